@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function argocdCommand(): Command {
+  return new Command('argocd');
+}

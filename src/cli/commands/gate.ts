@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function gateCommand(): Command {
+  return new Command('gate');
+}

@@ -1,0 +1,12 @@
+import { type Location, formatLocation } from './location';
+
+/** An expected failure: bad input or an unavailable program. It reaches the user as one line, with exit code 2. */
+export class CheckError extends Error {
+  constructor(message: string, location?: Location) {
+    super(location ? `${formatLocation(location)}: ${message}` : message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,68 @@
+import type { EngineName } from './engine';
+import type { Finding, NotChecked } from './finding';
+import type { Location } from './location';
+
+export const REPORT_VERSION = 1;
+
+/** `incomplete`: nothing failed, but something that the answer depends on could not be checked. */
+export type Verdict = 'pass' | 'fail' | 'incomplete';
+
+export interface Target {
+  name: string;
+  from?: string;
+  to?: string;
+  engine?: EngineName;
+  kubeVersion?: string;
+  serverSide?: boolean;
+  /** What was taken for granted because nothing said otherwise. */
+  assumed?: string[];
+  objects?: { added: number; changed: number; removed: number; unchanged: number };
+  pin?: Pin;
+  plan?: UpgradePlan;
+}
+
+/** In an audit: where a repo pins a release, and to what. */
+export interface Pin {
+  chart?: string;
+  version?: string;
+  source: string;
+  releaseName?: string;
+  namespace?: string;
+  /** A range or a branch: it can move without a commit. */
+  floating: boolean;
+  location: Location;
+}
+
+/** In `audit --to`: how far the pin can move. */
+export interface UpgradePlan {
+  newest: string;
+  verdict: Verdict;
+  highestPassing?: string;
+  /** The version after the highest that passes, and the worst finding there. */
+  blockedBy?: { version: string; rule?: string; message: string };
+}
+
+/** What a command found, before waivers and thresholds. */
+export interface Results {
+  targets: Target[];
+  findings: Finding[];
+  notChecked: NotChecked[];
+}
+
+export interface Report extends Results {
+  schemaVersion: typeof REPORT_VERSION;
+  verdict: Verdict;
+  /** The command that made it. */
+  command: string;
+  shard?: { index: number; count: number };
+  /** Under `policy`: the smallest version bump that the changes need. */
+  requiredBump?: 'none' | 'patch' | 'minor' | 'major';
+}
+
+export function joinResults(parts: readonly Partial<Results>[]): Results {
+  return {
+    targets: parts.flatMap((part) => part.targets ?? []),
+    findings: parts.flatMap((part) => part.findings ?? []),
+    notChecked: parts.flatMap((part) => part.notChecked ?? []),
+  };
+}

@@ -1,0 +1,61 @@
+import type { Knowledge } from '../registry/knowledge';
+import type { Chart } from './chart';
+import type { TargetCluster } from './cluster';
+import type { Engine } from './engine';
+import type { JsonObject } from './json';
+import type { FieldPath } from './path';
+import type { Resource } from './resource';
+import type { UserValues } from './values';
+import type { ValuesEvidence } from './values-evidence';
+
+/** One side of an upgrade. */
+export interface Release {
+  readonly version?: string;
+  /** Absent for plain manifests. A chart from a release record has no subcharts. */
+  readonly chart?: Chart;
+  readonly values: UserValues;
+  /** What the engine applies and tracks. Argo CD treats `crds/` like any other object, so there they are in here. */
+  readonly resources: readonly Resource[];
+  /** Helm's hooks, tests included, and under Argo CD its own. */
+  readonly hooks: readonly Resource[];
+  /** The content of `crds/`, subcharts' too. */
+  readonly crds: readonly Resource[];
+}
+
+export const EMPTY_RELEASE: Release = { values: { merged: {}, layers: [] }, resources: [], hooks: [], crds: [] };
+
+/** Everything that the rules may know. All I/O is over by the time one exists. */
+export interface Upgrade {
+  readonly releaseName: string;
+  readonly namespace: string;
+  /** Nothing is deployed yet, and `old` is empty. */
+  readonly install: boolean;
+  readonly old: Release;
+  /** Random output already equals the old release's here, except in Secret data. */
+  readonly new: Release;
+  readonly engine: Engine;
+  readonly cluster: TargetCluster;
+  /** The user's own objects: from their files, and (`live`) from the cluster. None belongs to the old release. */
+  readonly objects: readonly Resource[];
+  readonly evidence: Evidence;
+  readonly knowledge: Knowledge;
+}
+
+/** What running Helm and asking the server showed. */
+export interface Evidence {
+  /** Helm's error, when the new chart does not render. `new` then has no objects, and only a few rules run. */
+  readonly renderFailure?: string;
+  /** The status of the newest revision, when Helm refuses to upgrade from it. */
+  readonly blockingStatus?: string;
+  /** The deployed revision's values that this command line silently drops. */
+  readonly droppedValues?: JsonObject;
+  /** `--reuse-values`: the new chart is rendered with the old chart's defaults. */
+  readonly reusesOldDefaults?: boolean;
+  /** The size of the new release's record as Helm would store it; absent when it is far below the limit. */
+  readonly recordBytes?: number;
+  /** By `keyOf`: the places in a Secret's data that differ between two renders of the new chart. */
+  readonly regenerated?: ReadonlyMap<string, readonly FieldPath[]>;
+  /** By `keyOf`, with `--server-dry-run`: the server's reason for each object that it refused. */
+  readonly dryRunRefusals?: ReadonlyMap<string, string>;
+  readonly values?: ValuesEvidence;
+}

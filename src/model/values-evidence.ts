@@ -1,0 +1,6 @@
+import type { NotChecked } from './finding';
+
+/** What rendering showed about the user's values. */
+export interface ValuesEvidence {
+  readonly notChecked: readonly NotChecked[];
+}

@@ -1,0 +1,3 @@
+import type { RuleDescription } from '../rule';
+
+export const gitopsRules: readonly RuleDescription[] = [];

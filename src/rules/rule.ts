@@ -1,0 +1,33 @@
+import type { Effect, Finding, NotChecked, Surface } from '../model/finding';
+import type { Location } from '../model/location';
+import type { FieldPath } from '../model/path';
+import type { Resource, ResourceRef } from '../model/resource';
+import type { Upgrade } from '../model/upgrade';
+
+/** What `explain` and the rule reference say about a rule. */
+export interface RuleDescription {
+  /** Permanent. */
+  readonly id: string;
+  readonly surface: Surface;
+  readonly effect: Effect;
+  /** A short clause, as a heading over the rule's findings: "An immutable field changes". */
+  readonly title: string;
+  readonly explanation: string;
+  readonly example: string;
+  readonly remedy: string;
+}
+
+/** A rule is pure: its input in, detections out. */
+export interface Rule<Input = Upgrade> extends RuleDescription {
+  check(input: Input): Iterable<Detection | NotChecked>;
+}
+
+/** One occurrence. With the rule and the target, `resource` and `path` identify it, so the pair must be unique. */
+export interface Detection extends Pick<Finding, 'message' | 'fix' | 'change' | 'removal'> {
+  /** Where it differs from the rule's default. */
+  effect?: Effect;
+  resource?: Resource | ResourceRef;
+  path?: FieldPath | string;
+  /** Defaults to the place of `path` in the resource's own file. */
+  location?: Location;
+}

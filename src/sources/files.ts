@@ -1,0 +1,76 @@
+import { type Stats, existsSync, readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { compareText } from '../model/collections';
+import { CheckError, messageOf } from '../model/errors';
+import { LIMITS, formatMebibytes } from '../model/limits';
+import { lazy } from '../model/memoize';
+import { decodeText } from '../yaml/text';
+
+export const STDIN = '-';
+const NEVER_ENTERED = new Set(['.git', 'node_modules']);
+
+const readStdin = lazy(() => readFileSync(0));
+
+/** The name to show for a path. */
+export function displayName(path: string): string {
+  return path === STDIN ? '<stdin>' : path;
+}
+
+export function readBytes(path: string): Buffer {
+  if (path === STDIN) return readStdin();
+  if (statOf(path).size > LIMITS.fileBytes) {
+    throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, { file: path });
+  }
+  return onFile(path, () => readFileSync(path));
+}
+
+export function readText(path: string): string {
+  return decodeText(readBytes(path));
+}
+
+export function statOf(path: string): Stats {
+  return onFile(path, () => statSync(path));
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statOf(path).isDirectory();
+}
+
+/** Runs a file operation, and words its failure as `path: no such file or directory`. */
+export function onFile<Result>(path: string, operation: () => Result): Result {
+  try {
+    return operation();
+  } catch (error) {
+    const { errno = 0 } = error as NodeJS.ErrnoException;
+    throw new CheckError(getSystemErrorMap().get(errno)?.[1] ?? messageOf(error), { file: path });
+  }
+}
+
+/** Whether `path`, which need not exist, lies in `root` once links are followed. */
+export function isInside(root: string, path: string): boolean {
+  return (realPathOf(resolve(path)) + sep).startsWith(join(realPathOf(resolve(root)), sep));
+}
+
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+}
+
+/** Every file below a folder, sorted. Links count only when they lead to a file inside `boundary`. */
+export function listFiles(
+  folder: string,
+  enter: (folder: string) => boolean = () => true,
+  boundary = folder,
+): string[] {
+  const entries = onFile(folder, () => readdirSync(folder, { withFileTypes: true }));
+  return entries
+    .sort((a, b) => compareText(a.name, b.name))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory())
+        return !NEVER_ENTERED.has(entry.name) && enter(path) ? listFiles(path, enter, boundary) : [];
+      if (entry.isSymbolicLink())
+        return existsSync(path) && isInside(boundary, path) && statOf(path).isFile() ? [path] : [];
+      return entry.isFile() ? [path] : [];
+    });
+}

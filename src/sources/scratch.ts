@@ -1,0 +1,25 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { lazy } from '../model/memoize';
+
+/** One private folder for the whole process, removed however it exits. */
+const root = lazy(() => {
+  const folder = mkdtempSync(join(tmpdir(), 'hermes-check-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+});
+
+let made = 0;
+
+export function scratchFolder(): string {
+  const folder = join(root(), String(made++));
+  mkdirSync(folder);
+  return folder;
+}
+
+export function scratchFile(name: string, content: string | Uint8Array): string {
+  const file = join(root(), `${made++}-${name}`);
+  writeFileSync(file, content);
+  return file;
+}
