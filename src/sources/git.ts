@@ -1,0 +1,155 @@
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CheckError } from '../model/errors';
+import { LIMITS } from '../model/limits';
+import { isInside, onFile } from './files';
+import { type Finished, type RunOptions, complaintOf, run } from './process';
+import { scratchFolder } from './scratch';
+
+export interface Tag {
+  readonly name: string;
+  readonly commit: string;
+  /** `2026-07-28`: when an annotated tag was made, else when its commit was. */
+  readonly date: string;
+}
+
+interface TreeEntry {
+  readonly path: string;
+  readonly id: string;
+  readonly size: number;
+  readonly link: boolean;
+}
+
+const SAFE_SETTINGS = ['--literal-pathspecs', '-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
+
+// Transports such as `ext::` run a program that the address names.
+const SAFE_ENVIRONMENT = { GIT_TERMINAL_PROMPT: '0', GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file' };
+
+function runGit(repo: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
+  return run('git', ['-C', repo, ...SAFE_SETTINGS, ...args], {
+    ...options,
+    env: { ...SAFE_ENVIRONMENT, ...options.env },
+  });
+}
+
+/** The output of a git command that has to succeed. `doing` starts the error message. */
+export async function git(doing: string, repo: string, args: readonly string[], options?: RunOptions): Promise<Buffer> {
+  const finished = await runGit(repo, args, options);
+  if (finished.code !== 0) throw new CheckError(`${doing}: ${complaintOf(finished)}`);
+  return finished.stdout;
+}
+
+/** The top of the checkout that holds `folder`, if one does. */
+export async function checkoutRoot(folder: string): Promise<string | undefined> {
+  const { code, stdout } = await runGit(folder, ['rev-parse', '--show-toplevel']);
+  return code === 0 ? stdout.toString().replace(/\n$/, '') : undefined;
+}
+
+/** The addresses of a checkout's remotes. */
+export async function remoteUrls(repo: string): Promise<string[]> {
+  const { stdout } = await runGit(repo, ['config', '--get-regexp', String.raw`^remote\..*\.url$`]);
+  return linesOf(stdout).map((line) => line.slice(line.indexOf(' ') + 1));
+}
+
+/** The commit that a branch, tag or other revision names, or undefined when the repository has none such. */
+export async function findCommit(repo: string, ref: string): Promise<string | undefined> {
+  if (ref.startsWith('-')) throw new CheckError(`${ref} is no git revision: it starts with "-"`);
+  const finished = await runGit(repo, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
+  if (finished.code > 1) throw new CheckError(`could not resolve ${ref}: ${complaintOf(finished)}`);
+  return finished.code === 0 ? finished.stdout.toString().trim() : undefined;
+}
+
+export async function resolveRef(repo: string, ref: string): Promise<string> {
+  const commit = await findCommit(repo, ref);
+  if (!commit) throw new CheckError(`git has no revision ${ref} here; a shallow clone may need to fetch it first`);
+  return commit;
+}
+
+/** The tags that name a commit, oldest first. */
+export async function listTags(repo: string): Promise<Tag[]> {
+  const format = '%(refname:strip=2) %(creatordate:short) %(objectname) %(*objectname)';
+  const args = ['for-each-ref', '--sort=creatordate', `--format=${format}`, 'refs/tags'];
+  return linesOf(await git('could not list tags', repo, args)).flatMap((line) => {
+    const [name, date, object, tagged] = line.split(' ');
+    return name && date && object ? [{ name, date, commit: tagged || object }] : [];
+  });
+}
+
+/** The subjects of the commits that `to` has and `from` lacks, newest first. */
+export async function commitSubjects(repo: string, from: string, to: string): Promise<string[]> {
+  const range = `${await resolveRef(repo, from)}..${await resolveRef(repo, to)}`;
+  return linesOf(await git('could not list commits', repo, ['log', '--no-show-signature', '--format=%s', range, '--']));
+}
+
+/**
+ * Writes a revision's files, or those below `paths`, to a scratch folder that stands for the top of the repository.
+ * They are read as stored: a checkout or `git archive` would run filters and obey the revision's own attributes.
+ */
+export async function exportRevision(repo: string, ref: string, paths: readonly string[] = []): Promise<string> {
+  const entries = await listTree(repo, await resolveRef(repo, ref), paths);
+  const folder = scratchFolder();
+  // Every folder and file exists before the first link does, so nothing is written through one.
+  for (const parent of new Set(entries.map(({ path }) => dirname(join(folder, path))))) {
+    onFile(parent, () => mkdirSync(parent, { recursive: true }));
+  }
+  const links = new Map<string, Buffer>();
+  for (const batch of inBatches(entries)) {
+    for (const [entry, content] of await readBlobs(repo, batch)) {
+      const file = join(folder, entry.path);
+      if (entry.link) links.set(file, content);
+      else onFile(file, () => writeFileSync(file, content));
+    }
+  }
+  for (const [file, target] of links) onFile(file, () => symlinkSync(target, file));
+  for (const file of links.keys()) if (!existsSync(file) || !isInside(folder, file)) rmSync(file);
+  return folder;
+}
+
+async function listTree(repo: string, commit: string, paths: readonly string[]): Promise<TreeEntry[]> {
+  const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', commit, '--', ...paths];
+  const listing = (await git(`could not read revision ${commit}`, repo, args)).toString();
+  if (listing && !listing.endsWith('\0')) throw new CheckError(`git listed only part of revision ${commit}`);
+  return listing.split('\0').flatMap((line) => {
+    const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
+    if (!id || !path) return [];
+    if (path.split(/[/\\]/).some((step) => /^(?:\.\.|\.git)$/i.test(step))) {
+      throw new CheckError(`revision ${commit} holds the forbidden path ${path}`);
+    }
+    return [{ path, id, size: Number(size), link: mode === '120000' }];
+  });
+}
+
+/** Keeps each answer of git's well below the limit on a program's output. */
+function* inBatches(entries: readonly TreeEntry[]): Generator<TreeEntry[]> {
+  let batch: TreeEntry[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    batch.push(entry);
+    bytes += entry.size;
+    if (bytes < LIMITS.fileBytes) continue;
+    yield batch;
+    batch = [];
+    bytes = 0;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+async function readBlobs(repo: string, entries: readonly TreeEntry[]): Promise<[TreeEntry, Buffer][]> {
+  const input = entries.map(({ id }) => `${id}\n`).join('');
+  const output = await git('could not read the revision', repo, ['cat-file', '--batch'], { input });
+  let offset = 0;
+  return entries.map((entry) => {
+    const header = `${entry.id} blob ${entry.size}\n`;
+    const start = offset + header.length;
+    const end = start + entry.size;
+    if (output.toString('latin1', offset, start) !== header || end > output.length) {
+      throw new CheckError(`git did not give the content of ${entry.path}`);
+    }
+    offset = end + 1;
+    return [entry, output.subarray(start, end)];
+  });
+}
+
+function linesOf(output: Buffer): string[] {
+  return output.toString().split('\n').filter(Boolean);
+}

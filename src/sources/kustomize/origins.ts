@@ -1,0 +1,140 @@
+import { basename, dirname, join } from 'node:path';
+import { groupBy } from '../../model/collections';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../model/json';
+import { type Origin, originBelow } from '../../model/location';
+import { lazy } from '../../model/memoize';
+import { type FieldPath, valueAt, withValueAt } from '../../model/path';
+import { type Resource, annotationOf, withBody } from '../../model/resource';
+import { parseDocuments } from '../../yaml/documents';
+import { parseManifests } from '../../yaml/manifests';
+import { parseYaml } from '../../yaml/parse';
+import { type Written, isInline, stringsAt } from './file';
+import { type Stage, stagedText } from './stage';
+
+const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
+
+/** A built object is written in several places: its own file, then patches and a generator's files. */
+interface BuiltOrigin extends Origin {
+  readonly parts: () => readonly Written[];
+}
+
+interface Patch extends Written {
+  readonly target: JsonObject;
+}
+
+/** What patches and generators put into an object, in the order that they did. */
+export function partsOf({ origin }: Resource): readonly Written[] {
+  return origin && 'parts' in origin ? (origin as BuiltOrigin).parts() : [];
+}
+
+/** The origin of the file that gave a field its value. */
+export function originOfField(resource: Resource, path: FieldPath): Origin | undefined {
+  const built = valueAt(resource.body, path);
+  const setter = partsOf(resource).findLast(
+    ({ value }) => built !== undefined && sameJson(valueAt(value, path), built),
+  );
+  return setter?.origin ?? resource.origin;
+}
+
+/** Trades the annotation that Kustomize leaves on each object for an origin in the user's files. */
+export function withOrigins(stage: Stage, built: readonly Resource[]): Resource[] {
+  const patches = lazy(() => patchesIn(stage));
+  const sources = new Map<string, Map<string, Resource[]>>();
+  const sourceOf = (path: string, { kind, name }: Resource): Resource | undefined => {
+    const file = stage.files.get(path)?.name ?? path;
+    const byKind = sources.get(path) ?? groupBy(parseManifests(stagedText(stage, path), file), (each) => each.kind);
+    sources.set(path, byKind);
+    const candidates = byKind.get(kind) ?? [];
+    return candidates.find((each) => each.name === name) ?? candidates.find((each) => name.includes(each.name));
+  };
+
+  return built.map((resource) => {
+    const noted = asObject(parseYaml(annotationOf(resource, ORIGIN_ANNOTATION) ?? '', ORIGIN_ANNOTATION));
+    const path = join('0', asString(noted.path) ?? asString(noted.configuredIn) ?? 'kustomization.yaml');
+    const source = lazy(() => (noted.path ? sourceOf(path, resource) : undefined));
+    const origin: BuiltOrigin = {
+      file: stage.files.get(path)?.name ?? stage.kustomizations.get(dirname(path))?.origin.file ?? path,
+      lineOf: (field) => source()?.origin?.lineOf?.(field),
+      parts: lazy(() => [
+        ...generatorFiles(stage, resource),
+        ...patches().filter((patch) => mayTarget(patch, source() ?? resource) || mayTarget(patch, resource)),
+      ]),
+    };
+    return { ...withBody(resource, withoutOrigin(resource.body)), origin };
+  });
+}
+
+function withoutOrigin(body: JsonObject): JsonObject {
+  const path = ['metadata', 'annotations'];
+  const others = withValueAt(asObject(valueAt(body, path)), [ORIGIN_ANNOTATION], undefined);
+  return withValueAt(body, path, Object.keys(others).length > 0 ? others : undefined);
+}
+
+/** A target's name is a pattern. One that is more than a plain name is taken to match, as the values must agree too. */
+function mayTarget({ target }: Patch, { kind, name }: Resource): boolean {
+  const wanted = asString(target.name);
+  return (target.kind ?? kind) === kind && (wanted === undefined || wanted === name || /[^\w.-]/.test(wanted));
+}
+
+/** Innermost first, as they are applied. */
+function patchesIn(stage: Stage): Patch[] {
+  return [...stage.kustomizations].toReversed().flatMap(([id, { value, origin }]) =>
+    ['patchesStrategicMerge.*', 'patches.*.path', 'patches.*.patch', 'patchesJson6902.*.path']
+      .flatMap((pattern) => [...stringsAt(value, pattern)])
+      .flatMap(([path, entry]) => {
+        const file = stage.files.get(join(id, entry));
+        const documents =
+          file && !isInline(entry)
+            ? parseDocuments(stagedText(stage, join(id, entry)), file.name)
+            : embeddedDocuments(entry, origin, path);
+        const target = valueAt(value, [...path.slice(0, 2), 'target']);
+        return documents.flatMap((document) => patchesOf(document.value, document.origin, target));
+      }),
+  );
+}
+
+/** The YAML in a string field. As a block scalar it starts on the line after its key. */
+export function embeddedDocuments(text: string, origin: Origin, path: FieldPath): { value: Json; origin: Origin }[] {
+  return parseDocuments(text, origin.file).map((document) => ({
+    value: document.value,
+    origin: {
+      file: origin.file,
+      lineOf(field) {
+        const start = origin.lineOf?.(path);
+        return start === undefined ? undefined : start + (document.origin.lineOf?.(field) ?? 0);
+      },
+    },
+  }));
+}
+
+function patchesOf(patch: Json, origin: Origin, target: Json | undefined): Patch[] {
+  if (isObject(patch)) {
+    const own = { kind: patch.kind, name: valueAt(patch, 'metadata.name') };
+    return [{ value: patch, origin, target: isObject(target) ? target : own }];
+  }
+  return objectsIn(patch).map((operation, index) => {
+    const steps = (asString(operation.path) ?? '').split('/').slice(1);
+    const path = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+    const below = originBelow(origin, [index, 'value']);
+    return {
+      value: withValueAt({}, path, operation.value),
+      origin: { file: origin.file, lineOf: (field) => below.lineOf?.(field.slice(path.length)) },
+      target: asObject(target),
+    };
+  });
+}
+
+/** A generator's file is the whole of one key, as if that key stood on line 0. */
+function generatorFiles(stage: Stage, { kind }: Resource): Written[] {
+  if (kind !== 'ConfigMap' && kind !== 'Secret') return [];
+  const pattern = kind === 'Secret' ? 'secretGenerator.*.files.*' : 'configMapGenerator.*.files.*';
+  return [...stage.kustomizations].flatMap(([id, { value }]) =>
+    [...stringsAt(value, pattern)].flatMap(([, entry]) => {
+      const [key = '', path = key] = entry.split('=');
+      const file = stage.files.get(join(id, path));
+      if (!file) return [];
+      const content = Buffer.from(file.content).toString(kind === 'Secret' ? 'base64' : 'utf8');
+      return [{ value: { data: { [basename(key)]: content } }, origin: { file: file.name, lineOf: () => 0 } }];
+    }),
+  );
+}
