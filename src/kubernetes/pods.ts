@@ -1,4 +1,4 @@
-import { type JsonObject, asArray, isObject } from '../model/json';
+import { type JsonObject, asArray, asObject, asString, isObject } from '../model/json';
 import { type FieldPath, valueAt } from '../model/path';
 import { type Resource, groupKindOf } from '../model/resource';
 
@@ -40,4 +40,23 @@ export function partsAt(parent: Part | undefined, path: FieldPath): Part[] {
 export function containersOf(resource: Resource): Part[] {
   const template = podTemplateOf(resource);
   return ['initContainers', 'containers'].flatMap((list) => partsAt(template, ['spec', list]));
+}
+
+/** The name of the service account that a workload's pods run as. */
+export function accountOf(workload: Resource): string {
+  const { serviceAccountName, serviceAccount } = asObject(podTemplateOf(workload)?.value.spec);
+  return asString(serviceAccountName) || asString(serviceAccount) || 'default';
+}
+
+/** Each container of a workload with what it becomes: the one of its name, or else the only newcomer. */
+export function containerPairs(old: Resource, next: Resource): { old: Part; new: Part }[] {
+  const [before, after] = [containersOf(old), containersOf(next)];
+  const unpaired = (some: Part[], others: Part[]): Part[] =>
+    some.filter((one) => !others.some((other) => other.value.name === one.value.name));
+  const [gone, arrived] = [unpaired(before, after), unpaired(after, before)];
+  const renamed = gone.length === 1 && arrived.length === 1 ? arrived[0] : undefined;
+  return before.flatMap((container) => {
+    const later = after.find(({ value }) => value.name === container.value.name) ?? renamed;
+    return later ? [{ old: container, new: later }] : [];
+  });
 }

@@ -1,0 +1,50 @@
+import { valueAt } from '../model/path';
+import { type Resource, annotationOf } from '../model/resource';
+import type { Upgrade } from '../model/upgrade';
+
+const ARGO_SYNC_PHASES = ['PreSync', 'Sync', 'PostSync'];
+
+function listed(hook: Resource, annotation: string): string[] {
+  return (annotationOf(hook, annotation) ?? '').split(',').map((word) => word.trim());
+}
+
+/** Such as `pre-upgrade`. */
+export function helmEventsOf(hook: Resource): string[] {
+  return listed(hook, 'helm.sh/hook').map((event) => event.toLowerCase());
+}
+
+/** Whether an install or an upgrade creates the hook, as opposed to a test, a rollback or a removal. */
+export function runsOnDeploy(hook: Resource): boolean {
+  return (
+    helmEventsOf(hook).some((event) => /^(pre|post)-(install|upgrade)$/.test(event)) ||
+    listed(hook, 'argocd.argoproj.io/hook').some((phase) => ARGO_SYNC_PHASES.includes(phase))
+  );
+}
+
+/** The new release's hooks that this upgrade creates. Argo CD runs install and upgrade hooks alike on every sync. */
+export function hooksThatRun({ engine, install, new: next }: Upgrade): Resource[] {
+  if (engine.name === 'argocd') return next.hooks.filter(runsOnDeploy);
+  const action = install ? 'install' : 'upgrade';
+  return next.hooks.filter((hook) => helmEventsOf(hook).some((event) => event.endsWith(`-${action}`)));
+}
+
+/** Without the dashes and capitals in which Helm and Argo CD differ. Both default to `beforehookcreation`. */
+function deletePoliciesOf(hook: Resource): string[] {
+  const policies = ['helm.sh', 'argocd.argoproj.io']
+    .flatMap((prefix) => listed(hook, `${prefix}/hook-delete-policy`))
+    .filter(Boolean)
+    .map((policy) => policy.replaceAll('-', '').toLowerCase());
+  return policies.length > 0 ? policies : ['beforehookcreation'];
+}
+
+/** Whether the object stays in the cluster after the hook has succeeded. */
+export function outlivesItsRun(hook: Resource): boolean {
+  if (hook.kind === 'CustomResourceDefinition') return true;
+  if (hook.kind === 'Job' && typeof valueAt(hook.body, 'spec.ttlSecondsAfterFinished') === 'number') return false;
+  return !deletePoliciesOf(hook).includes('hooksucceeded');
+}
+
+/** Whether running the hook deletes an object of its name that is already there. Helm spares CRDs. */
+export function replacesExisting(hook: Resource): boolean {
+  return hook.kind !== 'CustomResourceDefinition' && deletePoliciesOf(hook).includes('beforehookcreation');
+}

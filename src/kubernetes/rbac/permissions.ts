@@ -1,0 +1,90 @@
+import { type JsonObject, stringsIn } from '../../model/json';
+
+/** One verb on one thing. Each part but `name` and `namespace` may be the wildcard `*`. */
+export interface Permission {
+  readonly verb: string;
+  readonly group: string;
+  /** `pods`, `pods/exec`, or a non-resource URL such as `/metrics`. */
+  readonly resource: string;
+  /** Absent for every object of the resource. */
+  readonly name?: string;
+  /** Absent for the whole cluster. */
+  readonly namespace?: string;
+}
+
+/** No API group has this name, so it keeps URLs apart from resources. */
+export const URL_GROUP = '/';
+
+const STANDARD_VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection'];
+
+/** The verbs beyond the standard ones that the API server asks about, by resource. */
+const SPECIAL_VERBS = new Map([
+  ['roles', ['bind', 'escalate']],
+  ['clusterroles', ['bind', 'escalate']],
+  ['users', ['impersonate']],
+  ['groups', ['impersonate']],
+  ['serviceaccounts', ['impersonate']],
+  ['signers', ['approve', 'sign', 'attest']],
+  ['podsecuritypolicies', ['use']],
+  ['securitycontextconstraints', ['use']],
+]);
+
+export function isUrl({ group }: Permission): boolean {
+  return group === URL_GROUP;
+}
+
+export function permissionsOfRule(rule: JsonObject): Permission[] {
+  const names = stringsIn(rule.resourceNames);
+  const onResources = stringsIn(rule.apiGroups).flatMap((group) =>
+    stringsIn(rule.resources).flatMap((resource) =>
+      names.length > 0 ? names.map((name) => ({ group, resource, name })) : [{ group, resource }],
+    ),
+  );
+  const onUrls = stringsIn(rule.nonResourceURLs).map((resource) => ({ group: URL_GROUP, resource }));
+  return [...onResources, ...onUrls].flatMap((thing) => stringsIn(rule.verbs).map((verb) => ({ verb, ...thing })));
+}
+
+export function permissionKey({ verb, group, resource, name, namespace }: Permission): string {
+  return [verb, group, resource, name, namespace].join('\0');
+}
+
+/** A test for whether `held` allows all that a permission stands for. A wildcard is covered only by a wildcard. */
+export function allowedBy(held: readonly Permission[]): (wanted: Permission) => boolean {
+  const keys = new Set(held.map(permissionKey));
+  const urls = held.filter(isUrl);
+  return (wanted) => {
+    if (isUrl(wanted)) return urls.some((url) => coversUrl(url, wanted));
+    for (const wider of widenings(wanted)) if (keys.has(permissionKey(wider))) return true;
+    return false;
+  };
+}
+
+function coversUrl(held: Permission, wanted: Permission): boolean {
+  if (held.verb !== '*' && held.verb !== wanted.verb) return false;
+  const prefix = held.resource.replace(/\*+$/, '');
+  return prefix === held.resource ? wanted.resource === prefix : wanted.resource.startsWith(prefix);
+}
+
+/** The permission itself, and every other that includes it. */
+function* widenings(wanted: Permission): Generator<Permission> {
+  const subresource = wanted.resource.split('/')[1];
+  const resources = [wanted.resource, '*', ...(subresource ? [`*/${subresource}`] : [])];
+  for (const namespace of new Set([wanted.namespace, undefined]))
+    for (const name of new Set([wanted.name, undefined]))
+      for (const resource of resources)
+        for (const group of [wanted.group, '*'])
+          for (const verb of [wanted.verb, '*']) yield { verb, group, resource, name, namespace };
+}
+
+/** What `before` allows and `after` does not. A wildcard verb that is only spelt out loses nothing. */
+export function lostBetween<Held extends Permission>(before: readonly Held[], after: readonly Permission[]): Held[] {
+  const stillAllowed = allowedBy(after);
+  return before
+    .filter((permission) => !stillAllowed(permission))
+    .flatMap((permission) => {
+      if (permission.verb !== '*' || isUrl(permission)) return [permission];
+      const verbs = [...STANDARD_VERBS, ...(SPECIAL_VERBS.get(permission.resource) ?? [])];
+      const lost = verbs.map((verb) => ({ ...permission, verb })).filter((spelt) => !stillAllowed(spelt));
+      return lost.length === verbs.length ? [permission] : lost;
+    });
+}

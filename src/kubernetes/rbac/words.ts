@@ -1,0 +1,42 @@
+import { compareText, groupBy, unique } from '../../model/collections';
+import { listOf } from '../../model/words';
+import { type Permission, isUrl } from './permissions';
+
+const SHOWN_PHRASES = 4;
+const SHOWN_RESOURCES = 5;
+
+/** `get and list pods and services in namespace team; patch events`, cut short when there is much to say. */
+export function describePermissions(permissions: readonly Permission[]): string {
+  const phrases = phrasesOf(permissions, SHOWN_RESOURCES);
+  const more = phrases.length > SHOWN_PHRASES ? ['and more, which the JSON report lists'] : [];
+  return [...phrases.slice(0, SHOWN_PHRASES), ...more].join('; ');
+}
+
+/** One phrase for each set of resources that have their verbs and their scope in common. */
+export function phrasesOf(permissions: readonly Permission[], limit = Infinity): string[] {
+  const things = [...groupBy(permissions, (one) => `${thingOf(one)}\0${one.namespace}`).values()].map((same) => ({
+    thing: thingOf(same[0]),
+    verbs: verbsOf(same),
+    scope: same[0].namespace === undefined ? '' : ` in namespace ${same[0].namespace}`,
+  }));
+  return [...groupBy(things, ({ verbs, scope }) => verbs + scope).values()].map((alike) => {
+    const names = alike.map(({ thing }) => thing).sort(compareText);
+    return `${alike[0].verbs} ${listOf(names, limit)}${alike[0].scope}`;
+  });
+}
+
+function verbsOf(permissions: readonly Permission[]): string {
+  const verbs = unique(permissions.map(({ verb }) => verb)).sort(compareText);
+  return verbs.includes('*') ? 'use any verb (*) on' : listOf(verbs);
+}
+
+function thingOf(permission: Permission): string {
+  const { group, resource, name } = permission;
+  if (isUrl(permission)) return `URL ${resource}`;
+  const named = name === undefined ? '' : ` named ${name}`;
+  const groupName = group === '*' ? 'any group' : group || 'the core group';
+  if (resource === '*') return `every resource (*) of ${groupName}${named}`;
+  if (group === '*') return `${resource} of any group (*)${named}`;
+  // As `kubectl auth can-i` spells it: `deployments.apps/scale`.
+  return resource.replace(/^[^/]*/, (base) => (group ? `${base}.${group}` : base)) + named;
+}
