@@ -1,3 +1,29 @@
 import type { Rule } from '../../rule';
+import { dataDeleted } from './data-deleted';
+import { databaseMajorVersion } from './database-version';
+import { serverRefuses } from './dry-run';
+import { objectLeftBehind, objectRemoved } from './object-removed';
+import { objectNotOwned, objectTakenOver } from './ownership';
+import { flagAheadOfImage } from './pinned-image';
+import { releaseTooLarge } from './release-size';
+import { releaseNotUpgradable } from './release-status';
+import { secretRegenerated } from './secret-regenerated';
+import { apiNotServed, storedApiNotServed } from './unserved-api';
+import { volumesStranded } from './volumes-stranded';
 
-export const lifecycleRules: readonly Rule[] = [];
+export const lifecycleRules: readonly Rule[] = [
+  releaseNotUpgradable,
+  releaseTooLarge,
+  apiNotServed,
+  storedApiNotServed,
+  objectNotOwned,
+  serverRefuses,
+  dataDeleted,
+  volumesStranded,
+  objectRemoved,
+  secretRegenerated,
+  databaseMajorVersion,
+  flagAheadOfImage,
+  objectTakenOver,
+  objectLeftBehind,
+];

@@ -1,0 +1,32 @@
+import { type Resource, describeResource, isCrd, keyOf } from '../../../model/resource';
+import type { Upgrade } from '../../../model/upgrade';
+import { kubectl } from '../../../model/words';
+import { KEEP_POLICY, type Removal } from './removals';
+
+/** Why an object leaves the release, as a sentence without its full stop. */
+export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal): string {
+  if (hook) return 'It becomes a hook, which is no part of the release';
+  if (upgrade.new.crds.some((crd) => keyOf(crd) === keyOf(resource))) {
+    return 'It moves to crds/, which is no part of the release';
+  }
+  if (successor && !isCrd(resource)) return `It gives way to ${describeResource(successor)}`;
+  const template = newTemplateOf(upgrade, resource);
+  if (/\bif\b[^}]*\.Release\.Is(?:Install|Upgrade)\b/.test(template)) {
+    return 'Its template tests for a first install, and does not render it on an upgrade';
+  }
+  if (/\blookup\s+"/.test(template)) return 'Its template uses lookup, and does not render it once it exists';
+  return 'The new version no longer has it';
+}
+
+function newTemplateOf(upgrade: Upgrade, { origin }: Resource): string {
+  return new TextDecoder().decode(origin && upgrade.new.chart?.files.get(origin.file));
+}
+
+/** The command that makes the engine leave an object in the cluster. */
+export function keepCommand({ engine }: Upgrade, resource: Resource): string {
+  const ofGitOps =
+    engine.name === 'argocd'
+      ? 'argocd.argoproj.io/sync-options=Prune=false'
+      : 'kustomize.toolkit.fluxcd.io/prune=disabled';
+  return kubectl('annotate', resource, '--overwrite', engine.helmRelease ? `${KEEP_POLICY}=keep` : ofGitOps);
+}

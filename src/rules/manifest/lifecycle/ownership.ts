@@ -1,0 +1,157 @@
+import { defaultObjects } from '../../../kubernetes/rbac/access';
+import { changesOf, liveObject } from '../../../model/changes';
+import type { NotChecked } from '../../../model/finding';
+import { memoize } from '../../../model/memoize';
+import {
+  type Resource,
+  annotationOf,
+  describeResource,
+  groupKindOf,
+  indexByKey,
+  isCrd,
+  keyOf,
+  labelOf,
+} from '../../../model/resource';
+import type { Upgrade } from '../../../model/upgrade';
+import { kubectl } from '../../../model/words';
+import type { Rule } from '../../rule';
+import { kindDefinedBy } from './definitions';
+import { isSeenLive, leftoverHooks } from './removals';
+
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+const RELEASE_NAME = 'meta.helm.sh/release-name';
+const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+
+/** An object that is already there when the release comes to create it. */
+interface Occupant {
+  /** Absent when it is only known to exist. */
+  readonly object?: Resource;
+  /** Completes "It already exists". */
+  readonly provenance: string;
+}
+
+export const objectNotOwned: Rule = {
+  id: 'object-not-owned',
+  surface: 'manifest',
+  effect: 'rejected',
+  title: 'The release would adopt an object that it does not own',
+  explanation:
+    "Helm refuses to create an object that exists without this release's ownership label and annotations. That holds " +
+    'for your own objects, for what a former hook left behind, and for a CRD that came from crds/. Argo CD, Flux and ' +
+    '--take-ownership adopt it instead.',
+  example: 'A CRD that was installed from crds/ moves to templates/.',
+  remedy:
+    "Give the object Helm's label and annotations, upgrade with --take-ownership, or stop the chart from creating it.",
+  *check(upgrade) {
+    if (!upgrade.engine.helmRelease || upgrade.engine.takeOwnership) return;
+    for (const resource of changesOf(upgrade).added) {
+      const occupant = occupantOf(upgrade, resource);
+      if (!occupant && upgrade.cluster.live && !isSeenLive(upgrade, resource)) yield unreadable(resource);
+      if (!occupant || isOwned(upgrade, occupant.object)) continue;
+      const rival = otherRelease(upgrade, occupant.object);
+      if (!isSeenLive(upgrade, resource)) {
+        yield {
+          what: 'the ownership of objects that already exist',
+          why: 'their live labels and annotations were not seen',
+        };
+      }
+      yield {
+        resource,
+        message: rival
+          ? `It already exists and belongs to release ${rival}, so Helm refuses to adopt it.`
+          : `It already exists${occupant.provenance} without this release's ownership metadata, so Helm refuses to adopt it.`,
+        fix: `${rival ? `Give it another name or turn it off in your values. To take it from ${rival} instead` : 'Hand it to the release, or upgrade with --take-ownership'}:\n${adoptionCommands(upgrade, resource)}`,
+      };
+    }
+  },
+};
+
+export const objectTakenOver: Rule = {
+  id: 'object-taken-over',
+  surface: 'manifest',
+  effect: 'note',
+  title: 'The release takes over an existing object',
+  explanation:
+    'Argo CD, Flux and --take-ownership overwrite an object that is already there, and delete it when it later leaves ' +
+    'the chart. It is a warning when the object belongs to another Helm release, as both will then write to it.',
+  example: 'The chart starts to ship a ConfigMap with the name of one of yours.',
+  remedy: 'Remove the object from its former source, or give one of the two another name.',
+  *check(upgrade) {
+    if (!upgrade.engine.takeOwnership) return;
+    const usersObjects = indexByKey(upgrade.objects);
+    for (const resource of changesOf(upgrade).added) {
+      const existing = liveObject(upgrade, resource) ?? usersObjects.get(keyOf(resource));
+      const rival = upgrade.engine.helmRelease ? otherRelease(upgrade, existing) : undefined;
+      if (rival) yield { resource, effect: 'breaking', message: `It belongs to release ${rival}, and is overwritten.` };
+      else if (usersObjects.has(keyOf(resource)))
+        yield { resource, message: 'It is one of your own objects, and is overwritten.' };
+    }
+  },
+};
+
+function unreadable(resource: Resource): NotChecked {
+  return { what: `whether ${describeResource(resource)} already exists`, why: 'its kind could not be read' };
+}
+
+const knownOccupants = memoize((upgrade: Upgrade) => {
+  const from = (objects: readonly Resource[], provenance: string): [string, Occupant][] =>
+    objects.map((object) => [keyOf(object), { object, provenance }]);
+  return new Map([
+    ...from(upgrade.old.crds, ', installed from crds/,'),
+    ...from(leftoverHooks(upgrade), ', left by a hook of the old version,'),
+    ...from(
+      upgrade.objects.filter((object) => !object.live),
+      ' among your own objects',
+    ),
+  ]);
+});
+
+function occupantOf(upgrade: Upgrade, resource: Resource): Occupant | undefined {
+  const known = knownOccupants(upgrade).get(keyOf(resource));
+  if (!isSeenLive(upgrade, resource)) return known ?? inferredOccupant(upgrade, resource);
+  const object = liveObject(upgrade, resource);
+  return object && { object, provenance: known?.provenance ?? '' };
+}
+
+/** What has to be in the cluster, given that the old release is. */
+function inferredOccupant(upgrade: Upgrade, resource: Resource): Occupant | undefined {
+  if (isMadeByKubernetes(resource)) return { provenance: ', made by Kubernetes itself,' };
+  if (upgrade.install) return undefined;
+  if (groupKindOf(resource) === 'Namespace' && resource.name === upgrade.namespace) {
+    return { provenance: ', as the release lives in it,' };
+  }
+  if (!isCrd(resource)) return undefined;
+  const definedKind = kindDefinedBy(resource);
+  const isUsed = upgrade.old.resources.some((object) => groupKindOf(object) === definedKind);
+  return isUsed ? { provenance: ', as the old version has objects of its kind,' } : undefined;
+}
+
+function isMadeByKubernetes(resource: Resource): boolean {
+  const kind = groupKindOf(resource);
+  if (kind === 'Namespace') return ['default', 'kube-system', 'kube-public', 'kube-node-lease'].includes(resource.name);
+  if (kind === 'ServiceAccount') return resource.name === 'default';
+  return kind.endsWith('.rbac.authorization.k8s.io') && defaultObjects().has(keyOf(resource));
+}
+
+function isOwned({ releaseName, namespace }: Upgrade, object: Resource | undefined): boolean {
+  return (
+    object !== undefined &&
+    labelOf(object, MANAGED_BY) === 'Helm' &&
+    annotationOf(object, RELEASE_NAME) === releaseName &&
+    annotationOf(object, RELEASE_NAMESPACE) === namespace
+  );
+}
+
+function otherRelease(upgrade: Upgrade, object: Resource | undefined): string | undefined {
+  const name = object && annotationOf(object, RELEASE_NAME);
+  if (!name) return undefined;
+  const namespace = annotationOf(object, RELEASE_NAMESPACE) ?? upgrade.namespace;
+  return name === upgrade.releaseName && namespace === upgrade.namespace ? undefined : `${namespace}/${name}`;
+}
+
+function adoptionCommands({ releaseName, namespace }: Upgrade, resource: Resource): string {
+  return [
+    kubectl('label', resource, '--overwrite', `${MANAGED_BY}=Helm`),
+    kubectl('annotate', resource, '--overwrite', `${RELEASE_NAME}=${releaseName}`, `${RELEASE_NAMESPACE}=${namespace}`),
+  ].join('\n');
+}
