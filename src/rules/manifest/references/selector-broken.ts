@@ -1,0 +1,104 @@
+import { describeRequirement, meets, meetsAll } from '../../../kubernetes/label-selector';
+import { podTemplateOf } from '../../../kubernetes/pods';
+import { changesOf } from '../../../model/changes';
+import { groupBy, unique } from '../../../model/collections';
+import { type JsonObject, asObject } from '../../../model/json';
+import { memoize } from '../../../model/memoize';
+import { valueAt } from '../../../model/path';
+import { type Resource, describeResource, indexByKey, keyOf } from '../../../model/resource';
+import type { Upgrade } from '../../../model/upgrade';
+import { listOf } from '../../../model/words';
+import type { Detection, Rule } from '../../rule';
+import { describePort, hasPort, portsOf } from './ports';
+import { type Selection, selectionsOf } from './selectors';
+import { dependantsOf, successorOf, worldOf } from './world';
+
+export const selectorBroken: Rule = {
+  id: 'selector-broken',
+  surface: 'manifest',
+  effect: 'regression',
+  title: 'A selector stops matching the release',
+  explanation:
+    'Services, monitors, network policies and disruption budgets find pods and Services by their labels, and ports by ' +
+    "their names. When those change, they match nothing and raise no error. For the release's own objects it is a " +
+    'warning, as an operator may create what they select.',
+  example: 'The Service loses the label app=shop, and your ServiceMonitor stops scraping it.',
+  remedy: "Select by labels that both versions have, or add the old ones through the chart's values.",
+  *check(upgrade) {
+    for (const source of dependantsOf(upgrade)) {
+      for (const selection of selectionsOf(source)) yield* detect(upgrade, source, selection, true);
+    }
+    for (const { new: source } of changesOf(upgrade).kept) {
+      for (const selection of selectionsOf(source)) {
+        for (const detection of detect(upgrade, source, selection, false)) yield { ...detection, effect: 'breaking' };
+      }
+    }
+  },
+};
+
+/** The chart may narrow its own selectors on purpose, so only the user's must keep every match. */
+function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keepsEvery: boolean): Generator<Detection> {
+  const { before, after } = worldOf(upgrade);
+  const [matched, matching] = [matchesIn(before.all, selection), matchesIn(after.all, selection)];
+  if (matched.length === 0) return;
+  const stillMatching = indexByKey(matching);
+  const laterFormOf = (old: Resource): Resource | undefined => after.find(old) ?? successorOf(upgrade, old);
+  const relabelled = matched.flatMap((old) => laterFormOf(old) ?? []).filter((next) => !stillMatching.has(keyOf(next)));
+  const matchesNothing = matching.length === 0 && matchesIn(dependantsOf(upgrade), selection).length === 0;
+  const isBroken = matchesNothing || (keepsEvery && relabelled.length > 0);
+  if (selection.requirements.length > 0 && isBroken) {
+    yield { resource: source, path: selection.path, ...explain(selection, matched, relabelled) };
+    return;
+  }
+  for (const { path, name } of selection.namedPorts) {
+    const had = matched.filter((old) => hasPort(old, name));
+    if (had.length === 0 || matching.length === 0 || matching.some((next) => hasPort(next, name))) continue;
+    const offered = unique(matching.flatMap(portsOf).map(describePort));
+    yield {
+      resource: source,
+      path,
+      message: `It uses port ${name} of ${namesOf(had)}, which goes away.`,
+      fix: offered.length > 0 ? `Use a port that stays: ${listOf(offered, 6)}.` : 'Keep the port through your values.',
+    };
+  }
+}
+
+function explain(
+  { requirements }: Selection,
+  matched: Resource[],
+  relabelled: Resource[],
+): Pick<Detection, 'message' | 'fix'> {
+  const [first] = relabelled;
+  if (!first) {
+    return {
+      message: `It selects ${namesOf(matched)}, which the upgrade deletes, and nothing else has ${listOf(requirements.map(describeRequirement))}.`,
+      fix: 'Select what takes its place, or remove the selector.',
+    };
+  }
+  const unmet = requirements.filter((requirement) => relabelled.some((next) => !meets(labelsOf(next), requirement)));
+  const offered = Object.entries(labelsOf(first)).flatMap(([key, value]) =>
+    typeof value === 'string' && !/version$|chart$|managed-by$|heritage$/.test(key) ? [`${key}=${value}`] : [],
+  );
+  return {
+    message: `It no longer selects ${namesOf(relabelled)}, where ${listOf(unmet.map(describeRequirement))} stops matching.`,
+    fix: `Add the old labels through your values${offered.length > 0 ? `, or select by the new ones: ${listOf(offered, 4)}` : ''}.`,
+  };
+}
+
+const candidatesIn = memoize((objects: readonly Resource[]) =>
+  groupBy(objects, (object) => (podTemplateOf(object) ? 'Pod' : object.kind)),
+);
+
+function matchesIn(objects: readonly Resource[], { selects, namespaces, requirements }: Selection): Resource[] {
+  return (candidatesIn(objects).get(selects) ?? []).filter(
+    (object) => (namespaces?.includes(object.namespace ?? '') ?? true) && meetsAll(labelsOf(object), requirements),
+  );
+}
+
+function labelsOf(object: Resource): JsonObject {
+  return asObject(valueAt(podTemplateOf(object)?.value ?? object.body, 'metadata.labels'));
+}
+
+function namesOf(objects: readonly Resource[]): string {
+  return listOf(objects.map(describeResource), 3);
+}
