@@ -1,1 +1,20 @@
-export { engineOf } from './model/engine';
+// The library API. docs/library.md shows how the parts fit.
+export { checkUpgrade } from './check';
+export { main } from './cli/main';
+export { type HelmUpgrade, checkHelmUpgrade } from './helm-upgrade';
+export { type Engine, type EngineName, engineOf } from './model/engine';
+export { CheckError } from './model/errors';
+export type { Effect, Finding, NotChecked, Severity, Surface } from './model/finding';
+export type { Report, Results, Target, Verdict } from './model/report';
+export type { ChartSide, CheckRequest, ManifestsSide, Side } from './model/request';
+export type { Resource, ResourceRef } from './model/resource';
+export type { ValuesInput } from './model/values';
+export type { Waiver } from './model/waiver';
+export { type Knowledge, knowledgeOf } from './registry/knowledge';
+export { FORMATS, type Format } from './report';
+export { allRules } from './rules';
+export type { RuleDescription } from './rules/rule';
+export { type Cluster, connectToCluster } from './sources/cluster/client';
+export { type ChartReference, fetchChart } from './sources/helm/fetch';
+export { readManifests } from './sources/manifests';
+export { type Judgement, buildReport } from './verdict/verdict';

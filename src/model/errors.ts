@@ -10,3 +10,9 @@ export class CheckError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For `.catch`: an expected failure becomes a value, and a bug stays thrown. */
+export function expectedOnly(error: unknown): CheckError {
+  if (error instanceof CheckError) return error;
+  throw error;
+}

@@ -1,6 +1,7 @@
 import type { EngineName } from './engine';
 import type { Finding, NotChecked } from './finding';
 import type { Location } from './location';
+import type { Waiver } from './waiver';
 
 export const REPORT_VERSION = 1;
 
@@ -47,9 +48,11 @@ export interface Results {
   targets: Target[];
   findings: Finding[];
   notChecked: NotChecked[];
+  /** From annotations on the objects that were checked. */
+  waivers?: Waiver[];
 }
 
-export interface Report extends Results {
+export interface Report extends Omit<Results, 'waivers'> {
   schemaVersion: typeof REPORT_VERSION;
   verdict: Verdict;
   /** The command that made it. */
@@ -64,5 +67,6 @@ export function joinResults(parts: readonly Partial<Results>[]): Results {
     targets: parts.flatMap((part) => part.targets ?? []),
     findings: parts.flatMap((part) => part.findings ?? []),
     notChecked: parts.flatMap((part) => part.notChecked ?? []),
+    waivers: parts.flatMap((part) => part.waivers ?? []),
   };
 }

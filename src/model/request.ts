@@ -2,6 +2,8 @@ import type { Knowledge } from '../registry/knowledge';
 import type { Engine } from './engine';
 import type { JsonObject } from './json';
 import type { Resource } from './resource';
+import type { StoredRelease } from './stored-release';
+import type { Evidence } from './upgrade';
 import type { ValuesInput } from './values';
 
 /** A chart to render. */
@@ -9,6 +11,8 @@ export interface ChartSide {
   readonly kind: 'chart';
   /** A folder or an archive on this machine; `fetchChart` brings others here. */
   readonly path: string;
+  /** Links in a chart folder may not lead out of this one. Default: the git checkout that holds the chart. */
+  readonly boundary?: string;
   readonly values?: readonly ValuesInput[];
   /** Stands in for the chart's values.yaml: `--reuse-values`, Flux's `valuesFiles`. */
   readonly defaults?: JsonObject;
@@ -28,7 +32,15 @@ export interface ManifestsSide {
   readonly version?: string;
 }
 
-export type Side = ChartSide | ManifestsSide;
+/** A revision that Helm stored. */
+export interface StoredSide {
+  readonly kind: 'stored';
+  readonly release: StoredRelease;
+  /** The deployed chart itself, for probes that need the subcharts which Helm does not store. */
+  readonly chartPath?: string;
+}
+
+export type Side = ChartSide | ManifestsSide | StoredSide;
 
 /** One comparison. */
 export interface CheckRequest {
@@ -46,4 +58,11 @@ export interface CheckRequest {
   /** The user's own manifests. */
   readonly objects?: readonly Resource[];
   readonly knowledge: Knowledge;
+  /** What is known before anything is rendered. */
+  readonly evidence?: Evidence;
+  /** The revision that the upgrade would get. Default: 2, or 1 for an install. */
+  readonly revision?: number;
+  readonly noHooks?: boolean;
+  /** With a cluster: also send each changed object as a dry run. */
+  readonly serverDryRun?: boolean;
 }

@@ -13,6 +13,8 @@ export interface ResourceRef {
 export interface Resource extends ResourceRef {
   /** The object as written. Large documents are parsed on first use, so test `kind` and `sameText` first. */
   readonly body: JsonObject;
+  /** For such a document, its `apiVersion`, `kind` and `metadata`, which cost nothing to read. */
+  readonly head?: JsonObject;
   /** The document's text, when it holds this object alone. */
   readonly text?: string;
   readonly origin?: Origin;
@@ -33,6 +35,25 @@ export function toResource(body: JsonObject, origin?: Origin): Resource | undefi
 
 export function withBody(resource: Resource, body: JsonObject): Resource {
   return { ...refOf(resource), origin: resource.origin, live: resource.live, body };
+}
+
+/** The same object, placed in a namespace or in none. Its body stays unparsed. */
+export function inNamespace(resource: Resource, namespace: string | undefined): Resource {
+  if (resource.namespace === namespace) return resource;
+  const { apiVersion, kind, name, head, text, origin, live } = resource;
+  return {
+    apiVersion,
+    kind,
+    namespace,
+    name,
+    head,
+    text,
+    origin,
+    live,
+    get body() {
+      return resource.body;
+    },
+  };
 }
 
 export function refOf({ apiVersion, kind, namespace, name }: ResourceRef): ResourceRef {
@@ -68,7 +89,7 @@ export function describeResource({ kind, namespace, name }: ResourceRef): string
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`.trimEnd();
 }
 
-export function isCrd(ref: ResourceRef): boolean {
+export function isCrd(ref: Pick<ResourceRef, 'apiVersion' | 'kind'>): boolean {
   return groupKindOf(ref) === 'CustomResourceDefinition.apiextensions.k8s.io';
 }
 
@@ -78,9 +99,9 @@ export function sameText(a: Resource, b: Resource): boolean {
 }
 
 export function annotationOf(resource: Resource, name: string): string | undefined {
-  return asString(valueAt(resource.body, ['metadata', 'annotations', name]));
+  return asString(valueAt(resource.head ?? resource.body, ['metadata', 'annotations', name]));
 }
 
 export function labelOf(resource: Resource, name: string): string | undefined {
-  return asString(valueAt(resource.body, ['metadata', 'labels', name]));
+  return asString(valueAt(resource.head ?? resource.body, ['metadata', 'labels', name]));
 }

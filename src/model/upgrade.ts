@@ -59,3 +59,8 @@ export interface Evidence {
   readonly dryRunRefusals?: ReadonlyMap<string, string>;
   readonly values?: ValuesEvidence;
 }
+
+/** Every object that a release brings, however it is applied. */
+export function objectsOf({ resources, hooks, crds }: Pick<Release, 'resources' | 'hooks' | 'crds'>): Resource[] {
+  return [...resources, ...hooks, ...crds];
+}

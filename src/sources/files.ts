@@ -4,13 +4,13 @@ import { getSystemErrorMap } from 'node:util';
 import { compareText } from '../model/collections';
 import { CheckError, messageOf } from '../model/errors';
 import { LIMITS, formatMebibytes } from '../model/limits';
-import { lazy } from '../model/memoize';
 import { decodeText } from '../yaml/text';
 
 export const STDIN = '-';
 const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
-const readStdin = lazy(() => readFileSync(0));
+/** A pipe gives its content once, and values are read for both sides. */
+const drained = new Map<string, Buffer>();
 
 /** The name to show for a path. */
 export function displayName(path: string): string {
@@ -18,11 +18,13 @@ export function displayName(path: string): string {
 }
 
 export function readBytes(path: string): Buffer {
-  if (path === STDIN) return readStdin();
-  if (statOf(path).size > LIMITS.fileBytes) {
+  const stats = path === STDIN ? undefined : statOf(path);
+  if (stats && stats.size > LIMITS.fileBytes) {
     throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, { file: path });
   }
-  return onFile(path, () => readFileSync(path));
+  const bytes = drained.get(path) ?? onFile(path, () => readFileSync(stats ? path : 0));
+  if (!stats?.isFile()) drained.set(path, bytes);
+  return bytes;
 }
 
 export function readText(path: string): string {
@@ -73,4 +75,11 @@ export function listFiles(
         return existsSync(path) && isInside(boundary, path) && statOf(path).isFile() ? [path] : [];
       return entry.isFile() ? [path] : [];
     });
+}
+
+/** The top of the git checkout that holds `path`. */
+export function repositoryOf(path: string): string | undefined {
+  const folder = resolve(path);
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }

@@ -5,3 +5,9 @@ import type { Json } from '../model/json';
 export function formatYaml(value: Json): string {
   return dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true });
 }
+
+/** YAML for Helm to read: JSON, with the few characters escaped that YAML refuses and JSON does not. */
+export function formatJsonAsYaml(value: Json): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+}

@@ -1,0 +1,149 @@
+import { Command, Option } from 'commander';
+import { type HelmUpgrade, checkHelmUpgrade } from '../../helm-upgrade';
+import type { Results } from '../../model/report';
+import { connectToCluster } from '../../sources/cluster/client';
+import { fetchChart, withDependencies } from '../../sources/helm/fetch';
+import type { ValuesMode } from '../../sources/helm/reuse-values';
+import { type Context, withObjectsOption } from '../context';
+import {
+  type ChartOptions,
+  type TargetOptions,
+  type ValuesOptions,
+  pullFlagsOf,
+  renderFlagsOf,
+  serverSideOf,
+  valuesOf,
+  withChartOptions,
+  withClusterOptions,
+  withTargetOptions,
+  withValuesOptions,
+} from '../options';
+import { showProgress } from '../progress';
+import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+
+interface UpgradeOptions extends ReportOptions, ValuesOptions, ChartOptions, TargetOptions {
+  namespace?: string;
+  install?: boolean;
+  reuseValues?: boolean;
+  resetValues?: boolean;
+  resetThenReuseValues?: boolean;
+  takeOwnership?: boolean;
+  force?: boolean;
+  forceReplace?: boolean;
+  forceConflicts?: boolean;
+  skipCrds?: boolean;
+  hooks: boolean;
+  dependencyUpdate?: boolean;
+  oldChart?: string;
+  serverDryRun?: boolean;
+}
+
+/** Flags of `helm upgrade` that change nothing about what will break. They are accepted, so that a pasted line works. */
+const WITHOUT_EFFECT = [
+  '--atomic',
+  '--burst-limit <n>',
+  '--cleanup-on-fail',
+  '--color <when>',
+  '--colour <when>',
+  '--content-cache <folder>',
+  '--create-namespace',
+  '--description <text>',
+  '--disable-openapi-validation',
+  '--dry-run',
+  '--hide-notes',
+  '--hide-secret',
+  '--history-max <n>',
+  '-l, --labels <labels>',
+  '--qps <n>',
+  '--render-subchart-notes',
+  '--rollback-on-failure',
+  '--timeout <duration>',
+  '--wait',
+  '--wait-for-jobs',
+];
+
+export function upgradeCommand(): Command {
+  const command = new Command('upgrade')
+    .summary('check what `helm upgrade` would break (the default command)')
+    .description(
+      'Compare a deployed release with a chart. It takes the arguments of `helm upgrade`, and never writes to the cluster.',
+    )
+    .argument('<release>')
+    .argument('<chart>')
+    .option('-n, --namespace <name>', "the release's namespace")
+    .option('-i, --install', 'check an install if the release does not exist')
+    .option('--reuse-values', "merge with the release's values, and keep the old chart's defaults")
+    .option('--reset-values', "drop the release's values")
+    .option('--reset-then-reuse-values', "merge with the release's values, on the new chart's defaults")
+    .option('--take-ownership', 'existing objects are adopted')
+    .option('--force', 'objects are replaced, not patched')
+    .option('--force-replace', "Helm 4's name for --force")
+    .option('--force-conflicts', 'server-side apply takes fields from other managers')
+    .option('--skip-crds', 'an install leaves out crds/')
+    .option('--no-hooks', 'hooks do not run')
+    .option('--dependency-update', "fetch the chart's dependencies first, into a copy")
+    .option('--old-chart <chart>', 'the deployed chart, to prove values of its subcharts, which Helm does not store')
+    .option('--server-dry-run', 'also ask the server, for admission policies and quotas; needs the right to patch')
+    .addHelpText('after', '\nExample:\n  helm hermes-check shop repo/shop -n team --version 2.0.0 -f values.yaml');
+  for (const flags of WITHOUT_EFFECT) command.addOption(new Option(flags).hideHelp());
+  [
+    withValuesOptions,
+    withChartOptions,
+    withTargetOptions,
+    withClusterOptions,
+    withObjectsOption,
+    withReportOptions,
+  ].forEach((add) => add(command));
+  return command.action((release: string, chart: string, options: UpgradeOptions) =>
+    runReport('upgrade', options, (context) => upgrade(release, chart, options, context)),
+  );
+}
+
+async function upgrade(
+  releaseName: string,
+  chart: string,
+  options: UpgradeOptions,
+  context: Context,
+): Promise<Results> {
+  showProgress(`Checking the upgrade of ${releaseName}`);
+  const source = { repo: options.repo, pullFlags: pullFlagsOf(options) };
+  const [fetched, cluster] = await Promise.all([
+    fetchChart({ ...source, chart, version: options.version }),
+    connectToCluster(),
+  ]);
+  const { oldChart } = options;
+  const request: HelmUpgrade = {
+    releaseName,
+    namespace: options.namespace ?? cluster.namespace,
+    chart: {
+      kind: 'chart',
+      path: options.dependencyUpdate ? await withDependencies(fetched) : fetched,
+      values: valuesOf(options),
+      helmFlags: renderFlagsOf(options),
+    },
+    oldChart: oldChart === undefined ? undefined : (version) => fetchChart({ ...source, chart: oldChart, version }),
+    valuesMode: valuesModeOf(options),
+    install: options.install,
+    skipCrds: options.skipCrds,
+    engineName: options.engine,
+    engine: {
+      serverSide: serverSideOf(options),
+      takeOwnership: options.takeOwnership,
+      replace: options.force ?? options.forceReplace,
+      forceConflicts: options.forceConflicts,
+    },
+    noHooks: !options.hooks,
+    serverDryRun: options.serverDryRun,
+    kubeVersion: options.kubeVersion,
+    apiVersions: options.apiVersions,
+    objects: context.objects(),
+    knowledge: context.knowledge,
+  };
+  return checkHelmUpgrade(request, cluster);
+}
+
+function valuesModeOf({ resetValues, reuseValues, resetThenReuseValues }: UpgradeOptions): ValuesMode {
+  if (resetValues) return 'reset';
+  if (reuseValues) return 'reuse';
+  return resetThenReuseValues ? 'reset-then-reuse' : 'default';
+}

@@ -1,0 +1,72 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Config } from '../config/config';
+import { unique } from '../model/collections';
+import { lazy } from '../model/memoize';
+import type { Resource } from '../model/resource';
+import { type Knowledge, knowledgeOf } from '../registry/knowledge';
+import { findConfig, loadConfig } from '../sources/config';
+import { readText } from '../sources/files';
+import { readManifests } from '../sources/manifests';
+import { collect, collectPairs } from './options';
+
+export interface ContextOptions {
+  config?: string;
+  registry?: string[];
+  target?: [string, string][];
+  today?: string;
+  objects?: string[];
+  kubeVersion?: string;
+}
+
+/** What the config file and the shared flags add up to. */
+export interface Context {
+  readonly config: Config;
+  readonly knowledge: Knowledge;
+  readonly kubeVersion?: string;
+  /** The user's own manifests. */
+  objects(): Resource[];
+}
+
+export function withContextOptions(command: Command): Command {
+  return command
+    .optionsGroup('Settings:')
+    .addOption(
+      new Option('--config <file>', 'the config file (default: the nearest .hermes-check.yaml)').env(
+        'HERMES_CHECK_CONFIG',
+      ),
+    )
+    .option('--registry <file>', 'more deprecation data; repeatable', collect)
+    .option('--target <name=version>', "a component's version; repeatable", collectPairs)
+    .option('--today <date>', 'the date for lead times and waivers', parseDate);
+}
+
+export function withObjectsOption(command: Command): Command {
+  return command
+    .optionsGroup('Settings:')
+    .option('--objects <path>', 'your own manifests, which the upgrade may break; repeatable', collect);
+}
+
+/** `folder` is where the search for a config file starts. */
+export function contextOf(options: ContextOptions, folder = '.'): Context {
+  const file = options.config ?? findConfig(folder);
+  const config = file === undefined ? {} : loadConfig(file);
+  const versions = new Map([...Object.entries(config.targets ?? {}), ...(options.target ?? [])]);
+  const kubeVersion = options.kubeVersion ?? versions.get('kubernetes');
+  if (kubeVersion) versions.set('kubernetes', kubeVersion);
+  const registryFiles = [...(config.registries ?? []), ...(options.registry ?? [])].map((path) => ({
+    file: path,
+    text: readText(path),
+  }));
+  return {
+    config,
+    kubeVersion,
+    knowledge: knowledgeOf({ registryFiles, versions, today: options.today ?? new Date().toISOString().slice(0, 10) }),
+    objects: lazy(() => unique([...(config.objects ?? []), ...(options.objects ?? [])]).flatMap(readManifests)),
+  };
+}
+
+function parseDate(text: string): string {
+  if (new Date(text).toJSON()?.slice(0, 10) !== text)
+    throw new InvalidArgumentError('It must be a date such as 2027-01-31.');
+  return text;
+}

@@ -1,0 +1,43 @@
+import { writeFileSync } from 'node:fs';
+import { InvalidArgumentError } from 'commander';
+import type { Report } from '../model/report';
+import { didYouMean } from '../model/suggest';
+import { FORMATS, type Format } from '../report';
+import type { FormatOptions } from '../report/options';
+import { onFile } from '../sources/files';
+
+export interface Output {
+  format: Format;
+  /** Stdout when absent. */
+  file?: string;
+}
+
+/** What `helm upgrade -o` takes, so that a pasted line works. YAML readers read JSON. */
+const HELM_FORMATS = new Map([
+  ['table', 'text'],
+  ['yaml', 'json'],
+]);
+
+export function collectOutput(value: string, earlier: Output[] = []): Output[] {
+  const [, name = '', file] = /^([^=]*)(?:=(.+))?$/s.exec(value) ?? [];
+  const format = HELM_FORMATS.get(name) ?? name;
+  const known = Object.keys(FORMATS);
+  if (!known.includes(format))
+    throw new InvalidArgumentError(`The formats are ${known.join(', ')}${didYouMean(name, known) || '.'}`);
+  if (!file && earlier.some((output) => !output.file))
+    throw new InvalidArgumentError('Only one format can go to stdout; give the others a file, as FORMAT=FILE.');
+  return [...earlier, { format: format as Format, file }];
+}
+
+/** Text goes to stdout unless another format does. */
+export function writeReport(report: Report, outputs: readonly Output[], options: FormatOptions): void {
+  for (const { format, file } of outputs) {
+    if (file) onFile(file, () => writeFileSync(file, FORMATS[format](report, { ...options, color: false })));
+  }
+  const format = outputs.find((output) => !output.file)?.format ?? 'text';
+  process.stdout.write(FORMATS[format](report, { ...options, color: wantsColor(process.stdout) }));
+}
+
+export function wantsColor(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+}

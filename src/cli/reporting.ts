@@ -1,0 +1,65 @@
+import { writeFileSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import { CheckError } from '../model/errors';
+import { FORMATS } from '../report';
+import type { FormatOptions } from '../report/options';
+import { onFile, readText } from '../sources/files';
+import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
+import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
+import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
+import { type Output, collectOutput, writeReport } from './output';
+import { showProgress } from './progress';
+
+export interface ReportOptions extends ContextOptions, Omit<FormatOptions, 'color'> {
+  output?: Output[];
+  failOn?: FailOn;
+  baseline?: string;
+  writeBaseline?: string;
+}
+
+/** The flags of every command that has findings. */
+export function withReportOptions(command: Command): Command {
+  return withContextOptions(command)
+    .optionsGroup('The report:')
+    .option('-o, --output <format[=file]>', `${Object.keys(FORMATS).join(', ')}; repeatable`, collectOutput)
+    .addOption(new Option('--fail-on <severity>', 'the least severity that exits 1 (default: error)').choices(FAIL_ON))
+    .option('--verbose', 'list every finding, notes included')
+    .option('--show-diff', 'show the change behind each finding')
+    .option('--baseline <file>', 'accept the findings in this file')
+    .option('--write-baseline <file>', 'save the findings as a baseline, and accept them');
+}
+
+/** Runs a command's work, judges what it found, prints the report and sets the exit code. */
+export async function runReport(
+  command: string,
+  options: ReportOptions,
+  work: (context: Context, judgement: Judgement) => Promise<Outcome> | Outcome,
+  configFolder?: string,
+): Promise<void> {
+  const context = contextOf(options, configFolder);
+  const judgement = judgementOf(options, context);
+  const outcome = await work(context, judgement);
+  showProgress();
+  const baseline = options.writeBaseline ? saveBaseline(options.writeBaseline, outcome, judgement) : judgement.baseline;
+  const report = buildReport(command, outcome, { ...judgement, baseline });
+  writeReport(report, options.output ?? [], options);
+  process.exitCode = EXIT_CODES[report.verdict];
+}
+
+export function judgementOf(options: ReportOptions, { config, knowledge }: Context): Judgement {
+  return {
+    failOn: options.failOn ?? config.failOn,
+    severity: config.severity,
+    waivers: config.waivers,
+    baseline: options.baseline === undefined ? undefined : parseBaseline(readText(options.baseline), options.baseline),
+    today: knowledge.today,
+  };
+}
+
+function saveBaseline(file: string, outcome: Outcome, judgement: Judgement): Baseline {
+  const gap = outcome.notChecked.find((entry) => entry.blocking);
+  if (gap) throw new CheckError(`no baseline was written, since ${gap.what} could not be checked: ${gap.why}`);
+  const baseline = baselineOf(buildReport('', outcome, { ...judgement, baseline: undefined }).findings);
+  onFile(file, () => writeFileSync(file, `${JSON.stringify(baseline, null, 2)}\n`));
+  return baseline;
+}

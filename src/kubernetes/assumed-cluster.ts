@@ -1,0 +1,63 @@
+// With no cluster to ask, a healthy one is assumed: it serves its version's APIs and the add-ons that either side needs.
+import type { Chart } from '../model/chart';
+import { crdGroupsOf, traitsOf } from '../model/chart-traits';
+import type { ApiResource } from '../model/cluster';
+import { isDefined } from '../model/collections';
+import { type JsonObject, asObject, asString } from '../model/json';
+import { type Resource, groupKindOf, groupOf } from '../model/resource';
+import { isSecret } from '../model/secrets';
+import { mergeValues } from '../model/values';
+import { builtInApis } from './discovery';
+import { apiFromName, apisDefinedBy, guessedApi, isAddOn, isPlatformApi, joinApis } from './served-apis';
+
+export function declaredApis(kubeVersion: string, apiVersions: readonly string[] = []): ApiResource[] {
+  return joinApis(builtInApis(kubeVersion), apiVersions.map(apiFromName));
+}
+
+/** The add-ons that the charts' templates use or test for, less those that only the new chart's own CRDs would bring. */
+export function addOnsMentionedBy(oldChart: Chart | undefined, newChart: Chart | undefined): ApiResource[] {
+  const mentioned = [oldChart, newChart]
+    .filter(isDefined)
+    .flatMap((chart) => traitsOf(chart).mentionedApis.map(apiFromName));
+  const oldGroups = oldChart ? crdGroupsOf(oldChart) : new Set();
+  const newGroups = newChart ? crdGroupsOf(newChart) : new Set();
+  const isComing = (group: string): boolean => newGroups.has(group) && !oldGroups.has(group);
+  return mentioned.filter((api) => isAddOn(api) && !isPlatformApi(api) && !isComing(groupOf(api.apiVersion)));
+}
+
+/** What the cluster serves before the upgrade, given every object of both releases and of the user. */
+export function assumedApis(
+  declared: readonly ApiResource[],
+  old: readonly Resource[],
+  next: readonly Resource[],
+  objects: readonly Resource[],
+): ApiResource[] {
+  const installed = apisDefinedBy([...old, ...objects]);
+  const defined = new Set([...installed, ...apisDefinedBy(next)].map(groupKindOf));
+  const used = [...old, ...[...next, ...objects].filter((resource) => !defined.has(groupKindOf(resource)))];
+  return joinApis(
+    installed,
+    declared,
+    used.filter(isAddOn).map(({ apiVersion, kind }) => guessedApi(apiVersion, kind)),
+  );
+}
+
+/** An object as `lookup` would find it once a release has applied it. */
+export function asInstalled(resource: Resource, releaseName: string, releaseNamespace: string): JsonObject {
+  const metadata = {
+    namespace: resource.namespace,
+    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: { 'meta.helm.sh/release-name': releaseName, 'meta.helm.sh/release-namespace': releaseNamespace },
+  };
+  const installed = mergeValues(resource.body, { metadata });
+  if (!isSecret(resource)) return installed;
+  const encoded = Object.entries(asObject(installed.stringData)).map(
+    ([key, text]) => [key, Buffer.from(asString(text) ?? '').toString('base64')] as const,
+  );
+  return {
+    type: 'Opaque',
+    ...installed,
+    stringData: undefined,
+    data: { ...asObject(installed.data), ...Object.fromEntries(encoded) },
+  };
+}

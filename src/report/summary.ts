@@ -1,0 +1,72 @@
+// The sentences that every format for people shares.
+import { isDefined, unique } from '../model/collections';
+import type { EngineName } from '../model/engine';
+import type { Effect, Finding } from '../model/finding';
+import type { Report, Target } from '../model/report';
+import { counted, listOf } from '../model/words';
+import { allRules } from '../rules';
+
+const ENGINES: Record<EngineName, string> = { helm3: 'Helm 3', helm4: 'Helm 4', argocd: 'Argo CD', flux: 'Flux' };
+
+const CONSEQUENCES: Partial<Record<Effect, string>> = {
+  rejected: 'be rejected',
+  'data-loss': 'lose data',
+  regression: 'break something of yours',
+};
+
+/** Commands that look at one state or at a project's history, not at an upgrade. */
+const NOT_UPGRADES = new Set(['scan', 'policy']);
+
+const titles = new Map(allRules.map((rule) => [rule.id, rule.title]));
+
+export function titleOf(rule: string): string {
+  return titles.get(rule) ?? rule;
+}
+
+/** `shop 1.4.0 → 2.0.0 (Helm 4, server-side apply, Kubernetes 1.34.3)` */
+export function describeTarget({ name, from, to, engine, serverSide, kubeVersion }: Target): string {
+  const versions = [from, to].filter(Boolean).join(' → ');
+  const apply = serverSide === undefined ? undefined : `${serverSide ? 'server' : 'client'}-side apply`;
+  const setting = [engine && ENGINES[engine], apply, kubeVersion && `Kubernetes ${kubeVersion}`]
+    .filter(Boolean)
+    .join(', ');
+  return [name, versions, setting && `(${setting})`].filter(Boolean).join(' ');
+}
+
+/** `1 error, 2 warnings, 1 waived` */
+export function describeCounts({ findings, notChecked }: Pick<Report, 'findings' | 'notChecked'>): string {
+  const open = (severity: Finding['severity']): number =>
+    findings.filter((finding) => !finding.waived && finding.severity === severity).length;
+  const counts = [
+    counted(open('error'), 'error'),
+    counted(open('warning'), 'warning'),
+    counted(open('info'), 'note'),
+    `${findings.filter((finding) => finding.waived).length} waived`,
+    `${notChecked.length} not checked`,
+  ];
+  return counts.filter((count) => !count.startsWith('0 ')).join(', ');
+}
+
+/** The closing line, after the verdict's own word. */
+export function describeDecision(report: Report): string {
+  const counts = describeCounts(report);
+  const bump =
+    report.requiredBump &&
+    (report.requiredBump === 'none'
+      ? ' The changes need no new version.'
+      : ` The changes need a ${report.requiredBump} release.`);
+  return `${decisionOf(report)}${counts && ` (${counts})`}.${bump ?? ''}`;
+}
+
+function decisionOf({ verdict, command, findings, targets }: Report): string {
+  if (verdict === 'incomplete') return 'something that the answer depends on could not be checked';
+  const errors = findings.filter((finding) => !finding.waived && finding.severity === 'error');
+  if (verdict === 'pass') return errors.length > 0 ? 'errors do not fail this run' : 'nothing found that blocks';
+
+  const isUpgrade = !NOT_UPGRADES.has(command) && targets.some((target) => target.from ?? target.objects);
+  const consequences = unique(errors.map(({ effect }) => CONSEQUENCES[effect])).filter(isDefined);
+  if (!isUpgrade || consequences.length === 0) return 'fix or waive what was found';
+  const failing = unique(errors.map((finding) => finding.target)).length;
+  const subject = targets.length > 1 ? `${failing} of ${targets.length} targets` : 'this upgrade';
+  return `${subject} would ${listOf(consequences)}`;
+}

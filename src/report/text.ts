@@ -1,0 +1,54 @@
+import { groupBy } from '../model/collections';
+import type { Report, Target, Verdict } from '../model/report';
+import { listOf } from '../model/words';
+import type { FormatOptions } from './options';
+import { type Paint, type Style, painter } from './paint';
+import { describeDecision, describeTarget } from './summary';
+import { findingBlocks } from './text-findings';
+import { pinTable } from './text-pins';
+
+const VERDICT_STYLES: Record<Verdict, Style> = { pass: 'green', fail: 'red', incomplete: 'yellow' };
+
+/** Worst first, grouped by rule, and one closing line with the decision. */
+export function formatText(report: Report, options: FormatOptions = {}): string {
+  const paint = painter(options.color);
+  const { targets, verdict } = report;
+  const blocks = [
+    targets.some((target) => target.pin)
+      ? pinTable(targets, paint)
+      : targets.flatMap((target) => targetLines(target, paint)),
+    ...findingBlocks(report, options, paint),
+    notCheckedLines(report, paint),
+    [`${paint(VERDICT_STYLES[verdict], verdict.toUpperCase())}: ${paint('plain', describeDecision(report))}`],
+  ];
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+function targetLines(target: Target, paint: Paint): string[] {
+  const counts = Object.entries(target.objects ?? {}).flatMap(([state, count]) =>
+    count > 0 ? [`${count} ${state}`] : [],
+  );
+  const details = [
+    ...(counts.length > 0 ? [`Objects: ${counts.join(', ')}`] : []),
+    ...(target.assumed ?? []).map((what) => `Assumed: ${what}`),
+  ];
+  return [paint('bold', describeTarget(target)), ...details.map((line) => paint('dim', line))];
+}
+
+function notCheckedLines({ notChecked, targets }: Report, paint: Paint): string[] {
+  if (notChecked.length === 0) return [];
+  const lines = [...groupBy(notChecked, ({ what, why }) => `${what}: ${why}`)].map(([text, entries]) => {
+    const names =
+      targets.length > 1
+        ? listOf(
+            entries.flatMap(({ target }) => target ?? []),
+            3,
+          )
+        : '';
+    return paint(entries.some((entry) => entry.blocking) ? 'yellow' : 'plain', `  ${names && `[${names}] `}${text}`);
+  });
+  return [paint('bold', 'Not checked'), ...lines];
+}

@@ -1,0 +1,35 @@
+import type { Upgrade } from '../model/upgrade';
+import { crdRules } from './crd';
+import { gitopsRules } from './gitops';
+import { applyRules } from './manifest/apply';
+import { lifecycleRules } from './manifest/lifecycle';
+import { referenceRules } from './manifest/references';
+import { policyRules } from './policy';
+import { rbacRules } from './rbac';
+import { registryRules, scanRules } from './registry';
+import type { Rule, RuleDescription } from './rule';
+import { valuesRules } from './values';
+import { waiverRules } from './waivers';
+
+/** These compare the two releases' objects, so they need the new one to have rendered. */
+const objectRules: readonly Rule[] = [
+  ...applyRules,
+  ...lifecycleRules,
+  ...referenceRules,
+  ...rbacRules,
+  ...crdRules,
+  ...registryRules,
+];
+
+export function rulesFor({ evidence }: Upgrade): readonly Rule[] {
+  return evidence.renderFailure === undefined ? [...objectRules, ...valuesRules] : valuesRules;
+}
+
+export const allRules: readonly RuleDescription[] = [
+  ...objectRules,
+  ...valuesRules,
+  ...scanRules,
+  ...policyRules,
+  ...gitopsRules,
+  ...waiverRules,
+];

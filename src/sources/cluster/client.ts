@@ -1,0 +1,151 @@
+import type { ApiResource } from '../../model/cluster';
+import { isDefined } from '../../model/collections';
+import { type Json, type JsonObject, asString, objectsIn, stringsIn } from '../../model/json';
+import { lazy } from '../../model/memoize';
+import { valueAt } from '../../model/path';
+import { type Resource, groupKindOf, toResource } from '../../model/resource';
+import { ApiError, type ApiRequest, type ApiResponse, createSender } from './http';
+import type { Connection } from './kubeconfig';
+
+export interface ListOptions {
+  /** All namespaces when absent. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+}
+
+export interface ServedApi extends ApiResource {
+  readonly listable: boolean;
+}
+
+const PAGE_SIZE = 500;
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
+
+/** The cluster that Helm would use. The client library is loaded only here. */
+export async function connectToCluster(): Promise<Cluster> {
+  const { helmConnection } = await import('./kubeconfig');
+  return new Cluster(helmConnection());
+}
+
+/** A cluster to read from. Its only other request is a dry run, so nothing here can write. */
+export class Cluster {
+  /** Where the user's commands go by default. */
+  readonly namespace: string;
+  readonly #send: (request: ApiRequest) => Promise<ApiResponse>;
+
+  constructor(connection: Connection) {
+    this.namespace = connection.namespace;
+    this.#send = createSender(connection);
+  }
+
+  /** As the server spells it: `v1.30.2-eks-1`. */
+  readonly gitVersion = lazy(async () => asString((await this.#read('/version', 'its version')).gitVersion) ?? '');
+
+  /** Discovery, each group's preferred version first. A group whose own server is down is left out. */
+  readonly apis = lazy(async (): Promise<ServedApi[]> => {
+    const { groups } = await this.#read('/apis', 'its APIs');
+    const versions = objectsIn(groups).flatMap((group) =>
+      objectsIn(group.versions).map(({ groupVersion }) => asString(groupVersion)),
+    );
+    const lists = await Promise.all(
+      ['v1', ...versions.filter(isDefined)].map((apiVersion) => this.#apisOf(apiVersion)),
+    );
+    return lists.flat();
+  });
+
+  /** The API that serves a kind: in the version asked for if possible, else in the preferred one. */
+  async apiFor(wanted: { apiVersion: string; kind: string }): Promise<ServedApi | undefined> {
+    const candidates = (await this.apis()).filter(
+      (api) => api.kind === wanted.kind && groupKindOf(api) === groupKindOf(wanted),
+    );
+    return candidates.find((api) => api.apiVersion === wanted.apiVersion) ?? candidates[0];
+  }
+
+  /** Undefined when there is no such object. */
+  async get(api: ApiResource, namespace: string | undefined, name: string): Promise<Resource | undefined> {
+    const response = await this.#send({ method: 'GET', path: pathOf(api, namespace, name) });
+    if (response.status === 404) return undefined;
+    if (response.status !== 200) throw new ApiError(`could not read ${api.kind} ${name}`, response);
+    return liveResource(api, response.body);
+  }
+
+  async list(api: ApiResource, options: ListOptions = {}): Promise<Resource[]> {
+    try {
+      return await this.#listPages(api, options);
+    } catch (error) {
+      // The page token expired, so the pages that were read no longer belong together.
+      if (error instanceof ApiError && error.status === 410) return this.#listPages(api, options);
+      throw error;
+    }
+  }
+
+  /** Asks the server whether it would accept a write, with admission and quotas, and stores nothing. */
+  dryRun(request: ApiRequest, query: Record<string, string>): Promise<ApiResponse> {
+    return this.#send({
+      ...request,
+      path: `${request.path}?${new URLSearchParams({ ...query, dryRun: 'All' }).toString()}`,
+    });
+  }
+
+  async #listPages(api: ApiResource, { namespace, metadataOnly, ...selectors }: ListOptions): Promise<Resource[]> {
+    const pages: Json[] = [];
+    const headers = metadataOnly ? { accept: METADATA_ONLY } : undefined;
+    let token: string | undefined;
+    do {
+      const parameters = Object.entries({ ...selectors, limit: String(PAGE_SIZE), continue: token });
+      const query = new URLSearchParams(
+        parameters.filter((entry): entry is [string, string] => entry[1] !== undefined),
+      );
+      const page = await this.#read(`${pathOf(api, namespace)}?${query.toString()}`, api.plural, headers);
+      pages.push(page.items ?? []);
+      token = asString(valueAt(page, 'metadata.continue'));
+    } while (token);
+    return pages
+      .flatMap(objectsIn)
+      .map((item) => liveResource(api, item))
+      .filter(isDefined);
+  }
+
+  async #apisOf(apiVersion: string): Promise<ServedApi[]> {
+    const response = await this.#send({ method: 'GET', path: rootOf(apiVersion) });
+    if (apiVersion !== 'v1' && (response.status === 503 || response.status === 404)) return [];
+    if (response.status !== 200) throw new ApiError(`could not read the cluster's API ${apiVersion}`, response);
+    return objectsIn(response.body.resources).flatMap(({ name, kind, namespaced, verbs }) => {
+      if (typeof name !== 'string' || typeof kind !== 'string' || name.includes('/')) return [];
+      return [
+        {
+          apiVersion,
+          kind,
+          plural: name,
+          namespaced: namespaced === true,
+          listable: stringsIn(verbs).includes('list'),
+        },
+      ];
+    });
+  }
+
+  async #read(path: string, what: string, headers?: Record<string, string>): Promise<JsonObject> {
+    const response = await this.#send({ method: 'GET', path, headers });
+    if (response.status !== 200) throw new ApiError(`could not read ${what} from the cluster`, response);
+    return response.body;
+  }
+}
+
+function rootOf(apiVersion: string): string {
+  return apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+}
+
+export function pathOf(api: ApiResource, namespace?: string, name?: string): string {
+  const steps = [
+    ...(api.namespaced && namespace ? ['namespaces', namespace] : []),
+    api.plural,
+    ...(name ? [name] : []),
+  ];
+  return [rootOf(api.apiVersion), ...steps.map(encodeURIComponent)].join('/');
+}
+
+function liveResource({ apiVersion, kind }: ApiResource, object: JsonObject): Resource | undefined {
+  const resource = toResource({ ...object, apiVersion, kind });
+  return resource && { ...resource, live: true };
+}

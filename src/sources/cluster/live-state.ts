@@ -1,0 +1,149 @@
+import { apisDefinedBy, isAddOn } from '../../kubernetes/served-apis';
+import type { LiveState } from '../../model/cluster';
+import { groupBy, isDefined, unique, uniqueBy } from '../../model/collections';
+import type { NotChecked } from '../../model/finding';
+import { asString, objectsIn } from '../../model/json';
+import { valueAt } from '../../model/path';
+import { type Resource, annotationOf, groupKindOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
+import { isSecret } from '../../model/secrets';
+import { type Release, objectsOf } from '../../model/upgrade';
+import { listOf } from '../../model/words';
+import type { Cluster, ServedApi } from './client';
+import { ApiError } from './http';
+
+export interface LiveReading {
+  live: LiveState;
+  /** Objects in the release's namespaces that it does not own, and the instances of its CRDs anywhere. */
+  userObjects: Resource[];
+  notChecked: NotChecked[];
+}
+
+/** Controllers write these, in great numbers. */
+const DERIVED_KINDS = new Set([
+  'Event',
+  'Event.events.k8s.io',
+  'Endpoints',
+  'EndpointSlice.discovery.k8s.io',
+  'Lease.coordination.k8s.io',
+  'ControllerRevision.apps',
+  'ReplicaSet.apps',
+  'Pod',
+  'PodMetrics.metrics.k8s.io',
+  'CSIStorageCapacity.storage.k8s.io',
+]);
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+/** Read whatever the release holds: who may do what, and whether a claim may grow. */
+const CLUSTER_WIDE_KINDS = new Set([
+  `ClusterRole.${RBAC}`,
+  `ClusterRoleBinding.${RBAC}`,
+  'StorageClass.storage.k8s.io',
+]);
+
+/** Reads what bears on an upgrade, a list for each kind and namespace. What the user's rights forbid is reported. */
+export async function readLiveState(
+  cluster: Cluster,
+  releaseName: string,
+  namespace: string,
+  releases: readonly [Release, Release],
+): Promise<LiveReading> {
+  const named = releases.flatMap(objectsOf);
+  const namedKinds = new Set(named.map(groupKindOf));
+  const namespaces = unique([namespace, ...named.map((resource) => resource.namespace).filter(isDefined)]);
+  const ownKinds = new Set(apisDefinedBy(named).map(groupKindOf));
+  const reader = new Reader(cluster);
+
+  const served = (await cluster.apis()).filter((api) => api.listable);
+  // The version that the release writes comes first, since managers record their fields by version.
+  const written = await Promise.all(
+    uniqueBy(named.toReversed(), groupKindOf).map((resource) => cluster.apiFor(resource)),
+  );
+  const lists = uniqueBy([...written.filter(isDefined), ...served], groupKindOf).flatMap((api) => {
+    const kind = groupKindOf(api);
+    if (isCrd(api) || !api.listable) return [];
+    if (ownKinds.has(kind)) return [reader.list(api)];
+    if (!api.namespaced) return namedKinds.has(kind) || CLUSTER_WIDE_KINDS.has(kind) ? [reader.list(api)] : [];
+    return namedKinds.has(kind) || !DERIVED_KINDS.has(kind) ? namespaces.map((name) => reader.list(api, name)) : [];
+  });
+  // A list of all CRDs can run to tens of megabytes, so they are read by name.
+  const crdNames = unique([
+    ...named.filter(isCrd).map((crd) => crd.name),
+    ...written
+      .filter(isDefined)
+      .filter(isAddOn)
+      .map((api) => `${api.plural}.${groupOf(api.apiVersion)}`),
+  ]);
+  const crds = served
+    .filter(isCrd)
+    .slice(0, 1)
+    .flatMap((api) => crdNames.map((name) => reader.get(api, name)));
+  const objects = (await Promise.all([...lists, ...crds])).flat();
+
+  const oldKeys = new Set(objectsOf(releases[0]).map(keyOf));
+  const isUsers = (object: Resource): boolean => {
+    if (oldKeys.has(keyOf(object)) || belongsTo(object, releaseName, namespace)) return false;
+    if (ownKinds.has(groupKindOf(object))) return true;
+    if (objectsIn(valueAt(object.body, 'metadata.ownerReferences')).some((owner) => owner.controller === true))
+      return false;
+    return object.namespace !== undefined || bindsRelease(object, oldKeys);
+  };
+  return {
+    live: { objects: indexByKey(objects), unreadable: reader.unreadable },
+    userObjects: objects.filter(isUsers),
+    notChecked: reader.notChecked(),
+  };
+}
+
+function belongsTo(object: Resource, releaseName: string, namespace: string): boolean {
+  return (
+    annotationOf(object, 'meta.helm.sh/release-name') === releaseName &&
+    annotationOf(object, 'meta.helm.sh/release-namespace') === namespace
+  );
+}
+
+/** Whether a ClusterRoleBinding names one of the release's roles or accounts. */
+function bindsRelease({ body }: Resource, releaseKeys: ReadonlySet<string>): boolean {
+  const role = `ClusterRole.${RBAC}//${asString(valueAt(body, 'roleRef.name'))}`;
+  const accounts = objectsIn(body.subjects).map(({ kind, namespace, name }) =>
+    [kind, namespace, name].map(asString).join('/'),
+  );
+  return [role, ...accounts].some((key) => releaseKeys.has(key));
+}
+
+/** Reads on when one kind cannot be read, and remembers which. */
+class Reader {
+  readonly unreadable = new Set<string>();
+  readonly #refusals: { kind: string; status: number }[] = [];
+
+  constructor(private readonly cluster: Cluster) {}
+
+  list(api: ServedApi, namespace?: string): Promise<Resource[]> {
+    const fieldSelector = isSecret(api) ? 'type!=helm.sh/release.v1' : undefined;
+    const labelSelector = groupKindOf(api) === 'ConfigMap' ? 'owner!=helm' : undefined;
+    return this.cluster
+      .list(api, { namespace, fieldSelector, labelSelector })
+      .catch((error: unknown) => this.#refused(api, error));
+  }
+
+  get(api: ServedApi, name: string): Promise<Resource[]> {
+    return this.cluster.get(api, undefined, name).then(
+      (object) => (object ? [object] : []),
+      (error: unknown) => this.#refused(api, error),
+    );
+  }
+
+  notChecked(): NotChecked[] {
+    return [...groupBy(this.#refusals, ({ status }) => status)].map(([status, refusals]) => ({
+      what: `live objects of kind ${listOf(unique(refusals.map(({ kind }) => kind)).sort(), 12)}`,
+      why: status === 403 ? 'your rights forbid reading them' : `the cluster answered ${status}`,
+    }));
+  }
+
+  #refused(api: ServedApi, error: unknown): Resource[] {
+    if (!(error instanceof ApiError) || error.status === 401) throw error;
+    this.unreadable.add(groupKindOf(api));
+    this.#refusals.push({ kind: api.kind, status: error.status });
+    return [];
+  }
+}

@@ -1,0 +1,16 @@
+import { CheckError } from '../../model/errors';
+import { lazy } from '../../model/memoize';
+import { outputOf } from '../process';
+
+/** The Helm that started this plugin, or the one on PATH. */
+export function helmProgram(): string {
+  return process.env.HELM_BIN || 'helm';
+}
+
+export const helmInUse = lazy(async (): Promise<'helm3' | 'helm4'> => {
+  const version = await outputOf('could not run Helm', helmProgram(), ['version', '--short']);
+  const major = Number(/^v(\d+)\./.exec(version)?.[1]);
+  if (!(major >= 3))
+    throw new CheckError(`${helmProgram()} is not Helm 3 or 4: it reports "${version.trim().slice(0, 60)}"`);
+  return major === 3 ? 'helm3' : 'helm4';
+});

@@ -1,0 +1,75 @@
+import type { Chart } from '../../model/chart';
+import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
+import { CheckError } from '../../model/errors';
+import type { JsonObject } from '../../model/json';
+import { lazy, memoize } from '../../model/memoize';
+import { redactText } from '../../verdict/redact';
+import { withFiles } from '../../yaml/chart-values';
+import { writeChart } from './chart-files';
+import { type Rendering, type TemplateSettings, helmTemplate } from './template';
+import { type ResolvedValues, valuesFile } from './user-values';
+
+/** A chart with the user's values, ready to be rendered any number of times. */
+export interface Renderer {
+  readonly chart: Chart;
+  readonly values: ResolvedValues;
+  /** The chart comes from a release record, and had subcharts that Helm did not store. */
+  readonly lacksSubcharts: boolean;
+  render(variation?: Variation): Promise<Rendering>;
+}
+
+export interface Variation {
+  /** In place of all the user's values. */
+  readonly values?: JsonObject;
+  /** In place of the chart. It is written to disk once, however often it is rendered. */
+  readonly chart?: Chart;
+  readonly flags?: readonly string[];
+}
+
+export interface RendererInput {
+  readonly chart: Chart;
+  /** Where the chart lies on disk exactly as given, if anywhere. */
+  readonly path?: string;
+  readonly values: ResolvedValues;
+  readonly settings: TemplateSettings;
+  readonly revision: number;
+  readonly flags?: readonly string[];
+  readonly lacksSubcharts?: boolean;
+}
+
+export function createRenderer(input: RendererInput): Renderer {
+  const { chart, path, values, revision, flags = [], lacksSubcharts = false } = input;
+  const { asksCluster, usesRevision } = traitsOf(chart);
+  const needsView = lazy(() => asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')));
+  const pathOf = memoize((variant: Chart): string => {
+    if (usesRevision && revision !== 1) return writeChart(atRevision(variant, revision));
+    return variant === chart && path !== undefined ? path : writeChart(variant);
+  });
+  return {
+    chart,
+    values,
+    lacksSubcharts,
+    async render(variation = {}) {
+      const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
+      const settings = needsView() ? input.settings : { ...input.settings, view: undefined };
+      try {
+        return await helmTemplate(
+          pathOf(variation.chart ?? chart),
+          [...valuesArgs, ...flags, ...(variation.flags ?? [])],
+          settings,
+        );
+      } catch (error) {
+        throw error instanceof CheckError
+          ? new CheckError(redactText(error.message, { values: [values.merged], resources: [] }))
+          : error;
+      }
+    },
+  };
+}
+
+/** `helm template` always says revision 1. All templates share one `.Release`, and the deepest file runs first. */
+function atRevision(chart: Chart, revision: number): Chart {
+  return withFiles(chart, {
+    [`templates/${'z/'.repeat(24)}revision.yaml`]: `{{- $_ := set .Release "Revision" ${revision} -}}`,
+  });
+}

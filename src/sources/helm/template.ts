@@ -1,0 +1,85 @@
+import { devNull } from 'node:os';
+import { resolve } from 'node:path';
+import { guessedApi, joinApis } from '../../kubernetes/served-apis';
+import type { ApiResource } from '../../model/cluster';
+import { CheckError } from '../../model/errors';
+import { type Finished, complaintOf, run } from '../process';
+import { helmInUse, helmProgram } from './program';
+import { type ClusterView, startStandIn } from './stand-in';
+
+export interface TemplateSettings {
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly isUpgrade: boolean;
+  readonly kubeVersion: string;
+  /** Added to Helm's built-in capabilities, when there is no `view`. */
+  readonly apiVersions?: readonly string[];
+  /** For charts that ask about the cluster. */
+  readonly view?: ClusterView;
+}
+
+/** Helm's output, or its reason for refusing the chart with these values. The reason may quote the user's values. */
+export type Rendering = { output: string; failure?: undefined } | { output?: undefined; failure: string };
+
+/** Errors that the chart and its values cause. Any other is a fault of the setup, which must not pass for a verdict. */
+const CHART_FAULT =
+  /\/templates\/|values don't meet|requires kubeVersion|unable to build kubernetes objects|error (?:parsing|converting|unmarshaling)|type mismatch|library charts are not installable/;
+
+/** Helm must see no cluster but the stand-in. */
+const NO_CLUSTER: NodeJS.ProcessEnv = {
+  ...Object.fromEntries(
+    Object.keys(process.env).flatMap((name) => (name.startsWith('HELM_KUBE') ? [[name, undefined]] : [])),
+  ),
+  KUBECONFIG: devNull,
+  KUBERNETES_SERVICE_HOST: undefined,
+  HELM_DEBUG: undefined,
+};
+
+/** Runs `helm template`. `flags` carries the values. */
+export async function helmTemplate(
+  chartPath: string,
+  flags: readonly string[],
+  settings: TemplateSettings,
+): Promise<Rendering> {
+  const { releaseName, namespace, isUpgrade, view } = settings;
+  const template = (more: readonly string[], env?: NodeJS.ProcessEnv): Promise<Finished> => {
+    const args = [`--namespace=${namespace}`, ...(isUpgrade ? ['--is-upgrade'] : []), ...flags, ...more];
+    return run(helmProgram(), ['template', ...args, '--', releaseName, resolve(chartPath)], {
+      env: { ...NO_CLUSTER, ...env },
+    });
+  };
+  const finished = view ? await againstStandIn(template, view) : await template(capabilityFlags(settings));
+
+  const output = finished.stdout.toString();
+  if (finished.code === 0 && output.endsWith('\n')) return { output };
+  const complaint = finished.code === 0 ? 'Helm printed only part of its output' : complaintOf(finished);
+  const failure = complaint.replace(/ ?Use --debug flag to render out invalid YAML$/, '');
+  if (finished.code === 1 && CHART_FAULT.test(failure)) return { failure };
+  throw new CheckError(`could not render ${chartPath}: ${failure}`);
+}
+
+function capabilityFlags({ kubeVersion, apiVersions = [] }: TemplateSettings): string[] {
+  return [`--kube-version=${kubeVersion}`, ...apiVersions.map((name) => `--api-versions=${name}`)];
+}
+
+/** Helm prints nothing when discovery lacks a rendered kind. The rules judge such kinds, so they are added here. */
+async function againstStandIn(
+  template: (flags: readonly string[], env: NodeJS.ProcessEnv) => Promise<Finished>,
+  view: ClusterView,
+  added: readonly ApiResource[] = [],
+): Promise<Finished> {
+  const flags = [
+    '--dry-run=server',
+    '--disable-openapi-validation',
+    ...((await helmInUse()) === 'helm3' ? ['--validate'] : []),
+  ];
+  const standIn = await startStandIn({ ...view, apis: joinApis(view.apis, added) });
+  const finished = await template(flags, standIn.env).finally(() => standIn.close());
+
+  const unmapped = [...finished.stderr.matchAll(/no matches for kind "(\w+)" in version "([^"]+)"/g)];
+  const extended = joinApis(
+    added,
+    unmapped.map(([, kind = '', apiVersion = '']) => guessedApi(apiVersion, kind)),
+  );
+  return finished.code !== 0 && extended.length > added.length ? againstStandIn(template, view, extended) : finished;
+}

@@ -1,0 +1,107 @@
+import { groupBy } from '../../model/collections';
+import { CheckError } from '../../model/errors';
+import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
+import { lazy } from '../../model/memoize';
+import { type FieldPath, formatPath } from '../../model/path';
+import { hide } from '../../model/secrets';
+import { type UserValues, type ValuesInput, type ValuesLayer, mergeValues } from '../../model/values';
+import { withFiles } from '../../yaml/chart-values';
+import { parseDocuments } from '../../yaml/documents';
+import { formatJsonAsYaml } from '../../yaml/format';
+import { decodeText } from '../../yaml/text';
+import { displayName, readBytes } from '../files';
+import { outputOf, timeoutSeconds } from '../process';
+import { scratchFile } from '../scratch';
+import { writeChart } from './chart-files';
+import { helmProgram } from './program';
+
+type FlagInput = Extract<ValuesInput, { kind: 'flag' }>;
+
+export interface ResolvedValues extends UserValues {
+  /** The same values as flags for Helm. Files are passed untouched. */
+  readonly helmArgs: readonly string[];
+}
+
+export async function resolveValues(inputs: readonly ValuesInput[] = []): Promise<ResolvedValues> {
+  const files = await Promise.all(inputs.filter((input) => input.kind !== 'flag').map(readLayers));
+  const flags = inputs.filter((input) => input.kind === 'flag');
+  const layers = files.flatMap((file) => file.layers);
+  const helmArgs = [...files.map((file) => `--values=${file.copy}`), ...flags.map(flagArgument)];
+  if (flags.length === 0)
+    return { merged: layers.map((layer) => layer.values).reduce(mergeValues, {}), layers, helmArgs };
+
+  const [merged, ...flagLayers] = await Promise.all([mergedByHelm(helmArgs), ...layersOfFlags(flags)]);
+  return { merged, layers: [...layers, ...flagLayers], helmArgs };
+}
+
+/** A file of values for Helm's `--values`. */
+export function valuesFile(values: JsonObject): string {
+  return scratchFile('values.json', formatJsonAsYaml(values));
+}
+
+async function readLayers(input: Exclude<ValuesInput, FlagInput>): Promise<{ layers: ValuesLayer[]; copy: string }> {
+  if (input.kind === 'inline') return { layers: [input], copy: valuesFile(input.values) };
+  const bytes = /^https?:\/\//.test(input.path) ? await download(input.path) : readBytes(input.path);
+  const file = displayName(input.path);
+  const layers = parseDocuments(decodeText(bytes), file).map(({ value, origin, line }) => {
+    if (!isObject(value)) throw new CheckError('values must be a map of keys', { file, line });
+    return { values: value, origin };
+  });
+  // A pipe can be read only once, and Helm splits a path at its commas.
+  return { layers, copy: scratchFile('values.yaml', bytes) };
+}
+
+async function download(url: string): Promise<Uint8Array> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(timeoutSeconds() * 1000) }).catch(() => undefined);
+  if (!response?.ok) throw new CheckError(`could not download it (${response?.status ?? 'no answer'})`, { file: url });
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+function flagArgument({ flag, expression }: FlagInput): string {
+  return `--${flag}=${expression}`;
+}
+
+/** Flags that are written in one file make one layer, located at the flag that starts with the key. */
+function layersOfFlags(flags: readonly FlagInput[]): Promise<ValuesLayer>[] {
+  return [...groupBy(flags, (flag) => flag.location?.file)].map(async ([file, group]) => {
+    const lineOf = (path: FieldPath): number | undefined =>
+      (group.findLast(({ expression }) => expression.startsWith(formatPath(path))) ?? group[0]).location?.line;
+    return {
+      values: await mergedByHelm(group.map(flagArgument)),
+      origin: file === undefined ? undefined : { file, lineOf },
+    };
+  });
+}
+
+const echoChart = lazy(() => {
+  const files = {
+    'Chart.yaml': 'apiVersion: v2\nname: echo\nversion: 1.0.0\n',
+    'templates/echo.yaml': 'values: {{ toJson .Values | b64enc }}\n',
+  };
+  return writeChart(
+    withFiles({ name: 'echo', version: '1.0.0', metadata: {}, files: new Map(), subcharts: [] }, files),
+  );
+});
+
+/** The grammar of `--set` is Helm's, so Helm reads it: through a chart that prints its values. */
+async function mergedByHelm(args: readonly string[]): Promise<JsonObject> {
+  const output = await outputOf('could not read the values', helmProgram(), ['template', echoChart(), ...args]).catch(
+    (error: unknown) => {
+      throw error instanceof CheckError ? new CheckError(withoutFlagValues(error.message, args)) : error;
+    },
+  );
+  const encoded = /^values: (\S+)\n/m.exec(output)?.[1];
+  if (!encoded) throw new CheckError('could not read the values: Helm printed nothing');
+  return asObject(JSON.parse(Buffer.from(encoded, 'base64').toString()) as Json);
+}
+
+/** Helm quotes the part of a flag that it cannot parse, which may be a piece of a password with a comma in it. */
+function withoutFlagValues(message: string, args: readonly string[]): string {
+  const pieces = args
+    .filter((arg) => /^--set(?!-file)/.test(arg))
+    .flatMap((arg) => arg.split('=').slice(2).join('=').split(/[,=]/));
+  return hide(
+    message,
+    pieces.filter((piece) => piece.length > 3),
+  );
+}

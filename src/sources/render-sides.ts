@@ -1,0 +1,88 @@
+import { addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { joinApis, namespaceResolver } from '../kubernetes/served-apis';
+import { traitsOf } from '../model/chart-traits';
+import type { ApiResource } from '../model/cluster';
+import { unique } from '../model/collections';
+import { CheckError } from '../model/errors';
+import { lazy } from '../model/memoize';
+import type { CheckRequest } from '../model/request';
+import type { Resource } from '../model/resource';
+import { redactText } from '../verdict/redact';
+import { type LookupLog, findAmong, findLive } from './cluster-views';
+import type { Cluster } from './cluster/client';
+import { type Renderer, createRenderer } from './helm/renderer';
+import type { ClusterView } from './helm/stand-in';
+import { type SideChart, type SideObjects, objectsOfSide, readSideChart } from './sides';
+
+export interface RenderedSide extends SideObjects {
+  readonly renderer?: Renderer;
+}
+
+export interface RenderedSides {
+  readonly old: RenderedSide;
+  readonly new: RenderedSide;
+  /** A second render of the new chart, when its templates may be random. */
+  readonly newAgain?: SideObjects;
+  readonly lookups: LookupLog;
+}
+
+/** Renders both sides at once, each against the cluster as it would find it. */
+export async function renderSides(
+  request: CheckRequest,
+  gitVersion: string,
+  cluster?: Cluster,
+): Promise<RenderedSides> {
+  const { engine, releaseName, namespace } = request;
+  const [oldChart, newChart] = await Promise.all([readSideChart(request.old), readSideChart(request.new)]);
+  const declared = declaredApis(gitVersion, request.apiVersions);
+  const apis = cluster ? await cluster.apis() : joinApis(declared, addOnsMentionedBy(oldChart?.chart, newChart?.chart));
+  const lookups: LookupLog = { seen: [], notChecked: [] };
+  const live = cluster && findLive(cluster, lookups);
+  const resolved = (objects: readonly Resource[]): Resource[] => objects.map(namespaceResolver(apis, namespace));
+
+  function rendererFor(
+    chart: SideChart | undefined,
+    revision: number,
+    isUpgrade: boolean,
+    existing: () => Promise<Resource[]>,
+  ): Renderer | undefined {
+    const common = { releaseName, namespace, kubeVersion: gitVersion };
+    const view: ClusterView = { kubeVersion: gitVersion, apis, find: live ?? findAmong(lazy(existing), request) };
+    // Argo CD renders every sync as a first install, with no `lookup`.
+    if (engine.name === 'argocd')
+      return (
+        chart &&
+        createRenderer({ ...chart, revision: 1, settings: { ...common, isUpgrade: false, apiVersions: namesOf(apis) } })
+      );
+    return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
+  }
+
+  const usersObjects = (): Promise<Resource[]> => Promise.resolve(resolved(request.objects ?? []));
+  // Against a real cluster the old release's objects exist, and Helm would refuse to install over them.
+  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, usersObjects);
+  const oldObjects = objectsOfSide(request.old, oldRenderer, engine);
+
+  const isUpgrade = request.old !== undefined;
+  const newRenderer = rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, async () => {
+    const { resources, crds } = await oldObjects;
+    return [...resolved([...resources, ...crds]), ...(await usersObjects())];
+  });
+  const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
+  const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;
+  const [old, next, newAgain] = await Promise.all([oldObjects, renderNew(), mayBeRandom ? renderNew() : undefined]);
+
+  if (old.failure !== undefined) {
+    const reason = redactText(old.failure, {
+      values: [oldChart?.values.merged ?? {}],
+      resources: [...lookups.seen, ...(request.objects ?? [])],
+    });
+    throw new CheckError(
+      `the old chart does not render with its values, so there is nothing to compare with: ${reason}`,
+    );
+  }
+  return { old: { ...old, renderer: oldRenderer }, new: { ...next, renderer: newRenderer }, newAgain, lookups };
+}
+
+function namesOf(apis: readonly ApiResource[]): string[] {
+  return unique(apis.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
+}

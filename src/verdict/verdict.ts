@@ -1,0 +1,82 @@
+import { compareText, uniqueBy } from '../model/collections';
+import { EFFECTS, type Finding, SEVERITIES, type Severity } from '../model/finding';
+import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
+import { hideUrlCredentials } from '../model/secrets';
+import type { Waiver } from '../model/waiver';
+import { runRules } from '../rules/run';
+import { waiverRules } from '../rules/waivers';
+import { type Baseline, applyBaseline } from './baseline';
+import { applyWaivers } from './waivers';
+
+export const FAIL_ON = ['error', 'warning', 'never'] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
+/** How a team wants findings weighed. */
+export interface Judgement {
+  readonly failOn?: FailOn;
+  /** By rule id or by effect. */
+  readonly severity?: Readonly<Record<string, Severity>>;
+  readonly waivers?: readonly Waiver[];
+  readonly baseline?: Baseline;
+  readonly today: string;
+}
+
+/** What a command hands over to be judged. */
+export interface Outcome extends Results, Pick<Report, 'shard' | 'requiredBump'> {
+  /** Only some of the repo's targets were checked, so a waiver that matches nothing may still be needed. */
+  partial?: boolean;
+}
+
+export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplete: 2 };
+
+export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
+  const { targets, shard, requiredBump } = outcome;
+  const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])];
+  const { findings: marked, idle } = applyWaivers(outcome.findings, waivers, targets, judgement.today);
+  const aboutWaivers = runRules(waiverRules, outcome.partial || shard ? { ...idle, unused: [] } : idle, 'waivers');
+
+  const weighed = [...marked, ...aboutWaivers.findings].map((finding) => withSeverity(finding, judgement));
+  const findings = (judgement.baseline ? applyBaseline(weighed, judgement.baseline) : weighed).sort(worstFirst);
+  const notChecked = uniqueBy(outcome.notChecked, (entry) => JSON.stringify(entry));
+  const verdict = verdictOf({ findings, notChecked }, judgement.failOn);
+  const report: Report = {
+    schemaVersion: REPORT_VERSION,
+    verdict,
+    command,
+    shard,
+    requiredBump,
+    targets,
+    findings,
+    notChecked,
+  };
+  return JSON.parse(
+    JSON.stringify(report, (_key, value: unknown) => (typeof value === 'string' ? hideUrlCredentials(value) : value)),
+  ) as Report;
+}
+
+export function verdictOf(
+  { findings, notChecked }: Pick<Results, 'findings' | 'notChecked'>,
+  failOn: FailOn = 'error',
+): Verdict {
+  if (findings.some((finding) => fails(finding, failOn))) return 'fail';
+  return notChecked.some((entry) => entry.blocking) ? 'incomplete' : 'pass';
+}
+
+export function fails({ severity, waived }: Finding, failOn: FailOn): boolean {
+  return !waived && failOn !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+}
+
+function withSeverity(finding: Finding, { severity = {} }: Judgement): Finding {
+  return { ...finding, severity: severity[finding.rule] ?? severity[finding.effect] ?? finding.severity };
+}
+
+/** Within one rule and target, findings keep the order in which the rule gave them. */
+export function worstFirst(a: Finding, b: Finding): number {
+  return (
+    Number(a.waived !== undefined) - Number(b.waived !== undefined) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||
+    compareText(a.rule, b.rule) ||
+    compareText(a.target, b.target)
+  );
+}
