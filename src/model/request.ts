@@ -66,3 +66,6 @@ export interface CheckRequest {
   /** With a cluster: also send each changed object as a dry run. */
   readonly serverDryRun?: boolean;
 }
+
+/** The part of a request that rendering needs. */
+export type RenderRequest = Omit<CheckRequest, 'target' | 'knowledge'>;

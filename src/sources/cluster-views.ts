@@ -2,14 +2,14 @@ import { asInstalled } from '../kubernetes/assumed-cluster';
 import type { ApiResource } from '../model/cluster';
 import { isDefined } from '../model/collections';
 import type { NotChecked } from '../model/finding';
-import type { CheckRequest } from '../model/request';
+import type { RenderRequest } from '../model/request';
 import { type Resource, groupKindOf } from '../model/resource';
 import type { Cluster } from './cluster/client';
 import { ApiError } from './cluster/http';
 import type { ClusterView } from './helm/stand-in';
 
 /** Answers `lookup` from objects that are taken to exist. */
-export function findAmong(objects: () => Promise<readonly Resource[]>, request: CheckRequest): ClusterView['find'] {
+export function findAmong(objects: () => Promise<readonly Resource[]>, request: RenderRequest): ClusterView['find'] {
   return async (api, namespace, name) => {
     const releaseNamespace = { apiVersion: 'v1', kind: 'Namespace', name: request.namespace };
     const existing: Resource[] = [

@@ -1,11 +1,12 @@
 import { addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
 import type { ApiResource } from '../model/cluster';
 import { unique } from '../model/collections';
 import { CheckError } from '../model/errors';
 import { lazy } from '../model/memoize';
-import type { CheckRequest } from '../model/request';
+import type { RenderRequest, Side } from '../model/request';
 import type { Resource } from '../model/resource';
 import { redactText } from '../verdict/redact';
 import { type LookupLog, findAmong, findLive } from './cluster-views';
@@ -28,7 +29,7 @@ export interface RenderedSides {
 
 /** Renders both sides at once, each against the cluster as it would find it. */
 export async function renderSides(
-  request: CheckRequest,
+  request: RenderRequest,
   gitVersion: string,
   cluster?: Cluster,
 ): Promise<RenderedSides> {
@@ -81,6 +82,15 @@ export async function renderSides(
     );
   }
   return { old: { ...old, renderer: oldRenderer }, new: { ...next, renderer: newRenderer }, newAgain, lookups };
+}
+
+/** One side on its own, as a first install. A chart that does not render is an error here. */
+export async function renderSide(side: Side, settings: Omit<RenderRequest, 'old' | 'new'>): Promise<RenderedSide> {
+  const gitVersion = settings.kubeVersion?.replace(/^v/, '') ?? NEWEST_MODELLED_VERSION;
+  const { new: rendered } = await renderSides({ ...settings, new: side }, gitVersion);
+  if (rendered.failure === undefined) return rendered;
+  const reason = redactText(rendered.failure, { values: [rendered.renderer?.values.merged ?? {}], resources: [] });
+  throw new CheckError(`the chart does not render: ${reason}`);
 }
 
 function namesOf(apis: readonly ApiResource[]): string[] {

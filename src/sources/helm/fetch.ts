@@ -16,10 +16,12 @@ export interface ChartReference {
   repo?: string;
   /** More flags for `helm pull`: credentials, certificates, `--plain-http`, `--devel`. */
   pullFlags?: readonly string[];
+  /** Changes to the environment of `helm pull`. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** The path of the chart on this machine. It is pulled first, because some Helms print progress into a render. */
-export async function fetchChart({ chart, version, repo, pullFlags = [] }: ChartReference): Promise<string> {
+export async function fetchChart({ chart, version, repo, pullFlags = [], env }: ChartReference): Promise<string> {
   if (!repo && existsSync(chart)) return chart;
   const couldBeRemote = repo || chart.includes('://') || /^[^./][^/]*\/.+(?<!\.tgz|\.ya?ml|\.json)$/.test(chart);
   if (!couldBeRemote) throw new CheckError('no such file or directory', { file: chart });
@@ -28,7 +30,7 @@ export async function fetchChart({ chart, version, repo, pullFlags = [] }: Chart
   const flags = [...(version ? [`--version=${version}`] : []), ...(repo ? [`--repo=${repo}`] : []), ...pullFlags];
   const doing =
     repo || chart.includes('://') ? `could not pull ${chart}` : `${chart} is no file or folder, and pulling it failed`;
-  await outputOf(doing, helmProgram(), ['pull', `--destination=${destination}`, ...flags, '--', chart]);
+  await outputOf(doing, helmProgram(), ['pull', `--destination=${destination}`, ...flags, '--', chart], { env });
   const archive = readdirSync(destination).find((file) => !file.endsWith('.prov'));
   if (!archive) throw new CheckError(`${doing}: Helm saved no archive`);
   return join(destination, archive);

@@ -9,8 +9,9 @@ import { withFiles } from '../../yaml/chart-values';
 import { parseDocuments } from '../../yaml/documents';
 import { formatJsonAsYaml } from '../../yaml/format';
 import { decodeText } from '../../yaml/text';
+import { download } from '../download';
 import { displayName, readBytes } from '../files';
-import { outputOf, timeoutSeconds } from '../process';
+import { outputOf } from '../process';
 import { scratchFile } from '../scratch';
 import { writeChart } from './chart-files';
 import { helmProgram } from './program';
@@ -49,12 +50,6 @@ async function readLayers(input: Exclude<ValuesInput, FlagInput>): Promise<{ lay
   });
   // A pipe can be read only once, and Helm splits a path at its commas.
   return { layers, copy: scratchFile('values.yaml', bytes) };
-}
-
-async function download(url: string): Promise<Uint8Array> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(timeoutSeconds() * 1000) }).catch(() => undefined);
-  if (!response?.ok) throw new CheckError(`could not download it (${response?.status ?? 'no answer'})`, { file: url });
-  return new Uint8Array(await response.arrayBuffer());
 }
 
 function flagArgument({ flag, expression }: FlagInput): string {
