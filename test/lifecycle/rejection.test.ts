@@ -56,7 +56,9 @@ describe('an API that is not served', () => {
   it('includes a kind whose CRD is in the same Helm manifest', () => {
     expect(summary({ new: [crd(), cart()] })).toEqual(REJECTED);
     expect(summary({ new: [crd(), cart()], engine: 'argocd' })).toEqual([]);
-    expect(summary({ new: { resources: crd(), hooks: hook(cart(), 'post-upgrade') } })).toEqual([]);
+    expect(summary({ new: { resources: crd(), hooks: hook(cart(), 'post-upgrade') } })).toEqual([
+      'api-not-served breaking cart',
+    ]);
   });
 
   it('includes a version that the new CRD stops serving, once that is applied', () => {

@@ -8,7 +8,8 @@ import { flagAheadOfImage } from './pinned-image';
 import { releaseTooLarge } from './release-size';
 import { releaseNotUpgradable } from './release-status';
 import { secretRegenerated } from './secret-regenerated';
-import { apiNotServed, storedApiNotServed } from './unserved-api';
+import { storedApiNotServed } from './stored-api';
+import { apiNotServed } from './unserved-api';
 import { volumesStranded } from './volumes-stranded';
 
 export const lifecycleRules: readonly Rule[] = [

@@ -1,34 +1,20 @@
-import { defaultObjects } from '../../../kubernetes/rbac/access';
 import { changesOf, liveObject } from '../../../model/changes';
 import type { NotChecked } from '../../../model/finding';
-import { memoize } from '../../../model/memoize';
-import {
-  type Resource,
-  annotationOf,
-  describeResource,
-  groupKindOf,
-  indexByKey,
-  isCrd,
-  keyOf,
-  labelOf,
-} from '../../../model/resource';
+import { type Resource, annotationOf, describeResource, indexByKey, keyOf, labelOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { kubectl } from '../../../model/words';
-import type { Rule } from '../../rule';
-import { kindDefinedBy } from './definitions';
-import { isSeenLive, leftoverHooks } from './removals';
+import type { Detection, Rule } from '../../rule';
+import { type Occupant, occupantOf } from './occupants';
+import { isSeenLive } from './removals';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
 const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 
-/** An object that is already there when the release comes to create it. */
-interface Occupant {
-  /** Absent when it is only known to exist. */
-  readonly object?: Resource;
-  /** Completes "It already exists". */
-  readonly provenance: string;
-}
+const LIVE_METADATA: NotChecked = {
+  what: 'whether the objects that already exist were adopted by hand',
+  why: 'their live labels and annotations were not seen',
+};
 
 export const objectNotOwned: Rule = {
   id: 'object-not-owned',
@@ -48,20 +34,8 @@ export const objectNotOwned: Rule = {
       const occupant = occupantOf(upgrade, resource);
       if (!occupant && upgrade.cluster.live && !isSeenLive(upgrade, resource)) yield unreadable(resource);
       if (!occupant || isOwned(upgrade, occupant.object)) continue;
-      const rival = otherRelease(upgrade, occupant.object);
-      if (!isSeenLive(upgrade, resource)) {
-        yield {
-          what: 'the ownership of objects that already exist',
-          why: 'their live labels and annotations were not seen',
-        };
-      }
-      yield {
-        resource,
-        message: rival
-          ? `It already exists and belongs to release ${rival}, so Helm refuses to adopt it.`
-          : `It already exists${occupant.provenance} without this release's ownership metadata, so Helm refuses to adopt it.`,
-        fix: `${rival ? `Give it another name or turn it off in your values. To take it from ${rival} instead` : 'Hand it to the release, or upgrade with --take-ownership'}:\n${adoptionCommands(upgrade, resource)}`,
-      };
+      if (!isSeenLive(upgrade, resource)) yield LIVE_METADATA;
+      yield refusal(upgrade, resource, occupant);
     }
   },
 };
@@ -89,48 +63,21 @@ export const objectTakenOver: Rule = {
   },
 };
 
+function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: Occupant): Detection {
+  const rival = otherRelease(upgrade, object);
+  const state = rival ? ` and belongs to release ${rival}` : `${provenance} without this release's ownership metadata`;
+  const advice = rival
+    ? `Give it another name or turn it off in your values. To take it from ${rival} instead`
+    : 'Hand it to the release, or upgrade with --take-ownership';
+  return {
+    resource,
+    message: `It already exists${state}, so Helm refuses to adopt it.`,
+    fix: `${advice}:\n${adoptionCommands(upgrade, resource)}`,
+  };
+}
+
 function unreadable(resource: Resource): NotChecked {
   return { what: `whether ${describeResource(resource)} already exists`, why: 'its kind could not be read' };
-}
-
-const knownOccupants = memoize((upgrade: Upgrade) => {
-  const from = (objects: readonly Resource[], provenance: string): [string, Occupant][] =>
-    objects.map((object) => [keyOf(object), { object, provenance }]);
-  return new Map([
-    ...from(upgrade.old.crds, ', installed from crds/,'),
-    ...from(leftoverHooks(upgrade), ', left by a hook of the old version,'),
-    ...from(
-      upgrade.objects.filter((object) => !object.live),
-      ' among your own objects',
-    ),
-  ]);
-});
-
-function occupantOf(upgrade: Upgrade, resource: Resource): Occupant | undefined {
-  const known = knownOccupants(upgrade).get(keyOf(resource));
-  if (!isSeenLive(upgrade, resource)) return known ?? inferredOccupant(upgrade, resource);
-  const object = liveObject(upgrade, resource);
-  return object && { object, provenance: known?.provenance ?? '' };
-}
-
-/** What has to be in the cluster, given that the old release is. */
-function inferredOccupant(upgrade: Upgrade, resource: Resource): Occupant | undefined {
-  if (isMadeByKubernetes(resource)) return { provenance: ', made by Kubernetes itself,' };
-  if (upgrade.install) return undefined;
-  if (groupKindOf(resource) === 'Namespace' && resource.name === upgrade.namespace) {
-    return { provenance: ', as the release lives in it,' };
-  }
-  if (!isCrd(resource)) return undefined;
-  const definedKind = kindDefinedBy(resource);
-  const isUsed = upgrade.old.resources.some((object) => groupKindOf(object) === definedKind);
-  return isUsed ? { provenance: ', as the old version has objects of its kind,' } : undefined;
-}
-
-function isMadeByKubernetes(resource: Resource): boolean {
-  const kind = groupKindOf(resource);
-  if (kind === 'Namespace') return ['default', 'kube-system', 'kube-public', 'kube-node-lease'].includes(resource.name);
-  if (kind === 'ServiceAccount') return resource.name === 'default';
-  return kind.endsWith('.rbac.authorization.k8s.io') && defaultObjects().has(keyOf(resource));
 }
 
 function isOwned({ releaseName, namespace }: Upgrade, object: Resource | undefined): boolean {

@@ -1,15 +1,25 @@
 import { isBuiltInGroup } from '../../../kubernetes/discovery';
 import { helmEventsOf, hooksThatRun } from '../../../kubernetes/hooks';
-import { groupBy, unique } from '../../../model/collections';
 import type { NotChecked } from '../../../model/finding';
 import { memoize } from '../../../model/memoize';
 import { type Resource, annotationOf, groupOf, isCrd } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { listOf, shellCommand } from '../../../model/words';
+import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
 import { apiVersionsServedBy, definitionOf } from './definitions';
+import { absenceOf, isServed, replacementsFor } from './served';
 
 type Results = Generator<Detection | NotChecked>;
+
+/** Why a CRD is not there in time for its objects. */
+interface Lateness extends Pick<Detection, 'fix' | 'effect'> {
+  readonly reason: string;
+}
+
+const LEFT_IN_FOLDER: Lateness = {
+  reason: 'is in crds/, which this upgrade does not apply',
+  fix: "Apply the new chart's CRDs first:\nhelm show crds CHART | kubectl apply --server-side --force-conflicts -f -",
+};
 
 export const apiNotServed: Rule = {
   id: 'api-not-served',
@@ -32,58 +42,9 @@ export const apiNotServed: Rule = {
   },
 };
 
-export const storedApiNotServed: Rule = {
-  id: 'stored-api-not-served',
-  surface: 'manifest',
-  effect: 'rejected',
-  title: 'The deployed release names an API that the cluster no longer serves',
-  explanation:
-    "Helm reads the deployed revision's manifest before an upgrade and fails on any kind that it cannot look up, even " +
-    'when the new chart is clean.',
-  example: 'The release was last upgraded on Kubernetes 1.24 and holds a policy/v1beta1 PodDisruptionBudget.',
-  remedy: 'Upgrade the release before the cluster, or rewrite its record with the helm-mapkubeapis plugin.',
-  *check(upgrade) {
-    if (!upgrade.engine.helmRelease) return;
-    for (const resource of upgrade.old.resources) {
-      const isKnowable = upgrade.cluster.live !== undefined || isBuiltInGroup(groupOf(resource.apiVersion));
-      if (!isKnowable || isServed(upgrade, resource)) continue;
-      const command = shellCommand('helm', 'mapkubeapis', '--namespace', upgrade.namespace, upgrade.releaseName);
-      yield {
-        resource,
-        path: ['apiVersion'],
-        message: `Helm cannot read the deployed release, as ${absenceOf(upgrade, resource)}.`,
-        fix: `Upgrade the release before the cluster. If it is too late for that, rewrite its record with the helm-mapkubeapis plugin:\n${command}`,
-      };
-    }
-  },
-};
-
-const apisByKind = memoize(({ cluster }: Upgrade) => groupBy(cluster.apis, ({ kind }) => kind));
-
 const newDefinitions = memoize((upgrade: Upgrade) =>
   [...upgrade.new.resources, ...hooksThatRun(upgrade), ...upgrade.new.crds].filter(isCrd),
 );
-
-function isServed(upgrade: Upgrade, { apiVersion, kind }: Resource): boolean {
-  return (apisByKind(upgrade).get(kind) ?? []).some((api) => api.apiVersion === apiVersion);
-}
-
-/** The served versions of an object's kind. Built-in kinds have moved between groups, as Ingress did. */
-function replacementsFor(upgrade: Upgrade, { apiVersion, kind }: Resource): string[] {
-  const group = groupOf(apiVersion);
-  const isKin = (other: string): boolean => other === group || (isBuiltInGroup(other) && isBuiltInGroup(group));
-  const versions = (apisByKind(upgrade).get(kind) ?? []).map((api) => api.apiVersion);
-  return unique(versions.filter((version) => isKin(groupOf(version))));
-}
-
-function absenceOf(upgrade: Upgrade, resource: Resource): string {
-  const server = isBuiltInGroup(groupOf(resource.apiVersion))
-    ? `Kubernetes ${upgrade.cluster.kubeVersion}`
-    : 'the cluster';
-  const replacements = replacementsFor(upgrade, resource);
-  const instead = replacements.length > 0 ? `only in ${listOf(replacements)}` : 'or in any other version';
-  return `${server} does not serve ${resource.kind} in ${resource.apiVersion}, ${instead}`;
-}
 
 function* notServed(upgrade: Upgrade, resource: Resource): Results {
   const options = annotationOf(resource, 'argocd.argoproj.io/sync-options') ?? '';
@@ -109,39 +70,31 @@ function* notServed(upgrade: Upgrade, resource: Resource): Results {
 
 /** For an object whose CRD ships with the new version. */
 function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): Results {
-  const { engine, new: next } = upgrade;
+  const { engine, cluster, new: next } = upgrade;
   const served = apiVersionsServedBy(crd);
-  const inCrdsFolder = !next.resources.includes(crd) && next.crds.includes(crd);
+  const inCrdsFolder = next.crds.includes(crd) && !next.resources.includes(crd);
   const isApplied = !inCrdsFolder || appliesFromCrdsFolder(upgrade, resource);
+  const api = `${resource.kind} in ${resource.apiVersion}`;
+  const at = { resource, path: ['apiVersion'] };
   if (!served.includes(resource.apiVersion)) {
     if (!isApplied && isServed(upgrade, resource)) return;
     yield {
-      resource,
-      path: ['apiVersion'],
-      message: `The new CRD ${crd.name} does not serve ${resource.kind} in ${resource.apiVersion}; it serves ${listOf(served) || 'no version'}.`,
+      ...at,
+      message: `The new CRD ${crd.name} does not serve ${api}; it serves ${listOf(served) || 'no version'}.`,
       fix: 'Use a version or values that write the object in a version that its CRD serves.',
     };
     return;
   }
-  const isInTime = inCrdsFolder ? isApplied : !engine.helmRelease || isLookedUpLater(upgrade, resource, crd);
+  const isInTime = inCrdsFolder ? isApplied : !engine.helmRelease;
   if (isInTime || isServed(upgrade, resource)) return;
-  if (!upgrade.cluster.live) {
+  if (!cluster.live) {
     yield {
-      what: `whether the cluster already serves ${resource.kind} in ${resource.apiVersion}`,
-      why: 'no cluster was read, and the old version does not bring it',
+      what: `whether the cluster already serves ${api}`,
+      why: 'no cluster was read, and the old version lacks it',
     };
   }
-  const reason = inCrdsFolder
-    ? 'is in crds/, which this upgrade does not apply'
-    : 'comes too late, as Helm looks up every kind before it applies anything';
-  yield {
-    resource,
-    path: ['apiVersion'],
-    message: `The cluster does not serve ${resource.kind} in ${resource.apiVersion} yet, and the new CRD ${crd.name} ${reason}.`,
-    fix: inCrdsFolder
-      ? "Apply the new chart's CRDs first:\nhelm show crds CHART | kubectl apply --server-side --force-conflicts -f -"
-      : 'Upgrade in two steps, the first with this object turned off in your values.',
-  };
+  const { reason, ...advice } = inCrdsFolder ? LEFT_IN_FOLDER : latenessOf(upgrade, resource, crd);
+  yield { ...at, ...advice, message: `The cluster does not serve ${api} yet, and the new CRD ${crd.name} ${reason}.` };
 }
 
 function appliesFromCrdsFolder(upgrade: Upgrade, resource: Resource): boolean {
@@ -151,8 +104,15 @@ function appliesFromCrdsFolder(upgrade: Upgrade, resource: Resource): boolean {
   return crds !== 'skip' && (crds !== 'create' || !exists);
 }
 
-/** Helm looks a hook's kind up only when the hook's turn comes. */
-function isLookedUpLater({ new: next }: Upgrade, resource: Resource, crd: Resource): boolean {
-  if (!next.hooks.includes(resource)) return false;
-  return next.hooks.includes(crd) || !helmEventsOf(resource).some((event) => /^pre-(install|upgrade)$/.test(event));
+/** Helm looks a hook's kind up only when the hook's turn comes, but does not wait for the CRD to be established. */
+function latenessOf({ new: next }: Upgrade, resource: Resource, crd: Resource): Lateness {
+  const fix = 'Upgrade in two steps, the first with this object turned off in your values.';
+  const runsFirst = helmEventsOf(resource).some((event) => /^pre-(install|upgrade)$/.test(event));
+  return next.hooks.includes(resource) && (!runsFirst || next.hooks.includes(crd))
+    ? {
+        reason: 'is applied only just before this hook, which fails unless it is ready by then',
+        fix,
+        effect: 'breaking',
+      }
+    : { reason: 'comes too late, as Helm looks the kind up before it applies the release', fix };
 }
