@@ -1,3 +1,4 @@
 import type { Rule } from '../rule';
+import { renderFailed } from './render-failed';
 
-export const valuesRules: readonly Rule[] = [];
+export const valuesRules: readonly Rule[] = [renderFailed];

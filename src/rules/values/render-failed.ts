@@ -1,0 +1,50 @@
+import { formatPath } from '../../model/path';
+import type { Upgrade } from '../../model/upgrade';
+import { locateValue } from '../../model/values';
+import { type Complaint, complaintsIn } from '../../values/failure';
+import type { Rule } from '../rule';
+
+export const renderFailed: Rule = {
+  id: 'render-failed',
+  surface: 'values',
+  effect: 'rejected',
+  title: 'The new chart does not render with your values',
+  explanation:
+    "The values fail the chart's values.schema.json, a required or a fail in a template, or a template cannot use " +
+    'them. The upgrade stops before it changes anything. With no new objects to compare, no other check can run.',
+  example: 'With --reuse-values the new default budget.enabled is not loaded, and a template reads it.',
+  remedy: 'Change the key that is named, then check again: other findings may be waiting behind this one.',
+  *check(upgrade) {
+    const { renderFailure } = upgrade.evidence;
+    if (renderFailure === undefined) return;
+    const { chart, values } = upgrade.new;
+    for (const complaint of complaintsIn(renderFailure, chart?.name ?? '', values.merged)) {
+      const { path, template } = complaint;
+      yield {
+        path,
+        location: (path && locateValue(values, path)) ?? (template === undefined ? undefined : { file: template }),
+        message: messageFor(complaint),
+        fix: fixFor(complaint, upgrade),
+      };
+    }
+    yield { what: 'the new objects', why: 'the new chart does not render' };
+  },
+};
+
+function messageFor({ kind, path = [], reason, template = 'a template' }: Complaint): string {
+  const key = formatPath(path);
+  const sentence = reason.replace(/\.?$/, '.');
+  if (kind === 'schema') return `The chart's schema refuses ${key || 'the values'}: ${sentence}`;
+  if (kind === 'refusal') return `The chart refuses ${key || 'the values'}, in ${template}: ${sentence}`;
+  if (!key) return `Helm stops with: ${sentence}`;
+  return kind === 'missing'
+    ? `${key} has no value, and ${template} reads a key below it: ${sentence}`
+    : `${template} cannot use the value of ${key}: ${sentence}`;
+}
+
+function fixFor({ kind, path = [] }: Complaint, { evidence }: Upgrade): string | undefined {
+  if (evidence.reusesOldDefaults && kind !== 'refusal')
+    return "Use --reset-then-reuse-values: --reuse-values keeps the old chart's defaults and loads none of the new one's.";
+  if (path.length === 0 || kind === 'refusal') return undefined;
+  return `Compare ${formatPath(path)} with the new chart's values.yaml, and change or remove it.`;
+}
