@@ -1,9 +1,18 @@
+import { isDefined, unique } from '../model/collections';
+
 /** The releases whose API servers the model was generated from, by minor version. */
-export const MODELLED_MINORS = [17, 18, 19, 20, 21, 22, 23, 24, 25, 29, 30, 31, 32, 33, 34];
+export const MODELLED_MINORS = [20, 21, 22, 23, 24, 25, 29, 30, 31, 32, 33, 34];
 export const OLDEST_MINOR = Math.min(...MODELLED_MINORS);
 export const NEWEST_MINOR = Math.max(...MODELLED_MINORS);
 
 /** 34 for `1.34.3`. */
 export function minorOf(kubeVersion: string): number {
   return Number(/^v?1\.(\d+)/.exec(kubeVersion)?.[1] ?? NEWEST_MINOR);
+}
+
+/** The version itself when it is modelled, else the nearest that are on either side, oldest first. */
+export function modelledAround(minor: number): number[] {
+  const below = MODELLED_MINORS.findLast((modelled) => modelled <= minor);
+  const above = MODELLED_MINORS.find((modelled) => modelled >= minor);
+  return unique([below, above].filter(isDefined));
 }

@@ -1,0 +1,170 @@
+import { type Json, type JsonObject, asArray, asObject, objectsIn, sameJson, stringsIn } from '../../model/json';
+import { valueAt } from '../../model/path';
+import { hasAddress, hasHealthCheck, isLoadBalancer } from './service';
+
+export interface Update {
+  readonly before: JsonObject;
+  readonly after: JsonObject;
+  readonly minor: number;
+}
+
+export interface ImmutableField {
+  readonly path: string;
+  /** Absent when the field can never change. */
+  readonly when?: (update: Update) => boolean;
+  /** Fields below `path` that may change. `*` stands for a list index. */
+  readonly except?: (update: Update) => readonly string[];
+  /** Says when the field is fixed, after "cannot change". */
+  readonly condition?: string;
+}
+
+const fixed = (...paths: string[]): ImmutableField[] => paths.map((path) => ({ path }));
+const fixedBefore = (mutableSince: number, ...paths: string[]): ImmutableField[] =>
+  paths.map((path) => ({
+    path,
+    when: ({ minor }) => minor < mutableSince,
+    condition: `before Kubernetes 1.${mutableSince}`,
+  }));
+const fixedOnceSet = (...paths: string[]): ImmutableField[] =>
+  paths.map((path) => ({
+    path,
+    when: ({ before }) => valueAt(before, path) !== undefined,
+    condition: 'once it is set',
+  }));
+const fixedWhenMarked = (...paths: string[]): ImmutableField[] =>
+  paths.map((path) => ({
+    path,
+    when: ({ before }) => before.immutable === true,
+    condition: 'on an object marked immutable',
+  }));
+const bothSpecs =
+  (test: (spec: JsonObject) => boolean) =>
+  ({ before, after }: Update): boolean =>
+    test(asObject(before.spec)) && test(asObject(after.spec));
+
+const STATEFUL_SET_MUTABLE = [
+  ...['replicas', 'ordinals', 'template', 'updateStrategy', 'persistentVolumeClaimRetentionPolicy', 'minReadySeconds'],
+];
+const VOLUME_MUTABLE = [
+  ...['capacity', 'accessModes', 'claimRef', 'persistentVolumeReclaimPolicy', 'storageClassName', 'mountOptions'],
+  ...['volumeAttributesClassName', 'nodeAffinity', 'csi.controllerExpandSecretRef'],
+];
+const SCHEDULING = ['affinity.nodeAffinity', 'nodeSelector', 'tolerations', 'schedulingGates'];
+
+/** By `groupKindOf`. Both sides are compared after defaulting. */
+export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
+  'Deployment.apps': fixed('spec.selector'),
+  'DaemonSet.apps': fixed('spec.selector'),
+  'ReplicaSet.apps': fixed('spec.selector'),
+  'ControllerRevision.apps': fixed('data'),
+  'StatefulSet.apps': [
+    {
+      path: 'spec',
+      except: ({ minor }) => [...STATEFUL_SET_MUTABLE, ...(minor >= 31 ? ['revisionHistoryLimit'] : [])],
+    },
+  ],
+  'Job.batch': [
+    ...fixed('spec.selector', 'spec.completionMode', 'spec.podFailurePolicy', 'spec.backoffLimitPerIndex'),
+    ...fixed('spec.managedBy', 'spec.successPolicy'),
+    { path: 'spec.template', except: mutableInJobTemplate },
+    { path: 'spec.completions', when: (update) => !isElasticJob(update) },
+  ],
+  Pod: [{ path: 'spec', except: mutableInPod }],
+  Service: [
+    { path: 'spec.clusterIP', when: bothSpecs(hasAddress) },
+    { path: 'spec.ipFamilies', when: changesFirstFamily },
+    { path: 'spec.loadBalancerClass', when: bothSpecs(isLoadBalancer) },
+    { path: 'spec.healthCheckNodePort', when: bothSpecs(hasHealthCheck) },
+  ],
+  PersistentVolumeClaim: [
+    {
+      path: 'spec',
+      except: () => ['resources.requests.storage', 'volumeAttributesClassName', 'volumeName', 'storageClassName'],
+    },
+    ...fixedOnceSet('spec.volumeName'),
+    {
+      path: 'spec.storageClassName',
+      when: ({ before, minor }) => minor < 26 || valueAt(before, 'spec.storageClassName') !== undefined,
+    },
+  ],
+  PersistentVolume: [
+    { path: 'spec', except: () => VOLUME_MUTABLE },
+    ...fixedOnceSet('spec.nodeAffinity', 'spec.csi.controllerExpandSecretRef'),
+  ],
+  ConfigMap: fixedWhenMarked('immutable', 'data', 'binaryData'),
+  Secret: [...fixed('type'), ...fixedWhenMarked('immutable', 'data')],
+  ResourceQuota: [{ path: 'spec.scopes', when: changesScopes }],
+  Node: fixedOnceSet('spec.podCIDR', 'spec.providerID'),
+  'RoleBinding.rbac.authorization.k8s.io': fixed('roleRef'),
+  'ClusterRoleBinding.rbac.authorization.k8s.io': fixed('roleRef'),
+  'StorageClass.storage.k8s.io': fixed('provisioner', 'parameters', 'reclaimPolicy', 'volumeBindingMode'),
+  'VolumeAttributesClass.storage.k8s.io': fixed('driverName', 'parameters'),
+  'VolumeAttachment.storage.k8s.io': fixed('spec'),
+  'CSIStorageCapacity.storage.k8s.io': fixed('nodeTopology', 'storageClassName'),
+  'CSIDriver.storage.k8s.io': [
+    ...fixed('spec.attachRequired', 'spec.volumeLifecycleModes'),
+    ...fixedBefore(29, 'spec.podInfoOnMount', 'spec.fsGroupPolicy'),
+    ...fixedBefore(23, 'spec.storageCapacity'),
+  ],
+  'PriorityClass.scheduling.k8s.io': fixed('value', 'preemptionPolicy'),
+  'RuntimeClass.node.k8s.io': fixed('handler'),
+  'IngressClass.networking.k8s.io': fixed('spec.controller'),
+  'IPAddress.networking.k8s.io': fixed('spec.parentRef'),
+  'ServiceCIDR.networking.k8s.io': [{ path: 'spec.cidrs', when: (update) => !onlyGains(update, 'spec.cidrs') }],
+  'EndpointSlice.discovery.k8s.io': fixed('addressType'),
+  'ResourceClaim.resource.k8s.io': fixed('spec'),
+  'ResourceClaimTemplate.resource.k8s.io': fixed('spec'),
+  'ResourceSlice.resource.k8s.io': fixed('spec.driver', 'spec.nodeName', 'spec.pool.name'),
+  'CustomResourceDefinition.apiextensions.k8s.io': fixed(
+    'spec.scope',
+    'spec.names.kind',
+    'spec.names.plural',
+    'spec.group',
+  ),
+};
+
+/** A suspended Job that never ran may still be steered to other nodes. */
+function mutableInJobTemplate({ before }: Update): string[] {
+  if (valueAt(before, 'spec.suspend') !== true || valueAt(before, 'status.startTime')) return [];
+  return ['metadata.labels', 'metadata.annotations', ...SCHEDULING.map((path) => `spec.${path}`)];
+}
+
+function isElasticJob({ after, minor }: Update): boolean {
+  const { completionMode, completions, parallelism } = asObject(after.spec);
+  return minor >= 27 && completionMode === 'Indexed' && completions === parallelism;
+}
+
+function mutableInPod(update: Update): string[] {
+  const [old, next] = [asObject(update.before.spec), asObject(update.after.spec)];
+  const untimed = (spec: JsonObject): JsonObject[] =>
+    objectsIn(spec.tolerations).map((toleration) => ({ ...toleration, tolerationSeconds: undefined }));
+  const allowed = {
+    'containers.*.image': true,
+    'initContainers.*.image': true,
+    activeDeadlineSeconds: Number(next.activeDeadlineSeconds) <= Number(old.activeDeadlineSeconds ?? Infinity),
+    terminationGracePeriodSeconds: Number(old.terminationGracePeriodSeconds) < 0,
+    tolerations: includesAll(untimed(next), untimed(old)),
+    schedulingGates: includesAll(asArray(old.schedulingGates), asArray(next.schedulingGates)),
+    nodeSelector: old.schedulingGates !== undefined,
+    'affinity.nodeAffinity': old.schedulingGates !== undefined,
+  };
+  return Object.entries(allowed).flatMap(([path, isAllowed]) => (isAllowed ? [path] : []));
+}
+
+function changesFirstFamily({ before, after }: Update): boolean {
+  const [old, next] = [before, after].map((service) => valueAt(service, ['spec', 'ipFamilies', 0]));
+  return old !== undefined && next !== undefined && old !== next && valueAt(after, 'spec.clusterIP') !== 'None';
+}
+
+function changesScopes({ before, after }: Update): boolean {
+  const [old = [], next = []] = [before, after].map((quota) => stringsIn(valueAt(quota, 'spec.scopes')));
+  return !includesAll(old, next) || !includesAll(next, old);
+}
+
+function onlyGains({ before, after }: Update, path: string): boolean {
+  return asArray(valueAt(before, path)).every((item, index) => sameJson(item, asArray(valueAt(after, path))[index]));
+}
+
+function includesAll(list: readonly Json[], items: readonly Json[]): boolean {
+  return items.every((item) => list.some((candidate) => sameJson(candidate, item)));
+}

@@ -1,0 +1,166 @@
+// The vocabulary that the validation tables are written in. A field is named by a dotted pattern, where `*` stands for
+// every entry of a list or map. Checks see the object decoded and defaulted, so an empty list or map is absent.
+import { groupBy } from '../../model/collections';
+import { type Json, type JsonObject, asObject, isObject, own } from '../../model/json';
+import { type FieldPath, valueAt } from '../../model/path';
+import { listOf } from '../../model/words';
+
+/** A struct that is being validated. */
+export interface Site {
+  readonly value: JsonObject;
+  readonly path: FieldPath;
+  /** The whole object, and on an update the one that it replaces. */
+  readonly root: JsonObject;
+  readonly current?: JsonObject;
+  readonly minor: number;
+}
+
+/** Paths start at the site. */
+export interface Fault {
+  readonly at: FieldPath;
+  readonly says: string;
+  readonly related?: readonly FieldPath[];
+}
+
+export type Check = (site: Site) => Iterable<Fault>;
+
+/** What is wrong with a value, if anything. */
+export type Test = (value: Json, minor: number) => string | undefined;
+
+/** By the name of a struct. */
+export type Checks = Record<string, readonly Check[]>;
+
+/** Every value that a pattern names. */
+export function select(root: Json | undefined, pattern: string): [FieldPath, Json][] {
+  let found: [FieldPath, Json | undefined][] = [[[], root]];
+  for (const step of pattern.split('.')) {
+    found = found.flatMap(([path, value]) =>
+      entriesAt(value, step).map(([key, item]): [FieldPath, Json | undefined] => [[...path, key], item]),
+    );
+  }
+  return found.filter((entry): entry is [FieldPath, Json] => entry[1] !== undefined);
+}
+
+function entriesAt(value: Json | undefined, step: string): [string | number, Json | undefined][] {
+  if (step !== '*') return isObject(value) ? [[step, own(value, step)]] : [];
+  return Array.isArray(value) ? [...value.entries()] : Object.entries(asObject(value));
+}
+
+export function field(pattern: string, ...tests: readonly Test[]): Check {
+  return ({ value, minor }) => select(value, pattern).flatMap(([at, item]) => firstFault(at, item, tests, minor));
+}
+
+export function fields(patterns: readonly string[], ...tests: readonly Test[]): Check {
+  return all(...patterns.map((pattern) => field(pattern, ...tests)));
+}
+
+export function keysOf(name: string, test: Test): Check {
+  return ({ value, minor }) =>
+    select(value, `${name}.*`).flatMap(([at]) => {
+      const says = test(String(at.at(-1)), minor);
+      return says ? [{ at, says: `has a key that ${says}` }] : [];
+    });
+}
+
+function firstFault(at: FieldPath, value: Json, tests: readonly Test[], minor: number): Fault[] {
+  const says = tests.map((test) => test(value, minor)).find(Boolean);
+  return says ? [{ at, says }] : [];
+}
+
+export function required(...names: readonly string[]): Check {
+  return ({ value }) =>
+    names
+      .filter((name) => (valueAt(value, name) ?? '') === '')
+      .map((name) => ({ at: name.split('.'), says: 'is required' }));
+}
+
+export function forbidden(...patterns: readonly string[]): Check {
+  return fields(patterns, () => 'may not be set');
+}
+
+export function atMostOne(...names: readonly string[]): Check {
+  return ({ value }) => {
+    const given = names.filter((name) => value[name] !== undefined);
+    const says = `has ${listOf(given)}, and may have only one of them`;
+    return given.length > 1 ? [{ at: [], says, related: given.map((name) => [name]) }] : [];
+  };
+}
+
+export function atLeastOne(...names: readonly string[]): Check {
+  return ensure('', `needs one of ${names.join(', ')}`, (value) => names.some((name) => value[name] !== undefined));
+}
+
+export function exactlyOne(...names: readonly string[]): Check {
+  return all(atLeastOne(...names), atMostOne(...names));
+}
+
+/** No two values that the patterns name may be equal, or have equal `keyOf`. */
+export function distinct(patterns: string | readonly string[], keyOf = (value: Json): unknown => value): Check {
+  return ({ value }) => {
+    const found = [patterns].flat().flatMap((pattern) => select(value, pattern));
+    return [...groupBy(found, ([, item]) => keyOf(item))].flatMap(([key, [[first], second]]) =>
+      second && key !== undefined ? [{ at: second[0], says: `repeats ${JSON.stringify(key)}`, related: [first] }] : [],
+    );
+  };
+}
+
+/** A fault at `name`, or at the struct when that is empty, unless the condition holds. */
+export function ensure(name: string, says: string, holds: (value: JsonObject, site: Site) => boolean): Check {
+  return (site) => (holds(site.value, site) ? [] : [{ at: name ? name.split('.') : [], says }]);
+}
+
+export function all(...checks: readonly Check[]): Check {
+  return (site) => checks.flatMap((check) => [...check(site)]);
+}
+
+/** `phrase` is added to what each fault says. */
+export function when(
+  phrase: string,
+  applies: (value: JsonObject, site: Site) => boolean,
+  ...checks: readonly Check[]
+): Check {
+  const check = all(...checks);
+  return (site) =>
+    applies(site.value, site)
+      ? Array.from(check(site), (fault) => ({ ...fault, says: `${fault.says} ${phrase}`.trim() }))
+      : [];
+}
+
+export function whenIs(name: string, values: Json | readonly Json[], ...checks: readonly Check[]): Check {
+  const wanted: readonly (Json | undefined)[] = Array.isArray(values) ? values : [values as Json];
+  return when(`when ${name} is ${spell(wanted)}`, (value) => wanted.includes(valueAt(value, name)), ...checks);
+}
+
+export function unlessIs(name: string, values: Json | readonly Json[], ...checks: readonly Check[]): Check {
+  const wanted: readonly (Json | undefined)[] = Array.isArray(values) ? values : [values as Json];
+  return when(`unless ${name} is ${spell(wanted)}`, (value) => !wanted.includes(valueAt(value, name)), ...checks);
+}
+
+export function whenSet(name: string, ...checks: readonly Check[]): Check {
+  return when(`when ${name} is set`, (value) => valueAt(value, name) !== undefined, ...checks);
+}
+
+export function since(first: number, ...checks: readonly Check[]): Check {
+  return when('', (_, { minor }) => minor >= first, ...checks);
+}
+
+export function onCreate(...checks: readonly Check[]): Check {
+  return when('', (_, { current }) => !current, ...checks);
+}
+
+/** Runs checks on each struct that a pattern names, where the same type has other rules elsewhere. */
+export function within(pattern: string, ...checks: readonly Check[]): Check {
+  const check = all(...checks);
+  return (site) =>
+    select(site.value, pattern).flatMap(([path, value]) =>
+      Array.from(check({ ...site, value: asObject(value), path: [...site.path, ...path] }), (fault) => ({
+        ...fault,
+        at: [...path, ...fault.at],
+        related: fault.related?.map((other) => [...path, ...other]),
+      })),
+    );
+}
+
+function spell(values: readonly (Json | undefined)[]): string {
+  return values.map(String).join(' or ');
+}

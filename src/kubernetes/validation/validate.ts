@@ -1,0 +1,81 @@
+import { uniqueBy } from '../../model/collections';
+import { type JsonObject, asArray } from '../../model/json';
+import { type FieldPath, startsWithPath } from '../../model/path';
+import type { Problem } from '../problem';
+import type { StructShape } from '../schema/shape';
+import { visitStructs } from '../schema/walk';
+import type { Endpoint } from '../server/write';
+import { accessChecks } from './access';
+import type { Check, Checks, Fault, Site } from './checks';
+import { configurationChecks } from './configuration';
+import { containerChecks } from './containers';
+import { oneOf } from './formats';
+import { objectMetadata, selectorChecks } from './metadata';
+import { networkingChecks } from './networking';
+import { podChecks } from './pods';
+import { volumeChecks } from './volumes';
+import { workloadChecks } from './workloads';
+
+const CHECKS: Checks = {
+  ...selectorChecks,
+  ...containerChecks,
+  ...podChecks,
+  ...volumeChecks,
+  ...workloadChecks,
+  ...networkingChecks,
+  ...configurationChecks,
+  ...accessChecks,
+};
+
+/** Parts of a StatefulSet that the server stores unread before a minor version. Its controller then meets the fault. */
+const READ_SINCE: readonly [FieldPath, number][] = [
+  [['spec', 'template', 'spec'], 34],
+  [['spec', 'volumeClaimTemplates'], 34],
+];
+
+/** Fields whose enum in the schema is not what the server enforces. */
+const LOOSE_ENUMS = new Set(['storage.StorageClass.reclaimPolicy']);
+
+/** Why the server refuses a decoded and defaulted object, leaving aside what may not change. */
+export function validate(root: JsonObject, { groupKind, shape, minor }: Endpoint, current?: JsonObject): Problem[] {
+  const problems: Problem[] = [];
+  const run = (check: Check, site: Site): void => {
+    for (const { at, says, related } of check(site)) {
+      const path = [...site.path, ...at];
+      const deferred = groupKind === 'StatefulSet.apps' && isUnread(path, minor);
+      problems.push({
+        kind: 'invalid',
+        path,
+        says,
+        related: related?.map((other) => [...site.path, ...other]),
+        deferred,
+      });
+    }
+  };
+  run(objectMetadata(groupKind), { value: root, path: [], root, current, minor });
+  visitStructs({ ...root, status: undefined }, shape, ({ value, path, shape: struct }) => {
+    const site = { value, path, root, current, minor };
+    for (const check of CHECKS[struct.name] ?? []) run(check, site);
+    run(() => enumFaults(site, struct), site);
+  });
+  // An enum may be in the schema and in a table.
+  return uniqueBy(problems, ({ path, says }) => JSON.stringify([path, says.startsWith('must be') || says]));
+}
+
+function isUnread(path: FieldPath, minor: number): boolean {
+  if (path.length === 4 && ['restartPolicy', 'activeDeadlineSeconds'].includes(String(path[3]))) return false;
+  return READ_SINCE.some(([part, first]) => minor < first && startsWithPath(path, part));
+}
+
+function* enumFaults({ value, minor }: Site, struct: StructShape): Generator<Fault> {
+  for (const [name, written] of Object.entries(value)) {
+    const shape = struct.fields().get(name)?.shape;
+    const scalar = shape?.is === 'list' ? shape.item : shape;
+    if (scalar?.is !== 'scalar' || !scalar.values || LOOSE_ENUMS.has(`${struct.name}.${name}`)) continue;
+    const entries = shape?.is === 'list' ? asArray(written) : [written ?? null];
+    for (const [index, entry] of entries.entries()) {
+      const says = oneOf(...scalar.values)(entry, minor);
+      if (says) yield { at: shape?.is === 'list' ? [name, index] : [name], says };
+    }
+  }
+}
