@@ -1,0 +1,80 @@
+import { formatField } from '../../kubernetes/crd/compare/change';
+import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
+import { unique } from '../../model/collections';
+import { groupKindOf, versionOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { listOf, shellCommand } from '../../model/words';
+import type { Detection, Rule } from '../rule';
+import { byField } from './faults';
+import { type ShippedCrd, differencesOf, shippedCrds } from './shipped';
+import { faultsUnder, forEachInstance } from './user-objects';
+
+/** How to get a CRD in `crds/` into the cluster. */
+export function applyAdvice({ engine }: Upgrade, { crd, inCrdsFolder }: ShippedCrd): string {
+  if (!inCrdsFolder) return `Let Flux reconcile ${crd.name}, or apply it by hand.`;
+  if (engine.name === 'flux')
+    return 'Have the HelmRelease update its CRDs:\nspec:\n  upgrade:\n    crds: CreateReplace';
+  const file = crd.origin?.file ?? 'crds/';
+  const command = shellCommand('kubectl', 'apply', '--server-side', '--force-conflicts', `--filename=${file}`);
+  return `Apply the CRD before the upgrade, from the folder of the new chart (helm pull --untar fetches it):\n${command}`;
+}
+
+export const crdNotApplied: Rule = {
+  id: 'crd-not-applied',
+  surface: 'crd',
+  effect: 'breaking',
+  title: 'A changed CRD in crds/ is not applied',
+  explanation:
+    "Helm installs a chart's crds/ once and never upgrades it, and Flux does so for certain only with CreateReplace. The new operator then runs against the old schema, and the server prunes every field that is new.",
+  example: 'crds/cart.yaml gains spec.limit, and after helm upgrade the server still drops it.',
+  remedy: 'Apply the CRDs with kubectl before the upgrade, or set upgrade.crds: CreateReplace in the HelmRelease.',
+  *check(upgrade) {
+    const shipped = shippedCrds(upgrade);
+    for (const entry of shipped) {
+      const message = entry.inCrdsFolder && entry.applied !== 'yes' ? describeGap(entry) : undefined;
+      if (message) yield { resource: entry.crd, message, fix: applyAdvice(upgrade, entry) };
+    }
+    if (shipped.some(({ crd }) => upgrade.cluster.live?.unreadable.has(groupKindOf(crd)))) {
+      yield { what: 'the CRDs in the cluster', why: "they cannot be read, so the old release's stand in for them" };
+    }
+  },
+};
+
+function describeGap(shipped: ShippedCrd): string | undefined {
+  if (!shipped.existing) return 'It is new in crds/, and the upgrade does not create it.';
+  const changes = differencesOf(shipped).filter(({ kind }) => kind !== 'deprecated');
+  if (changes.length === 0) return undefined;
+  // What is new matters most, since it is what the new operator and its users will write.
+  const newFirst = changes.toSorted((a, b) => Number(b.kind === 'added') - Number(a.kind === 'added'));
+  const names = unique(newFirst.map(({ field, id }) => (field ? formatField(field) : id)));
+  const outcome = shipped.applied === 'maybe' ? "Flux's default policy may leave" : 'the upgrade leaves';
+  return `It differs in ${listOf(names, 4)}, and ${outcome} the ${shipped.existing.live ? 'live' : 'old'} CRD in force.`;
+}
+
+export const crdObjectNeedsUpdate: Rule = {
+  id: 'crd-object-needs-update',
+  surface: 'crd',
+  effect: 'regression',
+  title: 'One of your objects needs a CRD update that will not happen',
+  explanation:
+    'The object fits the CRD that the new chart ships in crds/, but the upgrade leaves the old CRD in force, which drops its new fields or refuses it.',
+  example: 'Your Cart sets spec.limit, which only the new crds/cart.yaml has.',
+  remedy: 'Apply the new CRD first, and then the object.',
+  check: (upgrade) =>
+    forEachInstance(upgrade, function* ({ object, shipped }): Generator<Detection> {
+      const { crd, existing, applied } = shipped;
+      if (applied === 'yes' || !existing || object.live || differencesOf(shipped).length === 0) return;
+      if (!servedVersion(definitionOf(crd), object.apiVersion)) return;
+      const faults = servedVersion(definitionOf(existing), object.apiVersion)
+        ? byField(faultsUnder(upgrade, object, existing, crd).filter(({ kind }) => kind !== 'unknown'))
+        : [{ path: ['apiVersion'], text: `${versionOf(object.apiVersion)} is not served` }];
+      for (const { path, text } of faults) {
+        yield {
+          path,
+          effect: applied === 'maybe' ? 'breaking' : undefined,
+          message: `It needs the new ${crd.name}, which the upgrade ${applied === 'maybe' ? 'may' : 'does'} not apply. Under the old one, ${text}.`,
+          fix: applyAdvice(upgrade, shipped),
+        };
+      }
+    }),
+};
