@@ -1,7 +1,32 @@
+import { CheckError } from '../model/errors';
+import type { Location } from '../model/location';
+import { lazy } from '../model/memoize';
+import { didYouMean } from '../model/suggest';
+import { builtInProjects } from './built-in';
+import { parseRegistry } from './load';
+import { type Project, targetNamesOf, withRegistries } from './project';
+import type { RegistryFile } from './format';
+import { isVersion } from './versions';
+
+/** The project whose version the cluster gives. */
+export const KUBERNETES = 'kubernetes';
+
+/** A version of a project or a component that the input itself states. */
+export interface VersionPin {
+  readonly name: string;
+  /** A release channel follows a `+`: `1.2.0+experimental`. */
+  readonly version: string;
+  readonly location?: Location;
+}
+
 /** What is known about deprecations, and the versions and date to judge them by. */
 export interface Knowledge {
-  /** Components' versions by project name, from `--target` and from pins. */
+  readonly projects: () => readonly Project[];
+  /** The user's own files, which have the last word over one that a chart carries. */
+  readonly userFiles: readonly RegistryFile[];
+  /** Versions by project or component name, from `--target`. They beat `pins`. */
   readonly versions: ReadonlyMap<string, string>;
+  readonly pins: readonly VersionPin[];
   /** `2026-07-28`. */
   readonly today: string;
 }
@@ -13,6 +38,24 @@ export interface KnowledgeInput {
   readonly today: string;
 }
 
-export function knowledgeOf({ versions = new Map(), today }: KnowledgeInput): Knowledge {
-  return { versions, today };
+export function knowledgeOf({ registryFiles = [], versions = new Map(), today }: KnowledgeInput): Knowledge {
+  for (const [name, version] of versions) {
+    if (!isVersion(version)) throw new CheckError(`the target ${name}=${version} needs a version such as 1.2.3`);
+  }
+  const userFiles = registryFiles.map(({ file, text }) => parseRegistry(text, file));
+  return { projects: lazy(() => withRegistries(builtInProjects(), userFiles)), userFiles, versions, pins: [], today };
+}
+
+export function withPins(knowledge: Knowledge, pins: readonly VersionPin[]): Knowledge {
+  return { ...knowledge, pins: [...knowledge.pins, ...pins] };
+}
+
+/** A misspelt target would leave its component's version unknown, and an error would pass as a warning. */
+export function assertTargetsKnown({ projects, versions }: Knowledge): void {
+  const known = projects().flatMap(targetNamesOf);
+  const unknown = [...versions.keys()].find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  throw new CheckError(
+    `no registry file knows the target ${unknown}${didYouMean(unknown, known) || '; see `registry list`'}`,
+  );
 }

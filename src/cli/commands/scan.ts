@@ -1,5 +1,103 @@
 import { Command } from 'commander';
+import { CheckError } from '../../model/errors';
+import { type Results, joinResults } from '../../model/report';
+import { KUBERNETES, type Knowledge, assertTargetsKnown, withPins } from '../../registry/knowledge';
+import { withCarried } from '../../registry/charts';
+import { scanInventory } from '../../rules/registry';
+import { connectToCluster } from '../../sources/cluster/client';
+import { STDIN, displayName, isFolder } from '../../sources/files';
+import { fetchChart } from '../../sources/helm/fetch';
+import { type Reading, readInventory } from '../../sources/inventory';
+import { readClusterInventory } from '../../sources/inventory-cluster';
+import { waiversOn } from '../../verdict/waiver-annotations';
+import type { Context } from '../context';
+import {
+  type ChartOptions,
+  type ValuesOptions,
+  pullFlagsOf,
+  renderFlagsOf,
+  valuesOf,
+  withChartOptions,
+  withClusterOptions,
+  withValuesOptions,
+} from '../options';
+import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+
+interface ScanOptions extends ReportOptions, ValuesOptions, ChartOptions {
+  cluster?: boolean;
+  namespace?: string;
+  valuesOf?: string;
+}
 
 export function scanCommand(): Command {
-  return new Command('scan');
+  const command = new Command('scan')
+    .description('find what files, charts or a cluster rely on that is deprecated or removed')
+    .argument('[paths...]', 'files, folders or charts; - is stdin')
+    .option('--cluster', 'scan the cluster: its stored Helm releases and its live objects')
+    .option('-n, --namespace <name>', 'with --cluster, only this namespace; for a chart, the one to render in')
+    .option('--kube-version <version>', 'the Kubernetes version to judge by, as --target kubernetes=VERSION')
+    .option('--values-of <chart>', 'take files that are no manifests as values of this chart')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  hermes-check scan clusters/ --target flux=2.8\n  hermes-check scan --cluster --kube-version 1.35',
+    );
+  return withReportOptions(withClusterOptions(withChartOptions(withValuesOptions(command)))).action(
+    async (paths: string[], options: ScanOptions) => {
+      if (paths.length === 0 && !options.cluster)
+        throw new CheckError('name files, folders or charts to scan, or give --cluster');
+      const scan = async ({ knowledge, kubeVersion }: Context): Promise<Results> =>
+        joinResults([
+          paths.length > 0 ? await scanPaths(paths, options, knowledge, kubeVersion) : {},
+          options.cluster ? await scanCluster(options.namespace, knowledge) : {},
+        ]);
+      await runReport('scan', options, scan, paths.find(isFolder));
+    },
+  );
+}
+
+async function scanPaths(
+  paths: string[],
+  options: ScanOptions,
+  knowledge: Knowledge,
+  kubeVersion?: string,
+): Promise<Results> {
+  const { version, repo, namespace = 'default' } = options;
+  const local = await Promise.all(
+    paths.map(async (chart) =>
+      isLocal(chart, options) ? chart : fetchChart({ chart, version, repo, pullFlags: pullFlagsOf(options) }),
+    ),
+  );
+  const settings = {
+    values: valuesOf(options),
+    valuesOf: options.valuesOf,
+    helmFlags: renderFlagsOf(options),
+    namespace,
+    kubeVersion,
+  };
+  const reading = await readInventory(local, settings);
+  const { resources, documents = [], scripts = [], charts = [] } = reading.inventory;
+  const target = paths.map(displayName).join(' ');
+  const isEmpty = [resources, documents, scripts, charts, reading.notChecked].every(({ length }) => length === 0);
+  // An empty pipe usually means that the program before it failed.
+  const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan', blocking: true }] : [];
+  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, knowledge, target);
+}
+
+/** A mistyped path must not be taken for a chart to pull, unless something says that it is one. */
+function isLocal(path: string, { repo, version }: ScanOptions): boolean {
+  return path === STDIN || (!repo && !path.includes('://') && !version && !/^[\w-]+\/[\w-]+$/.test(path));
+}
+
+async function scanCluster(namespace: string | undefined, knowledge: Knowledge): Promise<Results> {
+  const cluster = await connectToCluster();
+  const version = (await cluster.gitVersion()).replace(/^v|[-+].*/g, '');
+  const reading = await readClusterInventory(cluster, knowledge, namespace);
+  return judge(reading, withPins(knowledge, [{ name: KUBERNETES, version }]), 'cluster');
+}
+
+function judge({ inventory, notChecked }: Reading, knowledge: Knowledge, target: string): Results {
+  assertTargetsKnown(withCarried(knowledge, inventory.charts ?? []).knowledge);
+  const gaps = { notChecked: notChecked.map((entry) => ({ ...entry, target })) };
+  const results = joinResults([gaps, scanInventory(inventory, knowledge, target)]);
+  return { ...results, waivers: waiversOn(inventory.resources, target) };
 }

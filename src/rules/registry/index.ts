@@ -1,5 +1,62 @@
+import { uniqueBy } from '../../model/collections';
+import type { Results } from '../../model/report';
+import { listOf } from '../../model/words';
+import type { Inventory } from '../../registry/inventory';
+import type { Knowledge } from '../../registry/knowledge';
+import { knowledgeFor } from '../../registry/pins';
+import { versionsOf } from '../../registry/standing';
+import { describePin } from '../../registry/wording';
 import type { Rule, RuleDescription } from '../rule';
+import { runRules } from '../run';
+import { type Assessment, earlyUses, judgedUses } from './assessment';
+import { assessUpgrade } from './comparison';
+import { apiTooNew, migrationSideEffect } from './skew';
+import {
+  deprecatedApi,
+  deprecatedField,
+  deprecatedInterface,
+  deprecatedValuesKey,
+  removedApi,
+  removedField,
+  removedInterface,
+  removedValuesKey,
+} from './surfaces';
 
-export const registryRules: readonly Rule[] = [];
+const RULES: readonly Rule<Assessment>[] = [
+  removedApi,
+  apiTooNew,
+  removedField,
+  removedValuesKey,
+  removedInterface,
+  deprecatedApi,
+  deprecatedField,
+  deprecatedValuesKey,
+  deprecatedInterface,
+  migrationSideEffect,
+];
+
+export const registryRules: readonly Rule[] = RULES.map((rule) => ({
+  ...rule,
+  check: (upgrade) => [...rule.check(assessUpgrade(upgrade)), ...assessUpgrade(upgrade).notChecked],
+}));
 
 export const scanRules: readonly RuleDescription[] = [];
+
+/** Holds one state against the registry. `target` is its name in the report. */
+export function scanInventory(inventory: Inventory, given: Knowledge, target: string): Results {
+  const { knowledge, notChecked } = knowledgeFor(inventory, given);
+  const uses = judgedUses(inventory, knowledge);
+  const early = earlyUses(inventory.resources, knowledge);
+  const judged = runRules(RULES, { uses, early, today: knowledge.today, paths: inventory.paths, notChecked }, target);
+  const versions = knowledge.projects().flatMap((project) => {
+    const pins = uniqueBy(versionsOf(project, knowledge), ({ name, version }) => `${name} ${version}`);
+    return pins.map((pin) => describePin(project, pin));
+  });
+  return {
+    targets: [
+      { name: target, assumed: versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : undefined },
+    ],
+    findings: judged.findings,
+    notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
+  };
+}

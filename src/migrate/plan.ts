@@ -1,0 +1,149 @@
+import { groupBy, isDefined, unique, uniqueBy } from '../model/collections';
+import { CheckError } from '../model/errors';
+import type { Location } from '../model/location';
+import { listOf } from '../model/words';
+import { type FileOrigin, type FilesInventory, type UserFile, inventoryOfFiles } from '../registry/files';
+import { installsOfDocuments } from '../registry/installs';
+import type { Inventory } from '../registry/inventory';
+import type { Knowledge } from '../registry/knowledge';
+import { rewriteOf } from '../registry/rewrite';
+import { stageOf, tooOldFor, versionsOf } from '../registry/standing';
+import { usesIn } from '../registry/uses';
+import type { Use } from '../registry/uses/use';
+import { compareVersions } from '../registry/versions';
+import { describePin, describeSurface } from '../registry/wording';
+import { type Splice, applySplices } from '../yaml/splice';
+import { type Edit, editDocument } from './document';
+import { strayMentions } from './mentions';
+
+export interface Remark {
+  readonly location?: Location;
+  readonly text: string;
+}
+
+export interface Migration {
+  /** The new text of each file that changes. */
+  readonly texts: ReadonlyMap<string, string>;
+  readonly rewritten: readonly Remark[];
+  /** It needs more than a rename. */
+  readonly leftAlone: readonly Remark[];
+  /** A version in use could not read the result. */
+  readonly refused: readonly Remark[];
+  readonly notes: readonly string[];
+  /** A manifest could not be parsed, so it may still need migrating. */
+  readonly isIncomplete: boolean;
+}
+
+/** A replacement can be deprecated in its turn. Past this many steps the entries lead in a circle. */
+const MOST_ROUNDS = 10;
+
+export function inventoryToMigrate(files: readonly UserFile[], valuesOf?: string): FilesInventory & Inventory {
+  const inventory = inventoryOfFiles(files);
+  return { ...inventory, installs: installsOfDocuments(valuesOf, inventory.documents) };
+}
+
+/** Works out every rewrite, to the point where another run would find none. `knowledge` has the files' pins already. */
+export function planMigration(files: readonly UserFile[], knowledge: Knowledge, valuesOf?: string): Migration {
+  const texts = new Map<string, string>();
+  const done: Wanted[] = [];
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const current = files.map((file) => ({ ...file, text: texts.get(file.file) ?? file.text }));
+    const inventory = inventoryToMigrate(current, valuesOf);
+    const { wanted, leftAlone, refused } = sortUses(usesIn(inventory, knowledge), knowledge);
+    const { splices, made, declined } = spliceAll(wanted);
+    if (made.length === 0) {
+      const strays = strayMentions(
+        inventory,
+        done.map(({ use }) => use),
+        knowledge,
+      );
+      const rewritten = done.map(({ use, to }) => ({ location: use.locate(), text: `${subjectOf(use)} to ${to}` }));
+      return {
+        texts,
+        rewritten,
+        leftAlone: [...leftAlone, ...declined, ...strays],
+        refused,
+        notes: notesOn(done, knowledge),
+        isIncomplete: inventory.unparsed.some(({ blocking }) => blocking),
+      };
+    }
+    for (const { file, text } of current.filter((candidate) => splices.has(candidate.file))) {
+      texts.set(file, applySplices(text, splices.get(file) ?? []));
+    }
+    made.forEach((edit) => done.push(edit));
+  }
+  throw new CheckError(
+    `the registry's rewrites lead in a circle through ${done.at(-1)?.use.entry.name}; nothing was written`,
+  );
+}
+
+interface Wanted extends Edit {
+  readonly use: Use;
+  readonly origin: FileOrigin;
+}
+
+function subjectOf({ entry, resource }: Use): string {
+  return describeSurface(entry, resource?.kind);
+}
+
+function leaving(use: Use, why: string): Remark {
+  return { location: use.locate(), text: [`${subjectOf(use)}: ${why}.`, use.entry.advice].filter(isDefined).join(' ') };
+}
+
+function sortUses(
+  uses: readonly Use[],
+  knowledge: Knowledge,
+): { wanted: Wanted[]; leftAlone: Remark[]; refused: Remark[] } {
+  const sorted: ReturnType<typeof sortUses> = { wanted: [], leftAlone: [], refused: [] };
+  for (const use of uses) {
+    const rewrite = rewriteOf(use);
+    const versions = versionsOf(use.project, knowledge);
+    const tooOld = tooOldFor(use.entry, versions);
+    if ('obstacle' in rewrite) {
+      if (stageOf(use.entry, versions) !== 'upcoming') sorted.leftAlone.push(leaving(use, rewrite.obstacle));
+    } else if (tooOld) {
+      const text = `${describePin(use.project, tooOld)} cannot read ${rewrite.to}; upgrade it to ${use.entry.replacementSince} first.`;
+      sorted.refused.push({ location: use.locate(), text });
+    } else {
+      const { origin, path, part } = rewrite.spot;
+      sorted.wanted.push({ use, origin, part, to: rewrite.to, path: [...origin.prefix, ...path] });
+    }
+  }
+  return sorted;
+}
+
+function spliceAll(wanted: readonly Wanted[]): { splices: Map<string, Splice[]>; made: Wanted[]; declined: Remark[] } {
+  const all: ReturnType<typeof spliceAll> = { splices: new Map(), made: [], declined: [] };
+  for (const [{ text, offset }, group] of groupBy(wanted, ({ origin }) => origin.document)) {
+    const edits = uniqueBy(group, ({ path, part }) => JSON.stringify([path, part]));
+    const { splices, declined } = editDocument(text, edits);
+    const { file } = group[0].origin;
+    const inFile = all.splices.get(file) ?? [];
+    for (const splice of splices) inFile.push({ ...splice, start: splice.start + offset, end: splice.end + offset });
+    if (inFile.length > 0) all.splices.set(file, inFile);
+    for (const edit of edits) {
+      const why = declined.get(edit);
+      if (why === undefined) all.made.push(edit);
+      else all.declined.push(leaving(edit.use, why));
+    }
+  }
+  return all;
+}
+
+/** What the result needs of versions that nobody stated, and what else the policies say will happen. */
+function notesOn(done: readonly Wanted[], knowledge: Knowledge): string[] {
+  return [...groupBy(done, ({ use }) => use.project)].flatMap(([project, edits]) => {
+    const needed = unique(edits.map(({ use }) => use.entry.replacementSince).filter(isDefined))
+      .sort(compareVersions)
+      .at(-1);
+    const skew = project.policy?.skew;
+    const readers = skew ? listOf(skew.upgradeFirst) : project.title;
+    const isUnknown = needed !== undefined && versionsOf(project, knowledge).length === 0;
+    return [
+      isUnknown
+        ? `The result needs ${readers} ${needed} or later. No version is pinned here; --target ${project.name}=VERSION checks yours.`
+        : undefined,
+      edits.some(({ use }) => use.entry.surface === 'api') ? skew?.note : undefined,
+    ].filter(isDefined);
+  });
+}

@@ -1,0 +1,59 @@
+import { type Chart, chartTree } from '../model/chart';
+import { CheckError } from '../model/errors';
+import type { NotChecked } from '../model/finding';
+import { lazy, memoize } from '../model/memoize';
+import { type FieldPath, startsWithPath } from '../model/path';
+import { chartFileText } from '../yaml/chart-values';
+import { CHART_REGISTRY_FILE, type ChartSign, type Entry, type RegistryFile } from './format';
+import type { Knowledge } from './knowledge';
+import { parseRegistry } from './load';
+import { stepsOf } from './patterns';
+import { type Project, projectNamed, withRegistries } from './project';
+
+/** A project that names no charts has one of its own name. */
+export function chartSignOf(project: Project, chart: string): ChartSign | undefined {
+  return (project.recognise.charts ?? [{ name: project.name }]).find(({ name }) => name === chart);
+}
+
+const carriedBy = memoize((chart: Chart): RegistryFile | CheckError | undefined => {
+  const text = chartFileText(chart, CHART_REGISTRY_FILE);
+  if (text === undefined) return undefined;
+  try {
+    const file = parseRegistry(text, `${chart.name}/${CHART_REGISTRY_FILE}`);
+    return { ...file, recognise: { charts: [{ name: chart.name }], ...file.recognise } };
+  } catch (error) {
+    if (error instanceof CheckError) return error;
+    throw error;
+  }
+});
+
+/** Adds the registry files that charts carry. A chart may speak for its own project, and not rewrite another's. */
+export function withCarried(
+  knowledge: Knowledge,
+  charts: readonly Chart[],
+): { knowledge: Knowledge; notChecked: NotChecked[] } {
+  const files: RegistryFile[] = [];
+  const notChecked: NotChecked[] = [];
+  for (const chart of charts.flatMap((root) => [...chartTree(root)])) {
+    const file = carriedBy(chart);
+    if (!file) continue;
+    const what = `the registry file of the chart ${chart.name}`;
+    const known = file instanceof CheckError ? undefined : projectNamed(knowledge.projects(), file.project);
+    if (file instanceof CheckError) notChecked.push({ what, why: file.message });
+    else if (known && !chartSignOf(known, chart.name))
+      notChecked.push({ what, why: `it is about ${known.title}, which has no such chart` });
+    else files.push(file);
+  }
+  if (files.length === 0) return { knowledge, notChecked };
+  const projects = lazy(() => withRegistries(knowledge.projects(), [...files, ...knowledge.userFiles]));
+  return { knowledge: { ...knowledge, projects }, notChecked };
+}
+
+/** The entry that covers a key of a chart's values, or a key above it. Its `replacement` names the successor. */
+export function valuesEntryOf(knowledge: Knowledge, chart: Chart, key: FieldPath): Entry | undefined {
+  return withCarried(knowledge, [chart])
+    .knowledge.projects()
+    .filter((project) => chartSignOf(project, chart.name))
+    .flatMap((project) => project.entries)
+    .find(({ surface, name }) => surface === 'values-key' && startsWithPath(key, stepsOf(name)));
+}

@@ -1,0 +1,40 @@
+import { uniqueBy } from '../../model/collections';
+import { locate } from '../../model/location';
+import { type FieldPath, formatPath } from '../../model/path';
+import { chartSignOf } from '../charts';
+import { installsOf } from '../installs';
+import type { Inventory, WrittenValues } from '../inventory';
+import { matchesOf, setsAny } from '../patterns';
+import type { Project } from '../project';
+import type { Listed, Spot, Use } from './use';
+
+/** All the values that are given to a project's charts. A file that several releases share comes once. */
+export function valuesFor(project: Project, inventory: Inventory): WrittenValues[] {
+  const installs = installsOf(inventory).filter(({ chart }) => chartSignOf(project, chart));
+  return uniqueBy(
+    installs.flatMap(({ values }) => values),
+    ({ values }) => values,
+  );
+}
+
+export function useInValues(listed: Listed, written: WrittenValues, key: FieldPath, part?: Spot['part']): Use {
+  const { origin, prefix = [], resource, seenIn } = written;
+  const path = [...prefix, ...key];
+  return {
+    ...listed,
+    resource,
+    seenIn,
+    path: formatPath(resource ? key : path),
+    locate: () => (origin?.file ? locate(origin, path) : undefined),
+    spot: origin && part && { origin, path, part },
+  };
+}
+
+export function* valuesKeyUses(inventory: Inventory, listed: readonly Listed[]): Generator<Use> {
+  for (const item of listed) {
+    for (const written of valuesFor(item.project, inventory)) {
+      if (setsAny(written.values, item.entry.unlessSet)) continue;
+      for (const { path } of matchesOf(written.values, item.entry.name)) yield useInValues(item, written, path, 'key');
+    }
+  }
+}

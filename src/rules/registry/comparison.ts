@@ -1,0 +1,147 @@
+import { apisDefinedBy } from '../../kubernetes/served-apis';
+import type { Chart } from '../../model/chart';
+import { lazy, memoize } from '../../model/memoize';
+import { type Resource, groupKindOf, keyOf } from '../../model/resource';
+import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
+import { withCarried } from '../../registry/charts';
+import { installsOfChart } from '../../registry/installs';
+import type { Inventory } from '../../registry/inventory';
+import { KUBERNETES, type Knowledge } from '../../registry/knowledge';
+import { pinsOf } from '../../registry/pins';
+import { type Project, targetNamesOf } from '../../registry/project';
+import { afterRemovalOf } from '../../registry/standing';
+import { usesIn } from '../../registry/uses';
+import type { Use } from '../../registry/uses/use';
+import { type Assessment, type JudgedUse, earlyUses, judgedUses } from './assessment';
+
+/**
+ * A comparison asks what this upgrade breaks. So a use is an error only where the upgrade brings it about or the user
+ * asked about that version, and what a chart renders, which the user cannot edit, counts only with a removal ahead.
+ */
+export const assessUpgrade = memoize((upgrade: Upgrade): Assessment => {
+  const { chart } = upgrade.new;
+  const carried = withCarried(upgrade.knowledge, chart ? [chart] : []);
+  const release = inventoryOf(upgrade.new);
+  const knowledge = withReleaseVersions(carried.knowledge, release, upgrade);
+  const scope = new Scope(
+    upgrade,
+    knowledge,
+    pinsOf(release, knowledge).map(({ name }) => name),
+  );
+
+  const inventory = { ...release, resources: [...release.resources, ...upgrade.objects] };
+  const written = [...(chart ? [] : release.resources), ...upgrade.objects];
+  return {
+    uses: judgedUses(inventory, knowledge).flatMap((use) => scope.weighed(use) ?? []),
+    early: earlyUses(written, knowledge).filter((use) => scope.reportsEarly(use.resource, use.project)),
+    today: knowledge.today,
+    notChecked: carried.notChecked,
+  };
+});
+
+function inventoryOf(release: Release): Inventory {
+  const resources = objectsOf(release);
+  // A subchart that is switched off renders nothing, and says nothing about what runs.
+  const isOn = (subchart: Chart): boolean =>
+    resources.some(({ origin }) => origin?.file.includes(`charts/${subchart.name}/`));
+  return { resources, installs: release.chart ? installsOfChart(release.chart, release.values.layers, isOn) : [] };
+}
+
+/** What the release installs replaces what the repo or the cluster says of the same component. */
+function withReleaseVersions(knowledge: Knowledge, release: Inventory, { cluster, objects }: Upgrade): Knowledge {
+  const kubernetes = { name: KUBERNETES, version: cluster.kubeVersion };
+  const fromChart = pinsOf({ resources: [], installs: release.installs }, knowledge);
+  const sources = [
+    [kubernetes],
+    fromChart,
+    pinsOf(release, knowledge),
+    knowledge.pins,
+    pinsOf({ resources: objects }, knowledge),
+  ];
+  const pins = sources.reduce((kept, source) => [
+    ...kept,
+    ...source.filter(({ name }) => !kept.some((pin) => pin.name === name)),
+  ]);
+  return { ...knowledge, pins };
+}
+
+class Scope {
+  readonly #inRelease: ReadonlySet<Resource>;
+  readonly #definedKinds = lazy(
+    () => new Set(apisDefinedBy([this.upgrade.old, this.upgrade.new].flatMap(objectsOf)).map(groupKindOf)),
+  );
+  readonly #oldUses = lazy(() => new Set(usesIn(inventoryOf(this.upgrade.old), this.knowledge).map(identityOf)));
+
+  constructor(
+    private readonly upgrade: Upgrade,
+    private readonly knowledge: Knowledge,
+    private readonly installed: readonly string[],
+  ) {
+    this.#inRelease = new Set(objectsOf(upgrade.new));
+  }
+
+  /** The use with the effect that it has in this comparison; undefined when it has none. */
+  weighed(use: JudgedUse): JudgedUse | undefined {
+    const { resource, project, entry, stage, effect, strict } = use;
+    const isAsked = this.#isAsked(project);
+    if (stage === 'upcoming' || (resource?.live && !isAsked)) return undefined;
+    if (resource && entry.surface === 'api' && stage === 'removed' && this.#isJudgedElsewhere(resource, project))
+      return undefined;
+    if (strict) return use;
+
+    const inRelease = resource !== undefined && this.#inRelease.has(resource);
+    if (inRelease && this.upgrade.new.chart) return this.#inChartOutput(use);
+    if (effect === 'deprecated') return use;
+    if (!isAsked && !(inRelease && this.#isNew(use))) return { ...use, effect: 'deprecated' };
+    // The upgrade itself goes through; it is the user's next apply that fails.
+    return resource && !inRelease && effect === 'rejected' ? { ...use, effect: 'regression' } : use;
+  }
+
+  reportsEarly(resource: Resource, project: Project): boolean {
+    if (this.#isJudgedElsewhere(resource, project)) return false;
+    const isUnmoved = (old: Resource): boolean =>
+      old.apiVersion === resource.apiVersion && keyOf(old) === keyOf(resource);
+    return this.#isAsked(project) || (this.#inRelease.has(resource) && !objectsOf(this.upgrade.old).some(isUnmoved));
+  }
+
+  #inChartOutput(use: JudgedUse): JudgedUse | undefined {
+    const { project, entry, stage } = use;
+    const isOwn = this.#installs(project);
+    if (stage === 'removed' && !isOwn && this.#isTargeted(project)) return use;
+    if (stage === 'removed' && afterRemovalOf(entry) === 'fails' && !isOwn)
+      return this.#isNew(use) ? use : { ...use, effect: 'deprecated' };
+    const removalAhead = stage === 'deprecated' ? (entry.removedIn ?? entry.earliestRemoval) : entry.surface === 'api';
+    if (removalAhead && !isOwn) return { ...use, effect: 'deprecated' };
+    return this.#isNew(use) ? { ...use, effect: 'note' } : undefined;
+  }
+
+  /** Other rules hold an object against the CRD or the discovery that is at hand, which beats a list. */
+  #isJudgedElsewhere(resource: Resource, project: Project): boolean {
+    const { live, apis } = this.upgrade.cluster;
+    if (this.#definedKinds().has(groupKindOf(resource))) return true;
+    if (!this.#inRelease.has(resource)) return false;
+    const isListed = apis.some(({ apiVersion, kind }) => apiVersion === resource.apiVersion && kind === resource.kind);
+    return !isListed || project.name === KUBERNETES || (live !== undefined && !this.#isTargeted(project));
+  }
+
+  #isAsked(project: Project): boolean {
+    return this.#installs(project) || this.#isTargeted(project);
+  }
+
+  #installs(project: Project): boolean {
+    return targetNamesOf(project).some((name) => this.installed.includes(name));
+  }
+
+  /** The cluster's version is given to say where the release goes, and the upgrade does not change it. */
+  #isTargeted(project: Project): boolean {
+    return project.name !== KUBERNETES && targetNamesOf(project).some((name) => this.knowledge.versions.has(name));
+  }
+
+  #isNew(use: Use): boolean {
+    return !this.#oldUses().has(identityOf(use));
+  }
+}
+
+function identityOf({ entry, resource }: Use): string {
+  return `${entry.surface} ${entry.name} ${resource ? keyOf(resource) : ''}`;
+}
