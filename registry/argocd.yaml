@@ -57,13 +57,13 @@ deprecations:
   - surface: field
     name: spec.applyNestedSelectors
     kinds: [ApplicationSet]
-    equals: false
+    equals: 'false'
     removedIn: '3.0'
     advice: Nested selectors always apply from 3.0. Delete those that should not, and then this field.
   - surface: field
     name: spec.applyNestedSelectors
     kinds: [ApplicationSet]
-    equals: true
+    equals: 'true'
     deprecatedIn: '3.0'
     advice: Nested selectors always apply from 3.0, so delete it.
   - surface: field

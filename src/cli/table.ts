@@ -1,4 +1,4 @@
-import { printable } from '../report/summary';
+import { printable } from '../report/paint';
 
 /** Rows in aligned columns. The last column is not padded. */
 export function formatTable(rows: readonly (readonly string[])[]): string {

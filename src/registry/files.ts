@@ -80,7 +80,8 @@ function readParts({ file, text, named }: UserFile): FilesInventory {
   }
   // CI jobs, task files and kustomizations are YAML, and hold commands and versions.
   const isWorkflow = parts.resources.every(({ apiVersion }) => apiVersion.startsWith('kustomize.config.k8s.io/'));
-  if (isScript || (isWorkflow && (isData || /\.ya?ml\./.test(file)))) parts.scripts.push({ file, text });
+  if (isScript || (isWorkflow && text.trim() !== '' && (isData || /\.ya?ml\./.test(file))))
+    parts.scripts.push({ file, text });
   return parts;
 }
 

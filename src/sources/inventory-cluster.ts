@@ -55,7 +55,7 @@ export async function readClusterInventory(
     names.has(
       `${annotationOf(object, 'meta.helm.sh/release-namespace')}/${annotationOf(object, 'meta.helm.sh/release-name')}`,
     );
-  const unreadable = stored.filter((release) => release instanceof CheckError);
+  const unreadable = stored.flatMap((release) => (release instanceof CheckError ? [release] : []));
   return {
     inventory: {
       resources: [
@@ -109,7 +109,7 @@ async function readLive(
     apis.map(async (api) => {
       const labelSelector = api.kind === 'ConfigMap' ? 'owner!=helm' : undefined;
       const listed = await cluster
-        .list(api, { namespace, labelSelector, metadataOnly: isCrd({ ...api, name: '' }) })
+        .list(api, { namespace, labelSelector, metadataOnly: isCrd(api) })
         .catch(forbiddenOnly);
       return { kind: api.kind, listed };
     }),

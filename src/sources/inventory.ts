@@ -1,20 +1,20 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import type { Chart } from '../model/chart';
 import { uniqueBy } from '../model/collections';
+import { engineOf } from '../model/engine';
 import { CheckError, expectedOnly } from '../model/errors';
 import type { NotChecked } from '../model/finding';
 import { type Resource, withBody } from '../model/resource';
-import type { ValuesInput } from '../model/values';
+import { objectsOf } from '../model/upgrade';
+import { NO_VALUES, type UserValues, type ValuesInput } from '../model/values';
 import { type UserFile, inventoryOfFiles, mayMatter } from '../registry/files';
 import { installsOfChart, installsOfDocuments } from '../registry/installs';
 import type { Install, Inventory } from '../registry/inventory';
-import { parseRendered } from '../yaml/rendered';
 import { STDIN, displayName, isFolder, listFiles, readText, statOf } from './files';
 import { isChartFolder, loadChart } from './helm/chart-files';
-import { createRenderer } from './helm/renderer';
-import { type ResolvedValues, resolveValues } from './helm/user-values';
+import { resolveValues } from './helm/user-values';
 import { mapParallel } from './parallel';
+import { renderSide } from './render-sides';
 
 export interface Reading {
   readonly inventory: Inventory;
@@ -73,10 +73,10 @@ export async function readInventory(paths: readonly string[], settings: ScanSett
   if (settings.values.length > 0 && named.length === 0 && !settings.valuesOf) {
     throw new CheckError('values need a chart: name one to scan, or say whose they are with --values-of');
   }
-  const [given, none] = await Promise.all([resolveValues(settings.values), resolveValues()]);
+  const given = await resolveValues(settings.values);
   const places = uniqueBy([...named, ...folders], (path) => resolve(path));
   const charts = await mapParallel(places, (path) =>
-    named.includes(path) ? readChart(path, given, settings) : readChart(path, none, settings).catch(expectedOnly),
+    named.includes(path) ? readChart(path, given, settings) : readChart(path, NO_VALUES, settings).catch(expectedOnly),
   );
   const read = charts.flatMap((chart) => (chart instanceof CheckError ? [] : [chart]));
   const loose = settings.valuesOf ? [{ chart: settings.valuesOf, values: given.layers }] : [];
@@ -122,7 +122,8 @@ interface ChartReading {
   readonly failure?: string;
 }
 
-async function readChart(path: string, values: ResolvedValues, scan: ScanSettings): Promise<ChartReading> {
+async function readChart(path: string, values: UserValues, scan: ScanSettings): Promise<ChartReading> {
+  const { namespace, kubeVersion, helmFlags } = scan;
   const chart = loadChart(path);
   const installs = installsOfChart(chart, values.layers).map((install) => ({
     ...install,
@@ -131,14 +132,13 @@ async function readChart(path: string, values: ResolvedValues, scan: ScanSetting
   }));
   if (chart.metadata.type === 'library') return { chart, installs, resources: [] };
 
-  const { namespace, kubeVersion = NEWEST_MODELLED_VERSION } = scan;
-  const settings = { releaseName: 'release', namespace, kubeVersion, isUpgrade: false };
-  const renderer = createRenderer({ chart, path, values, settings, revision: 1, flags: scan.helmFlags });
-  const rendering = await renderer.render({ flags: ['--include-crds'] }).catch(expectedOnly);
-  const { output = '', failure } = rendering instanceof CheckError ? { failure: rendering.message } : rendering;
-  const resources = parseRendered(output).map((resource) => ({
+  const side = { kind: 'chart', path, values: [{ kind: 'inline', values: values.merged }], helmFlags } as const;
+  const settings = { releaseName: 'release', engine: engineOf('helm4'), namespace, kubeVersion };
+  const rendered = await renderSide(side, settings).catch(expectedOnly);
+  if (rendered instanceof CheckError) return { chart, installs, resources: [], failure: rendered.message };
+  const resources = objectsOf(rendered).map((resource) => ({
     ...withBody(resource, resource.body),
     origin: { file: join(path, resource.origin?.file ?? '') },
   }));
-  return { chart, installs, resources, failure };
+  return { chart, installs, resources };
 }

@@ -11,7 +11,7 @@ import { counted } from '../../model/words';
 import type { UserFile } from '../../registry/files';
 import { assertTargetsKnown } from '../../registry/knowledge';
 import { knowledgeFor } from '../../registry/pins';
-import { printable } from '../../report/summary';
+import { printable } from '../../report/paint';
 import { STDIN, isFolder, isInside, onFile, readBytes, repositoryOf } from '../../sources/files';
 import { loadChart } from '../../sources/helm/chart-files';
 import { chartFoldersOf, filesAt } from '../../sources/inventory';

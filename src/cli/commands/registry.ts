@@ -7,7 +7,7 @@ import type { Entry } from '../../registry/format';
 import { parseRegistry } from '../../registry/load';
 import { type Project, projectNamed, targetNamesOf, withRegistries } from '../../registry/project';
 import { describeReplacement } from '../../registry/wording';
-import { printable } from '../../report/summary';
+import { printable } from '../../report/paint';
 import { displayName, readText } from '../../sources/files';
 import { type ContextOptions, contextOf, withContextOptions } from '../context';
 import { formatTable } from '../table';
