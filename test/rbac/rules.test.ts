@@ -73,7 +73,7 @@ describe('a loss', () => {
 
   it('includes narrower names, wildcards and scope', () => {
     expect(messages(bound(allow('get', 'pods')), bound(allow('get', 'pods', '', { resourceNames: ['a'] })))).toEqual([
-      expect.stringContaining('can no longer get pods'),
+      expect.stringContaining('can no longer get pods in namespace team, except for those named a'),
     ]);
     expect(messages(bound(allow('*', 'pods')), bound(allow('get list watch create update patch', 'pods')))).toEqual([
       expect.stringContaining('delete and deletecollection pods'),
@@ -135,6 +135,11 @@ describe('a gain', () => {
     expect(messages(bound(allow('get', 'pods')), boundWidely(allow('get', 'pods')))).toEqual([
       expect.stringContaining('from a namespace to the whole cluster'),
     ]);
+  });
+
+  it('leaves out what a wider gain includes', () => {
+    const rule = allow('get', 'pods');
+    expect(messages([], [...bound(rule), ...boundWidely(rule)])).toEqual(['It can now get pods.']);
   });
 
   it('is otherwise a note', () => {

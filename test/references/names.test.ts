@@ -143,6 +143,7 @@ describe("a key of the user's Secret", () => {
       }),
     ).toEqual(['key-missing regression db']);
     expect(summary({ ...parts, objects: secret('db', { 'admin-password': 'a' }) })).toEqual([]);
+    expect(summary({ ...parts, live: secret('db', { password: 'a' }) })).toEqual(['key-missing regression db']);
     expect(summary({ old: parts.new, new: parts.new, objects: secret('db', {}) })).toEqual([]);
   });
 

@@ -45,7 +45,7 @@ export function permissionsOfRule(rule: JsonObject): Permission[] {
 }
 
 export function permissionKey({ verb, group, resource, name, namespace }: Permission): string {
-  return [verb, group, resource, name, namespace].join('\0');
+  return `${verb}\0${group}\0${resource}\0${name}\0${namespace ?? ''}`;
 }
 
 /** A test for whether `held` allows all that a permission stands for. A wildcard is covered only by a wildcard. */
@@ -53,6 +53,7 @@ export function allowedBy(held: readonly Permission[]): (wanted: Permission) => 
   const keys = new Set(held.map(permissionKey));
   const urls = held.filter(isUrl);
   return (wanted) => {
+    if (keys.has(permissionKey(wanted))) return true;
     if (isUrl(wanted)) return urls.some((url) => coversUrl(url, wanted));
     for (const wider of widenings(wanted)) if (keys.has(permissionKey(wider))) return true;
     return false;
@@ -69,11 +70,20 @@ function coversUrl(held: Permission, wanted: Permission): boolean {
 function* widenings(wanted: Permission): Generator<Permission> {
   const subresource = wanted.resource.split('/')[1];
   const resources = [wanted.resource, '*', ...(subresource ? [`*/${subresource}`] : [])];
-  for (const namespace of new Set([wanted.namespace, undefined]))
-    for (const name of new Set([wanted.name, undefined]))
+  for (const namespace of wanted.namespace ? [wanted.namespace, undefined] : [undefined])
+    for (const name of wanted.name ? [wanted.name, undefined] : [undefined])
       for (const resource of resources)
         for (const group of [wanted.group, '*'])
           for (const verb of [wanted.verb, '*']) yield { verb, group, resource, name, namespace };
+}
+
+/** Leaves out each permission that another in the list includes. */
+export function withoutImplied(permissions: readonly Permission[]): Permission[] {
+  const keys = new Set(permissions.map(permissionKey));
+  return permissions.filter((permission) => {
+    const wider = Array.from(widenings(permission), permissionKey).filter((key) => key !== permissionKey(permission));
+    return isUrl(permission) || !wider.some((key) => keys.has(key));
+  });
 }
 
 /** What `before` allows and `after` does not. A wildcard verb that is only spelt out loses nothing. */

@@ -1,6 +1,6 @@
 import { compareText, groupBy, unique } from '../../model/collections';
 import { listOf } from '../../model/words';
-import { type Permission, isUrl } from './permissions';
+import { type Permission, isUrl, withoutImplied } from './permissions';
 
 const SHOWN_PHRASES = 4;
 const SHOWN_RESOURCES = 5;
@@ -14,11 +14,13 @@ export function describePermissions(permissions: readonly Permission[]): string 
 
 /** One phrase for each set of resources that have their verbs and their scope in common. */
 export function phrasesOf(permissions: readonly Permission[], limit = Infinity): string[] {
-  const things = [...groupBy(permissions, (one) => `${thingOf(one)}\0${one.namespace}`).values()].map((same) => ({
-    thing: thingOf(same[0]),
-    verbs: verbsOf(same),
-    scope: same[0].namespace === undefined ? '' : ` in namespace ${same[0].namespace}`,
-  }));
+  const things = [...groupBy(withoutImplied(permissions), (one) => `${thingOf(one)}\0${one.namespace}`).values()].map(
+    (same) => ({
+      thing: thingOf(same[0]),
+      verbs: verbsOf(same),
+      scope: same[0].namespace === undefined ? '' : ` in namespace ${same[0].namespace}`,
+    }),
+  );
   return [...groupBy(things, ({ verbs, scope }) => verbs + scope).values()].map((alike) => {
     const names = alike.map(({ thing }) => thing).sort(compareText);
     return `${alike[0].verbs} ${listOf(names, limit)}${alike[0].scope}`;

@@ -17,8 +17,9 @@ import { groupBy, uniqueBy } from '../../model/collections';
 import { memoize } from '../../model/memoize';
 import { type Resource, type ResourceRef, groupOf, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { removalsOf, successorOf } from '../manifest/lifecycle/removals';
 import { accountChangesOf } from '../manifest/references/accounts';
-import { successorOf, worldOf } from '../manifest/references/world';
+import { worldOf } from '../manifest/references/world';
 
 export interface SubjectChange {
   readonly subject: Subject;
@@ -83,9 +84,10 @@ export const roleChangesOf = memoize((upgrade: Upgrade): RoleChange[] => {
   const roles = [...upgrade.new.resources.filter(isRole), ...fed].toSorted(
     (a, b) => Number(isAggregated(a)) - Number(isAggregated(b)),
   );
+  const renamedFrom = new Map(removalsOf(upgrade).map(({ resource, successor }) => [successor, resource]));
   return uniqueBy(roles, keyOf).map((role) => {
     const old = access.old.role(role);
-    const predecessor = old ?? upgrade.old.resources.find((one) => isRole(one) && successorOf(upgrade, one) === role);
+    const predecessor = old ?? renamedFrom.get(role);
     const before = predecessor ? access.old.permissionsOf(predecessor) : [];
     const after = access.new.permissionsOf(role);
     const inScope = (permission: Permission): boolean => matters({ ...permission, namespace: role.namespace });

@@ -68,7 +68,7 @@ export const permissionLost: Rule = {
       yield { resource: subjectRef(change.subject), message, fix: GRANT_IT, change: { before: phrasesOf(lost) } };
     }
     for (const { role, permissions } of untoldOfRoles(upgrade, 'lost', subjectChangesOf(upgrade))) {
-      const message = `Whoever is bound to it can no longer ${describePermissions(permissions)}.`;
+      const message = `It no longer lets anyone ${describePermissions(permissions)}, which matters if you bind it yourself.`;
       yield { resource: role, message, fix: GRANT_IT, change: { before: phrasesOf(permissions) } };
     }
   },
@@ -79,14 +79,17 @@ function isThroughUsersBinding(upgrade: Upgrade, { binding }: Grant): boolean {
 }
 
 function lossesInWords({ after }: SubjectChange, lost: readonly Grant[]): string[] {
-  const namespaces = unique(after.flatMap(({ namespace }) => namespace ?? []));
   const isAllowed = allowedBy(after);
-  const remainsIn = (grant: Permission): string[] =>
-    grant.namespace === undefined ? namespaces.filter((namespace) => isAllowed({ ...grant, namespace })) : [];
-  return [...groupBy(lost, (grant) => listOf(remainsIn(grant), 3))].map(([remaining, grants]) =>
-    remaining
-      ? `can now only in namespace ${remaining}, and no longer across the cluster, ${describePermissions(grants)}`
-      : `can no longer ${describePermissions(grants)}`,
+  const namespaces = unique(after.flatMap(({ namespace }) => namespace ?? []));
+  const names = unique(after.flatMap(({ name }) => name ?? []));
+  const remainderOf = (grant: Permission): string => {
+    const inNamespaces = grant.namespace ? [] : namespaces.filter((namespace) => isAllowed({ ...grant, namespace }));
+    if (inNamespaces.length > 0) return ` across the cluster, only in namespace ${listOf(inNamespaces, 3)}`;
+    const onNames = grant.name ? [] : names.filter((name) => isAllowed({ ...grant, name }));
+    return onNames.length > 0 ? `, except for those named ${listOf(onNames, 3)}` : '';
+  };
+  return [...groupBy(lost, remainderOf)].map(
+    ([remainder, some]) => `can no longer ${describePermissions(some)}${remainder}`,
   );
 }
 

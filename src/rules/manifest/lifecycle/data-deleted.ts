@@ -4,7 +4,7 @@ import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
 import { causeOf, keepCommand } from './causes';
-import { kindDefinedBy } from './definitions';
+import { defines } from './definitions';
 import { KEEP_POLICY, type Removal, isKnownAbsent, leftoverHooks, removalsOf } from './removals';
 
 /** The kinds that hold data, and what goes with them. */
@@ -43,9 +43,8 @@ export const dataDeleted: Rule = {
 };
 
 function lossOf({ objects }: Upgrade, resource: Resource): string {
-  const definedKind = kindDefinedBy(resource);
   const held = objects.filter((object) =>
-    resource.kind === 'Namespace' ? object.namespace === resource.name : groupKindOf(object) === definedKind,
+    resource.kind === 'Namespace' ? object.namespace === resource.name : defines(resource, object),
   );
   const named = [...indexByKey(held).values()].map(describeResource);
   return `${LOSSES.get(groupKindOf(resource))}${named.length > 0 ? `, including ${listOf(named, 3)}` : ''}`;

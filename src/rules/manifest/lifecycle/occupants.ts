@@ -3,7 +3,7 @@ import { liveObject } from '../../../model/changes';
 import { memoize } from '../../../model/memoize';
 import { type Resource, groupKindOf, isCrd, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { kindDefinedBy } from './definitions';
+import { defines } from './definitions';
 import { isSeenLive, leftoverHooks } from './removals';
 
 /** An object that is already there when the release comes to create it. */
@@ -42,8 +42,7 @@ function inferredOccupant(upgrade: Upgrade, resource: Resource): Occupant | unde
     return { provenance: ', as the release lives in it,' };
   }
   if (!isCrd(resource)) return undefined;
-  const definedKind = kindDefinedBy(resource);
-  const isUsed = upgrade.old.resources.some((object) => groupKindOf(object) === definedKind);
+  const isUsed = upgrade.old.resources.some((object) => defines(resource, object));
   return isUsed ? { provenance: ', as the old version has objects of its kind,' } : undefined;
 }
 

@@ -41,6 +41,14 @@ export const removalsOf = memoize((upgrade: Upgrade): Removal[] => {
     });
 });
 
+const successions = memoize(
+  (upgrade: Upgrade) => new Map(removalsOf(upgrade).map((one) => [one.resource, one.successor])),
+);
+
+export function successorOf(upgrade: Upgrade, old: Resource): Resource | undefined {
+  return successions(upgrade).get(old);
+}
+
 /** Each workload with what it becomes, be it under a new name or as another kind. */
 export const workloadPairs = memoize((upgrade: Upgrade): ResourcePair[] => {
   const { added, kept } = changesOf(upgrade);
@@ -82,12 +90,13 @@ function isPrunedAfterRun(upgrade: Upgrade, resource: Resource, hook: Resource):
   return annotationOf(hook, KEEP_POLICY) !== 'keep' || resource.kind === 'CustomResourceDefinition';
 }
 
-/** Pairs objects of one kind that are alone in sharing a name, a template file, or failing that the kind itself. */
+/** Pairs objects of one kind that are alone in sharing a name, a template file, the end of a name, or failing that the kind itself. */
 function successorsOf(removed: readonly Resource[], added: readonly Resource[]): Map<Resource, Resource> {
   const traits = [
     (resource: Resource) => resource.name,
     (resource: Resource) => stemOf(resource.name),
     (resource: Resource) => resource.origin?.file,
+    ...[3, 2, 1].map((words) => (resource: Resource) => resource.name.split('-').slice(-words).join('-')),
     () => '',
   ];
   const successors = new Map<Resource, Resource>();

@@ -1,10 +1,11 @@
 import { hooksThatRun } from '../../../kubernetes/hooks';
 import { dataOf } from '../../../kubernetes/keyed-data';
-import { unique } from '../../../model/collections';
-import { indexByKey, keyOf } from '../../../model/resource';
+import { type Resource, indexByKey, keyOf } from '../../../model/resource';
 import { listOf } from '../../../model/words';
-import type { Rule } from '../../rule';
+import type { Detection, Rule } from '../../rule';
 import { leftoverHooks } from './removals';
+
+type Entry = readonly [key: string, value: string];
 
 /** A salted hash differs each time, though the password behind it stays. */
 const SALTED_HASH = /^(?:[^:\n]*:)?\$2[aby]\$/;
@@ -26,25 +27,39 @@ export const secretRegenerated: Rule = {
       const paths = upgrade.evidence.regenerated?.get(keyOf(resource));
       const old = deployed.get(keyOf(resource));
       if (!paths || !old) continue;
-      const [before, after] = [dataOf(old), dataOf(resource)];
-      const keys = unique(paths.map((path) => String(path.at(-1)))).filter((key) => before.has(key));
-      const isCertificate = (key: string): boolean =>
-        /\.(crt|cert)$/.test(key) || /-BEGIN CERTIFICATE-/.test(after.get(key) ?? '');
-      const isItsKey = (key: string): boolean =>
-        keys.some(isCertificate) && (key.endsWith('.key') || /PRIVATE KEY-/.test(after.get(key) ?? ''));
-      const harmful = keys.filter(
-        (key) => !isCertificate(key) && !isItsKey(key) && !SALTED_HASH.test(after.get(key) ?? ''),
+      const before = dataOf(old);
+      const replaced = [...dataOf(resource)].filter(
+        ([key]) => before.has(key) && paths.some((path) => path.at(-1) === key),
       );
-      if (harmful.length > 0) {
-        yield {
-          resource,
-          message: `Each render makes up a new ${listOf(harmful)}, so whatever holds the present value stops matching.`,
-          fix: 'Set the present value in your values, or point the chart at a Secret of your own (often existingSecret).',
-        };
-      } else if (keys.length > 0) {
-        const what = keys.some(isCertificate) ? 'issues a new certificate' : 'salts a hash anew';
-        yield { resource, effect: 'note', message: `Each render ${what}, in ${listOf(keys)}.` };
-      }
+      if (replaced.length > 0) yield judge(resource, replaced);
     }
   },
 };
+
+function judge(resource: Resource, replaced: readonly Entry[]): Detection {
+  const hasCertificate = replaced.some(isCertificate);
+  const isHarmless = (entry: Entry): boolean =>
+    isCertificate(entry) || (hasCertificate && isPrivateKey(entry)) || SALTED_HASH.test(entry[1]);
+  const harmful = replaced.filter((entry) => !isHarmless(entry));
+  if (harmful.length === 0) {
+    const what = hasCertificate ? 'issues a new certificate' : 'salts a hash anew';
+    return { resource, effect: 'note', message: `Each render ${what}, in ${keysOf(replaced)}.` };
+  }
+  return {
+    resource,
+    message: `Each render makes up a new ${keysOf(harmful)}, so whatever holds the present value stops matching.`,
+    fix: 'Set the present value in your values, or point the chart at a Secret of your own (often existingSecret).',
+  };
+}
+
+function isCertificate([key, value]: Entry): boolean {
+  return /\.(crt|cert)$/.test(key) || value.includes('-BEGIN CERTIFICATE-');
+}
+
+function isPrivateKey([key, value]: Entry): boolean {
+  return key.endsWith('.key') || value.includes('PRIVATE KEY-');
+}
+
+function keysOf(entries: readonly Entry[]): string {
+  return listOf(entries.map(([key]) => key));
+}

@@ -1,12 +1,13 @@
 import { isBuiltInGroup } from '../../../kubernetes/discovery';
 import { helmEventsOf, hooksThatRun } from '../../../kubernetes/hooks';
+import { apisDefinedBy } from '../../../kubernetes/served-apis';
 import type { NotChecked } from '../../../model/finding';
 import { memoize } from '../../../model/memoize';
 import { type Resource, annotationOf, groupOf, isCrd } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
-import { apiVersionsServedBy, definitionOf } from './definitions';
+import { defines } from './definitions';
 import { absenceOf, isServed, replacementsFor } from './served';
 
 type Results = Generator<Detection | NotChecked>;
@@ -34,8 +35,7 @@ export const apiNotServed: Rule = {
   remedy: 'Use a chart version or values that render a served API, or install the CRD before the upgrade.',
   *check(upgrade) {
     for (const resource of [...upgrade.new.resources, ...hooksThatRun(upgrade)]) {
-      const isBuiltIn = isBuiltInGroup(groupOf(resource.apiVersion));
-      const crd = isBuiltIn ? undefined : definitionOf(resource, newDefinitions(upgrade));
+      const crd = newDefinitions(upgrade).find((one) => defines(one, resource));
       if (crd) yield* checkAgainstCrd(upgrade, resource, crd);
       else if (!isServed(upgrade, resource)) yield* notServed(upgrade, resource);
     }
@@ -71,7 +71,7 @@ function* notServed(upgrade: Upgrade, resource: Resource): Results {
 /** For an object whose CRD ships with the new version. */
 function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): Results {
   const { engine, cluster, new: next } = upgrade;
-  const served = apiVersionsServedBy(crd);
+  const served = apisDefinedBy([crd]).map(({ apiVersion }) => apiVersion);
   const inCrdsFolder = next.crds.includes(crd) && !next.resources.includes(crd);
   const isApplied = !inCrdsFolder || appliesFromCrdsFolder(upgrade, resource);
   const api = `${resource.kind} in ${resource.apiVersion}`;

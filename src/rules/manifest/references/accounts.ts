@@ -1,13 +1,13 @@
 import { accountOf } from '../../../kubernetes/pods';
 import { type Subject, isBinding, roleRefOf, subjectKey, subjectsOf } from '../../../kubernetes/rbac/access';
-import { uniqueBy } from '../../../model/collections';
+import { groupBy, uniqueBy } from '../../../model/collections';
 import { memoize } from '../../../model/memoize';
-import { type Resource, describeResource } from '../../../model/resource';
+import { type Resource, describeResource, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import type { Rule } from '../../rule';
-import { workloadPairs } from '../lifecycle/removals';
-import { dependantsOf, successorOf, worldOf } from './world';
+import { successorOf, workloadPairs } from '../lifecycle/removals';
+import { dependantsOf, worldOf } from './world';
 
 /** A workload that comes to run as another service account. */
 export interface AccountChange {
@@ -20,6 +20,10 @@ export const accountChangesOf = memoize((upgrade: Upgrade): AccountChange[] =>
   workloadPairs(upgrade)
     .map((pair) => ({ workload: pair.new, old: subjectOf(pair.old), new: subjectOf(pair.new) }))
     .filter((change) => subjectKey(change.old) !== subjectKey(change.new)),
+);
+
+const changesByOldAccount = memoize((upgrade: Upgrade) =>
+  groupBy(accountChangesOf(upgrade), ({ old }) => subjectKey(old)),
 );
 
 function subjectOf(workload: Resource): Subject {
@@ -42,23 +46,22 @@ export const bindingMissesAccount: Rule = {
   remedy: "Add the new account to the binding's subjects before the upgrade, or keep the old name through your values.",
   *check(upgrade) {
     const bindings = dependantsOf(upgrade).filter(isBinding);
+    const alike = groupBy([...bindings, ...upgrade.new.resources.filter(isBinding)], grantOf);
     for (const binding of bindings) {
-      const role = describeResource(roleRefOf(binding));
-      const alike = [...bindings, ...upgrade.new.resources.filter(isBinding)].filter(
-        (other) => other.namespace === binding.namespace && describeResource(roleRefOf(other)) === role,
-      );
-      const granted = new Set(alike.flatMap(subjectsOf).map(subjectKey));
       for (const [index, subject] of subjectsOf(binding).entries()) {
         const departure = departureOf(upgrade, subject);
-        const missed = departure?.heirs.filter((heir) => !granted.has(subjectKey(heir))) ?? [];
-        if (!departure || (departure.heirs.length > 0 && missed.length === 0)) continue;
+        if (!departure) continue;
+        const granted = new Set(alike.get(grantOf(binding))?.flatMap(subjectsOf).map(subjectKey));
+        const missed = departure.heirs.filter((heir) => !granted.has(subjectKey(heir)));
+        if (departure.heirs.length > 0 && missed.length === 0) continue;
         const heirs = listOf(missed.map(describeSubject));
+        const consequence = heirs && ` The pods will run as ${heirs}, without those rights.`;
         yield {
           resource: binding,
           path: ['subjects', index],
           // Any pod may run as `default`, so the binding may never have been meant for these.
           effect: subject.name === 'default' ? 'breaking' : undefined,
-          message: `It grants ${role} to ${describeSubject(subject)}, ${departure.fate}.${heirs && ` The pods will run as ${heirs}, without those rights.`}`,
+          message: `It grants ${describeResource(roleRefOf(binding))} to ${describeSubject(subject)}, ${departure.fate}.${consequence}`,
           fix: heirs
             ? `Add ${heirs} to its subjects before you upgrade.`
             : 'Keep the account through your values, or remove the subject.',
@@ -68,9 +71,14 @@ export const bindingMissesAccount: Rule = {
   },
 };
 
+/** Equal for bindings that give the same role in the same place. */
+function grantOf(binding: Resource): string {
+  return `${binding.namespace}/${keyOf(roleRefOf(binding))}`;
+}
+
 function departureOf(upgrade: Upgrade, account: Subject): { fate: string; heirs: Subject[] } | undefined {
   const { before, after } = worldOf(upgrade);
-  const moves = accountChangesOf(upgrade).filter(({ old }) => subjectKey(old) === subjectKey(account));
+  const moves = changesByOldAccount(upgrade).get(subjectKey(account)) ?? [];
   const heirs = uniqueBy(
     moves.map((move) => move.new),
     subjectKey,

@@ -5,10 +5,11 @@ import { valueAt } from '../../../model/path';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
+import { successorOf } from '../lifecycle/removals';
 import { SECRET_MAKERS } from './fields';
 import { describePort, hasPort, isService, portsOf } from './ports';
 import type { Reference } from './references';
-import { successorOf, worldOf } from './world';
+import { worldOf } from './world';
 
 /** How a reference that held before the upgrade fails after it. */
 export interface Break {

@@ -1,6 +1,7 @@
 import { hooksThatRun } from '../../../kubernetes/hooks';
 import { dataOf } from '../../../kubernetes/keyed-data';
 import { podTemplateOf } from '../../../kubernetes/pods';
+import { liveObject } from '../../../model/changes';
 import { groupBy, unique } from '../../../model/collections';
 import { asObject } from '../../../model/json';
 import { valueAt } from '../../../model/path';
@@ -42,7 +43,7 @@ export const keyMissing: Rule = {
       if (!holder) {
         yield {
           what: `whether ${described} has ${keys}`,
-          why: `${readers} will need it, and it was not among your objects`,
+          why: `${readers} will need it, and it was not seen`,
         };
         continue;
       }
@@ -71,7 +72,8 @@ function readingsOf(resources: readonly Resource[]): Reading[] {
 /** The user's object that decides which keys the target has. */
 function holderOf(upgrade: Upgrade, target: Name): { resource: Resource; path: string[]; keys: string[] } | undefined {
   const { users } = worldOf(upgrade);
-  const plain = users.find(target);
+  // One that a controller keeps is not among the user's objects, but the cluster has it.
+  const plain = users.find(target) ?? liveObject(upgrade, { apiVersion: 'v1', ...target });
   if (plain)
     return { resource: plain, path: [plain.body.stringData ? 'stringData' : 'data'], keys: [...dataOf(plain).keys()] };
   const sealed = target.kind === 'Secret' && users.find({ ...target, kind: 'SealedSecret' });

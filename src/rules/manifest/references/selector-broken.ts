@@ -2,16 +2,17 @@ import { describeRequirement, meets, meetsAll } from '../../../kubernetes/label-
 import { podTemplateOf } from '../../../kubernetes/pods';
 import { changesOf } from '../../../model/changes';
 import { groupBy, unique } from '../../../model/collections';
-import { type JsonObject, asObject } from '../../../model/json';
+import { type JsonObject, asObject, asString } from '../../../model/json';
 import { memoize } from '../../../model/memoize';
 import { valueAt } from '../../../model/path';
-import { type Resource, describeResource, indexByKey, keyOf } from '../../../model/resource';
+import { type Resource, describeResource, indexByKey, isCrd, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
+import { successorOf } from '../lifecycle/removals';
 import { describePort, hasPort, portsOf } from './ports';
 import { type Selection, selectionsOf } from './selectors';
-import { dependantsOf, successorOf, worldOf } from './world';
+import { dependantsOf, worldOf } from './world';
 
 export const selectorBroken: Rule = {
   id: 'selector-broken',
@@ -85,14 +86,25 @@ function explain(
   };
 }
 
-const candidatesIn = memoize((objects: readonly Resource[]) =>
-  groupBy(objects, (object) => (podTemplateOf(object) ? 'Pod' : object.kind)),
-);
+/** Each object is filed under its kind, and under its kind with each of its labels. */
+const labelIndexOf = memoize((objects: readonly Resource[]) => {
+  const entries = objects.flatMap((object) => {
+    const kind = podTemplateOf(object) ? 'Pod' : object.kind;
+    const labels = isCrd(object) ? [] : Object.entries(labelsOf(object));
+    return [kind, ...labels.map(([key, value]) => `${kind} ${key}=${asString(value)}`)].map((key) => ({ key, object }));
+  });
+  return groupBy(entries, ({ key }) => key);
+});
 
 function matchesIn(objects: readonly Resource[], { selects, namespaces, requirements }: Selection): Resource[] {
-  return (candidatesIn(objects).get(selects) ?? []).filter(
-    (object) => (namespaces?.includes(object.namespace ?? '') ?? true) && meetsAll(labelsOf(object), requirements),
-  );
+  const equalities = requirements.filter(({ operator, values }) => operator === 'In' && values.length === 1);
+  const keys = [selects, ...equalities.map((equality) => `${selects} ${describeRequirement(equality)}`)];
+  const [fewest = []] = keys.map((key) => labelIndexOf(objects).get(key) ?? []).sort((a, b) => a.length - b.length);
+  return fewest
+    .map(({ object }) => object)
+    .filter(
+      (object) => (namespaces?.includes(object.namespace ?? '') ?? true) && meetsAll(labelsOf(object), requirements),
+    );
 }
 
 function labelsOf(object: Resource): JsonObject {

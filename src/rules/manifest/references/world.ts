@@ -55,8 +55,3 @@ export const dependantsOf = memoize((upgrade: Upgrade): Resource[] =>
       !live || !objectsIn(valueAt(body, 'metadata.ownerReferences')).some(({ controller }) => controller),
   ),
 );
-
-/** The new object that seems to take the place of one that leaves. */
-export function successorOf(upgrade: Upgrade, old: Resource): Resource | undefined {
-  return removalsOf(upgrade).find(({ resource }) => resource === old)?.successor;
-}
