@@ -182,6 +182,13 @@ const CREATIONS = {
     '2026-02-01T00:00:00Z',
     '2025-02-01T00:00:00Z',
   ],
+  celQuantity: [
+    text("isQuantity(self) && (quantity(self).isLessThan(quantity('1G')) || quantity(self) == quantity('1Gi'))"),
+    '1024Mi',
+    '5m',
+    '2G',
+    'x',
+  ],
   celUrl: [
     text(
       "isURL(self) && url(self).getScheme() == 'https' && url(self).getPort() == '443' && url(self).getHostname() == 'a'",

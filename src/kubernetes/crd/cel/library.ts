@@ -2,13 +2,14 @@ import type { Environment } from '@marcbachmann/cel-js';
 import type { RE2JS } from 're2js';
 import { compilePattern } from '../pattern';
 import { registerNetworkTypes } from './network';
+import { registerQuantities } from './quantity';
 import { celEquals, containsAll } from './values';
 
 type Ordered = bigint | number | string;
 
 /** The functions that Kubernetes adds to CEL. A rule that calls one that is missing here is reported as not checked. */
 export function registerLibrary(environment: Environment): Environment {
-  for (const register of [registerStrings, registerLists, registerNetworkTypes]) {
+  for (const register of [registerStrings, registerLists, registerNetworkTypes, registerQuantities]) {
     register(environment);
   }
   return environment;
