@@ -239,13 +239,18 @@ describe('crds/', () => {
 
   test.each([
     ['helm4', {}, ['custom-resource-rejected rejected spec.limit', NOT_APPLIED]],
-    ['helm4', { serverSide: false }, ['custom-resource-pruned regression spec.limit', NOT_APPLIED]],
-    ['helm3', {}, ['custom-resource-pruned regression spec.limit', NOT_APPLIED]],
+    ['helm4', { serverSide: false }, ['custom-resource-pruned breaking spec.limit', NOT_APPLIED]],
+    ['helm3', {}, ['custom-resource-pruned breaking spec.limit', NOT_APPLIED]],
     ['flux', {}, ['custom-resource-rejected breaking spec.limit', NOT_APPLIED]],
     ['flux', { crds: 'skip' }, ['custom-resource-rejected rejected spec.limit', NOT_APPLIED]],
     ['flux', { crds: 'update' }, []],
   ])("the chart's object needs the new schema: %s %j", (name, settings, expected) => {
     expect(summary({ ...stale, engine: engineOf(name, settings) })).toEqual(expected);
+  });
+
+  test("a dropped field that comes from the user's values is a regression", () => {
+    const next = { ...stale.new, values: { merged: { cart: { limit: 2 } }, layers: [] } };
+    expect(summary({ ...stale, new: next, engine: 'helm3' })[0]).toBe('custom-resource-pruned regression spec.limit');
   });
 
   test('the finding names the field and gives the command', () => {

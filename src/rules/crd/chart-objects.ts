@@ -6,6 +6,7 @@ import type { Engine } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
 import { sameJson } from '../../model/json';
 import { memoize } from '../../model/memoize';
+import { type FieldPath, scalarsOf } from '../../model/path';
 import { type Resource, groupOf, indexByKey, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import type { Detection, Rule } from '../rule';
@@ -100,7 +101,11 @@ function sameContent(a: Resource, b: Resource): boolean {
   return sameJson({ ...a.body, metadata: null }, { ...b.body, metadata: null });
 }
 
-function* detect(upgrade: Upgrade, select: (fault: Fault) => boolean, outcome: string): Generator<Detection> {
+function* detect(
+  upgrade: Upgrade,
+  select: (fault: Fault) => boolean,
+  outcome: string,
+): Generator<Detection & { path: FieldPath }> {
   for (const { apply, crd, faults, certain } of misfitsOf(upgrade)) {
     const { object, shipped } = apply;
     const isStale = shipped && shipped.applied !== 'yes' && crd !== shipped.crd;
@@ -136,11 +141,17 @@ export const customResourceRejected: Rule = {
 export const customResourcePruned: Rule = {
   id: 'custom-resource-pruned',
   surface: 'crd',
-  effect: 'regression',
+  effect: 'breaking',
   title: "One of the release's custom resources loses a field",
   explanation:
-    'The CRD that is in force does not list a field that the object sets. Under client-side apply the upgrade succeeds, and the operator never sees the field.',
+    'The CRD that is in force does not list a field that the object sets. Under client-side apply the upgrade succeeds, and the operator never sees the field. It is a regression when your values set a key of that name.',
   example: "The chart's Cart sets spec.limit, which only the new crds/ has, and Helm 3 prints a warning and goes on.",
   remedy: 'Apply the new CRD first, or change the values that produce the field.',
-  check: (upgrade) => detect(upgrade, isLoss, 'the server drops it'),
+  *check(upgrade) {
+    const usersKeys = new Set([...scalarsOf(upgrade.new.values.merged)].flatMap(([path]) => path));
+    for (const detection of detect(upgrade, isLoss, 'the server drops it')) {
+      const isUsers = usersKeys.has(detection.path.at(-1) ?? '');
+      yield { ...detection, effect: detection.effect ?? (isUsers ? 'regression' : undefined) };
+    }
+  },
 };

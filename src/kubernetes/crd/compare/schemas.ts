@@ -64,7 +64,11 @@ function* compare(before: Schema, after: Schema, outer: Place): Generator<Schema
 
   for (const change of [...constraintChanges(before, after), ...defaultChanges(before, after)]) yield at(place, change);
   if (deprecationOf(after) && !deprecationOf(before)) {
-    yield at(place, { kind: 'deprecated', impact: 'minor', what: `is now marked "${deprecationOf(after)}"` });
+    yield at(place, {
+      kind: 'deprecated',
+      impact: 'minor',
+      what: `is now marked "${deprecationOf(after)?.replace(/\.$/, '')}"`,
+    });
   }
   yield* propertyChanges(before, after, place);
   yield* requiredChanges(before, after, place);
