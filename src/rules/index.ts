@@ -3,6 +3,7 @@ import { crdRules } from './crd';
 import { gitopsRules } from './gitops';
 import { applyRules } from './manifest/apply';
 import { lifecycleRules } from './manifest/lifecycle';
+import { releaseNotUpgradable } from './manifest/lifecycle/release-status';
 import { referenceRules } from './manifest/references';
 import { policyRules } from './policy';
 import { rbacRules } from './rbac';
@@ -22,7 +23,9 @@ const objectRules: readonly Rule[] = [
 ];
 
 export function rulesFor({ evidence }: Upgrade): readonly Rule[] {
-  return evidence.renderFailure === undefined ? [...objectRules, ...valuesRules] : valuesRules;
+  return evidence.renderFailure === undefined
+    ? [...objectRules, ...valuesRules]
+    : [releaseNotUpgradable, ...valuesRules];
 }
 
 export const allRules: readonly RuleDescription[] = [
