@@ -21,18 +21,22 @@ export async function valuesForUpgrade(
   deployed: StoredRelease,
 ): Promise<UpgradeValues> {
   if (mode === 'reset') return { values: given, evidence: {} };
-  const { merged } = await resolveValues(given);
+  const { merged, layers } = await resolveValues(given);
   const stored: ValuesInput = { kind: 'inline', values: deployed.config };
   if (mode === 'default') {
     if (Object.keys(merged).length === 0) return { values: [stored], evidence: {} };
     return { values: given, evidence: { droppedValues: notGivenAgain(deployed.config, merged) } };
   }
 
-  const nullsStoredValue = [...scalarsOf(merged)].some(
-    ([path, value]) => value === null && valueAt(deployed.config, path) !== undefined,
-  );
-  const values: ValuesInput[] = nullsStoredValue
-    ? [{ kind: 'inline', values: coalesce(merged, deployed.config) }]
+  // Passing the given values untouched keeps their number types, but a null or a list index then acts on stored values.
+  const touchesStored = [...scalarsOf(merged)].some(([path, value]) => {
+    const index = path.findIndex((step) => typeof step === 'number');
+    return (
+      (value === null || index >= 0) && valueAt(deployed.config, index >= 0 ? path.slice(0, index) : path) !== undefined
+    );
+  });
+  const values: ValuesInput[] = touchesStored
+    ? [{ kind: 'inline', values: coalesce(merged, deployed.config), layers }]
     : [stored, ...given];
   if (mode === 'reset-then-reuse') return { values, evidence: {} };
   return {

@@ -28,8 +28,7 @@ export async function resolveValues(inputs: readonly ValuesInput[] = []): Promis
   const flags = inputs.filter((input) => input.kind === 'flag');
   const layers = files.flatMap((file) => file.layers);
   const helmArgs = [...files.map((file) => `--values=${file.copy}`), ...flags.map(flagArgument)];
-  if (flags.length === 0)
-    return { merged: layers.map((layer) => layer.values).reduce(mergeValues, {}), layers, helmArgs };
+  if (flags.length === 0) return { merged: mergeAll(files), layers, helmArgs };
 
   const [merged, ...flagLayers] = await Promise.all([mergedByHelm(helmArgs), ...layersOfFlags(flags)]);
   return { merged, layers: [...layers, ...flagLayers], helmArgs };
@@ -40,8 +39,11 @@ export function valuesFile(values: JsonObject): string {
   return scratchFile('values.json', formatJsonAsYaml(values));
 }
 
-async function readLayers(input: Exclude<ValuesInput, FlagInput>): Promise<{ layers: ValuesLayer[]; copy: string }> {
-  if (input.kind === 'inline') return { layers: [input], copy: valuesFile(input.values) };
+async function readLayers(
+  input: Exclude<ValuesInput, FlagInput>,
+): Promise<{ values: JsonObject; layers: ValuesLayer[]; copy: string }> {
+  if (input.kind === 'inline')
+    return { values: input.values, layers: [input, ...(input.layers ?? [])], copy: valuesFile(input.values) };
   const bytes = /^https?:\/\//.test(input.path) ? await download(input.path) : readBytes(input.path);
   const file = displayName(input.path);
   const layers = parseDocuments(decodeText(bytes), file).map(({ value, origin, line }) => {
@@ -49,7 +51,11 @@ async function readLayers(input: Exclude<ValuesInput, FlagInput>): Promise<{ lay
     return { values: value, origin };
   });
   // A pipe can be read only once, and Helm splits a path at its commas.
-  return { layers, copy: scratchFile('values.yaml', bytes) };
+  return { values: mergeAll(layers), layers, copy: scratchFile('values.yaml', bytes) };
+}
+
+function mergeAll(parts: readonly { values: JsonObject }[]): JsonObject {
+  return parts.map((part) => part.values).reduce(mergeValues, {});
 }
 
 function flagArgument({ flag, expression }: FlagInput): string {
