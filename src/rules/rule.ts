@@ -1,4 +1,4 @@
-import type { Effect, Finding, NotChecked, Surface } from '../model/finding';
+import type { Effect, Finding, NotChecked, Severity, Surface } from '../model/finding';
 import type { Location } from '../model/location';
 import type { FieldPath } from '../model/path';
 import type { Resource, ResourceRef } from '../model/resource';
@@ -10,6 +10,8 @@ export interface RuleDescription {
   readonly id: string;
   readonly surface: Surface;
   readonly effect: Effect;
+  /** Where it differs from the effect's default. */
+  readonly severity?: Severity;
   /** A short clause, as a heading over the rule's findings: "An immutable field changes". */
   readonly title: string;
   readonly explanation: string;

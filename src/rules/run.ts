@@ -37,7 +37,7 @@ function toFinding(rule: RuleDescription, detection: Detection, target: string):
     rule: rule.id,
     surface: rule.surface,
     effect,
-    severity: DEFAULT_SEVERITY[effect],
+    severity: rule.severity ?? DEFAULT_SEVERITY[effect],
     target,
     resource: resource && refOf(resource),
     path,

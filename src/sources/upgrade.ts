@@ -85,10 +85,12 @@ function releasesOf(
   const next = request.noHooks ? { ...rendered, hooks: [] } : rendered;
   if (!sides.newAgain) return { old, next };
   const stable = stabilize(old.resources, next.resources, sides.newAgain.resources.map(resolve));
+  // A hook is made anew on each upgrade, so only its Secret data can be said to change.
+  const inHooks = stabilize(old.hooks, next.hooks, sides.newAgain.hooks.map(resolve));
   return {
     old: { ...old, resources: stable.old },
     next: { ...next, resources: stable.new },
-    regenerated: stable.regenerated,
+    regenerated: new Map([...stable.regenerated, ...inHooks.regenerated]),
   };
 }
 
