@@ -27,6 +27,14 @@ describe('a regenerated Secret', () => {
     expect(summary(regenerating({ key }))).toEqual(['secret-regenerated breaking db']);
   });
 
+  it('is followed through a rename of the key or of the Secret', () => {
+    const parts = regenerating({ 'db-password': 'b' }, { password: 'a' });
+    expect(summary(parts)).toEqual(['secret-regenerated breaking db']);
+    expect(summary({ ...parts, old: secret('store', { 'db-password': 'a' }) })).toContain(
+      'secret-regenerated breaking db',
+    );
+  });
+
   it('is nothing when the key is new', () => {
     expect(summary(regenerating({ token: 'a' }, {}))).toEqual([]);
   });
@@ -66,7 +74,7 @@ describe('flags under a pinned image', () => {
   const side = (args, tag, merged = { image: { tag: '1.0.0' } }) => ({
     resources: deployment('shop', { container: { args } }),
     values: { merged, layers: [] },
-    chart: { files: new Map([['values.yaml', Buffer.from(`image: {tag: "${tag}"}`)]]) },
+    chart: { subcharts: [], files: new Map([['values.yaml', Buffer.from(`image: {tag: "${tag}"}`)]]) },
   });
   const old = side(['--config-path=/etc'], '1.0.0');
 
@@ -81,6 +89,11 @@ describe('flags under a pinned image', () => {
     expect(summary({ old, new: side(['--config-path=/etc', '--fast'], '2.0.0') })).toEqual([
       'flag-ahead-of-image note shop',
     ]);
+  });
+
+  it('count under --reuse-values, which keeps the old default', () => {
+    const parts = { old, new: side(['--config-dir=/etc'], '2.0.0', {}), evidence: { reusesOldDefaults: true } };
+    expect(summary(parts)).toEqual(['flag-ahead-of-image breaking shop']);
   });
 
   it.each([

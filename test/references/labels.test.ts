@@ -50,6 +50,17 @@ describe('selectors', () => {
     });
   });
 
+  it('need their ports by number, unless they list the new one too', () => {
+    const listening = (...numbers) =>
+      deployment('shop', { container: { ports: numbers.map((containerPort) => ({ containerPort })) } });
+    const policy = (...numbers) =>
+      mine('NetworkPolicy', { podSelector: selector, ingress: [{ ports: numbers.map((port) => ({ port })) }] });
+    const parts = { old: listening(8080), new: listening(9090) };
+    expect(summary({ ...parts, objects: policy(8080) })).toEqual(BROKEN);
+    expect(summary({ ...parts, objects: policy(8080, 9090) })).toEqual([]);
+    expect(summary({ ...parts, new: listening(), objects: policy(8080) })).toEqual([]);
+  });
+
   it('are a warning in the release itself', () => {
     expect(summary({ old: [relabelled.old, service('shop')], new: [relabelled.new, service('shop')] })).toEqual([
       'selector-broken breaking shop',

@@ -61,6 +61,12 @@ data:
     expect(locateExpression(map, expressions[0])).toEqual({ file: 'manifests.yaml', line: 9 });
   });
 
+  it('reads a dashboard that is indented with tabs and ends its lines with CRLF', () => {
+    const text = JSON.stringify({ panels: [{ targets: [{ expr: 'a' }] }] }, null, '\t').replaceAll('\n', '\r\n');
+    const [map] = resourcesOf({ apiVersion: 'v1', kind: 'ConfigMap', data: { 'shop.json': text } });
+    expect(expressionsIn(map)).toMatchObject([{ text: 'a', source: 'dashboard' }]);
+  });
+
   it('reads the panels and variables of a dashboard', () => {
     const dashboard = {
       panels: [{ panels: [{ targets: [{ expr: 'a' }] }] }],

@@ -15,9 +15,9 @@ import {
 import { type Permission, allowedBy, isUrl, lostBetween } from '../../kubernetes/rbac/permissions';
 import { groupBy, uniqueBy } from '../../model/collections';
 import { memoize } from '../../model/memoize';
-import { type Resource, type ResourceRef, groupOf, keyOf } from '../../model/resource';
+import { type Resource, type ResourceRef, groupOf, keyOf, labelOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
-import { removalsOf, successorOf } from '../manifest/lifecycle/removals';
+import { predecessorOf, successorOf } from '../manifest/lifecycle/removals';
 import { accountChangesOf } from '../manifest/references/accounts';
 import { worldOf } from '../manifest/references/world';
 
@@ -80,14 +80,16 @@ export const roleChangesOf = memoize((upgrade: Upgrade): RoleChange[] => {
   if (!touchesRbac(upgrade)) return [];
   const access = accessIn(upgrade);
   const matters = effectiveIn(upgrade);
-  const fed = [...defaultObjects().values(), ...worldOf(upgrade).users.all].filter(isAggregated).toReversed();
+  const defaults = [...upgrade.old.resources, ...upgrade.new.resources].some(feedsDefaultRole)
+    ? defaultObjects().values()
+    : [];
+  const fed = [...defaults, ...worldOf(upgrade).users.all].filter(isAggregated).toReversed();
   const roles = [...upgrade.new.resources.filter(isRole), ...fed].toSorted(
     (a, b) => Number(isAggregated(a)) - Number(isAggregated(b)),
   );
-  const renamedFrom = new Map(removalsOf(upgrade).map(({ resource, successor }) => [successor, resource]));
   return uniqueBy(roles, keyOf).map((role) => {
     const old = access.old.role(role);
-    const predecessor = old ?? renamedFrom.get(role);
+    const predecessor = old ?? predecessorOf(upgrade, role);
     const before = predecessor ? access.old.permissionsOf(predecessor) : [];
     const after = access.new.permissionsOf(role);
     const inScope = (permission: Permission): boolean => matters({ ...permission, namespace: role.namespace });
@@ -98,6 +100,11 @@ export const roleChangesOf = memoize((upgrade: Upgrade): RoleChange[] => {
     };
   });
 });
+
+function feedsDefaultRole(resource: Resource): boolean {
+  const label = (role: string): string => `rbac.authorization.k8s.io/aggregate-to-${role}`;
+  return isRole(resource) && ['view', 'edit', 'admin'].some((role) => labelOf(resource, label(role)) === 'true');
+}
 
 /** The roles that a subject is bound to and whose rules nobody showed. */
 export function unseenRolesOf(access: Access, subject: Subject): ResourceRef[] {

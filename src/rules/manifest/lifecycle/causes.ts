@@ -1,6 +1,7 @@
 import { type Resource, describeResource, isCrd, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { kubectl } from '../../../model/words';
+import { chartFileText } from '../../../yaml/chart-values';
 import { KEEP_POLICY, type Removal } from './removals';
 
 /** Why an object leaves the release, as a sentence without its full stop. */
@@ -19,7 +20,8 @@ export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal
 }
 
 function newTemplateOf(upgrade: Upgrade, { origin }: Resource): string {
-  return new TextDecoder().decode(origin && upgrade.new.chart?.files.get(origin.file));
+  const { chart } = upgrade.new;
+  return (chart && origin && chartFileText(chart, origin.file)) ?? '';
 }
 
 /** The command that makes the engine leave an object in the cluster. */

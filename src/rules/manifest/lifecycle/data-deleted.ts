@@ -35,7 +35,7 @@ export const dataDeleted: Rule = {
     for (const removal of removalsOf(upgrade)) {
       if (removal.spared || !holdsData(removal.resource)) continue;
       const { resource } = removal;
-      const message = `${causeOf(upgrade, removal)}, so it is deleted, and with it ${lossOf(upgrade, resource)}.`;
+      const message = `${causeOf(upgrade, removal)}, so it is deleted, along with ${lossOf(upgrade, resource)}.`;
       yield { resource, message: message + uselessKeep(upgrade, removal), fix: fixFor(upgrade, removal) };
     }
     yield* hooksThatNowRerun(upgrade);
@@ -73,7 +73,7 @@ function* hooksThatNowRerun(upgrade: Upgrade): Generator<Detection> {
     if (!leftovers.has(keyOf(hook)) || reranBefore.has(keyOf(hook)) || isKnownAbsent(upgrade, hook)) continue;
     yield {
       resource: hook,
-      message: `This hook now runs on an upgrade, which deletes it first, and with it ${lossOf(upgrade, hook)}.`,
+      message: `This hook now runs on an upgrade, which deletes it first, along with ${lossOf(upgrade, hook)}.`,
       fix: 'Set the values that turn the hook off, or back its data up.',
     };
   }

@@ -1,12 +1,14 @@
 import { parseImage } from '../../../kubernetes/image';
 import { type Part, containerPairs } from '../../../kubernetes/pods';
+import type { Chart } from '../../../model/chart';
 import { unique } from '../../../model/collections';
 import { type Json, asString, stringsIn } from '../../../model/json';
+import { memoize } from '../../../model/memoize';
 import { type FieldPath, formatPath, scalarsOf, valueAt } from '../../../model/path';
-import type { Release, Upgrade } from '../../../model/upgrade';
-import { locateValue } from '../../../model/values';
+import type { Upgrade } from '../../../model/upgrade';
+import { locateValue, mergeValues } from '../../../model/values';
 import { listOf } from '../../../model/words';
-import { parseYaml } from '../../../yaml/parse';
+import { defaultsOf } from '../../../yaml/chart-values';
 import type { Rule } from '../../rule';
 import { workloadPairs } from './removals';
 
@@ -22,32 +24,32 @@ export const flagAheadOfImage: Rule = {
   example: 'The chart renames --config-path to --config-dir for 2.0, and your values pin tag 1.0.0.',
   remedy: "Drop the pin, or move it to the new chart's version in the same upgrade.",
   *check(upgrade) {
-    const usersValues = [...scalarsOf(upgrade.new.values.merged)];
-    const usersFlags = flagsIn(usersValues.flatMap(([, value]) => asString(value) ?? []));
     for (const workload of workloadPairs(upgrade)) {
       for (const { old, new: next } of containerPairs(workload.old, workload.new)) {
-        const image = asString(next.value.image);
-        if (!image || parseImage(image).tag !== parseImage(asString(old.value.image) ?? '').tag) continue;
+        const image = asString(next.value.image) ?? '';
+        if (parseImage(image).tag !== parseImage(asString(old.value.image) ?? '').tag) continue;
         const [before, after] = [flagsOf(old), flagsOf(next)];
-        const added = after.filter((flag) => !before.includes(flag) && !usersFlags.includes(flag));
+        const added = after.filter((flag) => !before.includes(flag) && !usersFlagsOf(upgrade).includes(flag));
         const dropped = before.filter((flag) => !after.includes(flag));
-        const pin =
-          added.length > 0 &&
-          usersValues.find(([path, value]) => pins(value, image) && holdsBack(upgrade, path, image));
+        const pin = added.length > 0 ? pinOf(upgrade, image) : undefined;
         if (!pin) continue;
-        const instead = dropped.length > 0 ? ` in place of ${listOf(dropped, 5)}` : '';
+        const flags = listOf(added, 5) + (dropped.length > 0 ? ` in place of ${listOf(dropped, 5)}` : '');
         yield {
           resource: workload.new,
           path: [...next.path, 'args'],
           effect: dropped.length > 0 ? undefined : 'note',
-          message: `Container ${asString(next.value.name)} now gets ${listOf(added, 5)}${instead}, while ${formatPath(pin[0])} in your values holds it at ${image}.`,
-          fix: `Remove ${formatPath(pin[0])} from your values, or set it to a version that knows the new flags.`,
-          location: locateValue(upgrade.new.values, pin[0]),
+          message: `Container ${asString(next.value.name)} now gets ${flags}, while ${formatPath(pin)} holds it at ${image}.`,
+          fix: `Set ${formatPath(pin)} to a version that knows the new flags, such as the new chart's default.`,
+          location: locateValue(upgrade.new.values, pin),
         };
       }
     }
   },
 };
+
+const usersFlagsOf = memoize(({ new: next }: Upgrade) =>
+  flagsIn([...scalarsOf(next.values.merged)].flatMap(([, value]) => asString(value) ?? [])),
+);
 
 function flagsOf({ value }: Part): string[] {
   return flagsIn([...stringsIn(value.command), ...stringsIn(value.args)]);
@@ -58,26 +60,29 @@ function flagsIn(words: readonly string[]): string[] {
   return unique(words.flatMap((word) => word.match(/^-[a-z][\w.-]+(?==|$)|(?<=^|\s)--[a-z][\w.-]*/gi) ?? []));
 }
 
-/** Whether a value gives the image its version: as the tag, the digest, or the whole reference. */
-function pins(value: Json | undefined, image: string): boolean {
+/** The values key that keeps an image at its version while the chart's default moves on. */
+function pinOf({ old, new: next, evidence }: Upgrade, image: string): FieldPath | undefined {
+  const reused = evidence.reusesOldDefaults && old.chart ? defaultsOf(old.chart) : {};
+  return [...scalarsOf(mergeValues(reused, next.values.merged))].find(([path, value]) => {
+    if (!givesVersion(value, image) || !path.some((step) => /image|tag|version|digest/i.test(String(step))))
+      return false;
+    const [before, after] = [defaultVersion(old.chart, path), defaultVersion(next.chart, path)];
+    return after === undefined || (after !== before && !givesVersion(after, image));
+  })?.[0];
+}
+
+/** As the image's tag, its digest, or the whole reference. */
+function givesVersion(value: Json, image: string): boolean {
   if (typeof value !== 'string' && typeof value !== 'number') return false;
   const { tag, digest } = parseImage(image);
   const text = String(value);
-  if (tag === undefined && digest === undefined) return false;
-  return (
-    [tag, tag?.replace(/^v/, ''), digest, `${tag}@${digest}`].includes(text) ||
-    (text.includes(':') && image.endsWith(text))
-  );
+  const spellings = [tag, tag?.replace(/^v/, ''), digest, `${tag}@${digest}`];
+  return spellings.includes(text) || (text.includes(':') && image.endsWith(text));
 }
 
-/** Whether the chart moves on to another version than the pinned one, as far as its defaults tell. */
-function holdsBack(upgrade: Upgrade, path: FieldPath, image: string): boolean {
-  if (!path.some((step) => /image|tag|version|digest/i.test(String(step)))) return false;
-  const [before, after] = [defaultVersion(upgrade.old, path), defaultVersion(upgrade.new, path)];
-  return after === undefined || (after !== before && !pins(after, image));
-}
-
-function defaultVersion({ chart }: Release, path: FieldPath): Json | undefined {
-  const defaults = parseYaml(new TextDecoder().decode(chart?.files.get('values.yaml')), 'values.yaml');
-  return valueAt(defaults, path) || chart?.appVersion;
+/** An empty default stands for the chart's appVersion. */
+function defaultVersion(chart: Chart | undefined, path: FieldPath): Json | undefined {
+  if (!chart) return undefined;
+  const subchart = chart.subcharts.find(({ name }) => name === path[0]);
+  return valueAt(defaultsOf(chart), path) || (subchart ? defaultVersion(subchart, path.slice(1)) : chart.appVersion);
 }

@@ -41,12 +41,20 @@ export const removalsOf = memoize((upgrade: Upgrade): Removal[] => {
     });
 });
 
-const successions = memoize(
-  (upgrade: Upgrade) => new Map(removalsOf(upgrade).map((one) => [one.resource, one.successor])),
-);
+const renamesOf = memoize((upgrade: Upgrade) => {
+  const renames = removalsOf(upgrade).filter(({ successor }) => successor);
+  return {
+    successors: new Map(renames.map(({ resource, successor }) => [resource, successor])),
+    predecessors: new Map(renames.map(({ resource, successor }) => [successor, resource])),
+  };
+});
 
 export function successorOf(upgrade: Upgrade, old: Resource): Resource | undefined {
-  return successions(upgrade).get(old);
+  return renamesOf(upgrade).successors.get(old);
+}
+
+export function predecessorOf(upgrade: Upgrade, next: Resource): Resource | undefined {
+  return renamesOf(upgrade).predecessors.get(next);
 }
 
 /** Each workload with what it becomes, be it under a new name or as another kind. */

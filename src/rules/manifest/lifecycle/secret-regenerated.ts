@@ -3,7 +3,7 @@ import { dataOf } from '../../../kubernetes/keyed-data';
 import { type Resource, indexByKey, keyOf } from '../../../model/resource';
 import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
-import { leftoverHooks } from './removals';
+import { leftoverHooks, predecessorOf } from './removals';
 
 type Entry = readonly [key: string, value: string];
 
@@ -25,11 +25,13 @@ export const secretRegenerated: Rule = {
     const deployed = indexByKey([...leftoverHooks(upgrade), ...upgrade.old.resources]);
     for (const resource of [...upgrade.new.resources, ...hooksThatRun(upgrade)]) {
       const paths = upgrade.evidence.regenerated?.get(keyOf(resource));
-      const old = deployed.get(keyOf(resource));
+      const old = deployed.get(keyOf(resource)) ?? predecessorOf(upgrade, resource);
       if (!paths || !old) continue;
-      const before = dataOf(old);
-      const replaced = [...dataOf(resource)].filter(
-        ([key]) => before.has(key) && paths.some((path) => path.at(-1) === key),
+      const [before, after] = [dataOf(old), dataOf(resource)];
+      // A new key replaces nothing, unless an old one goes at the same time.
+      const dropsKey = [...before.keys()].some((key) => !after.has(key));
+      const replaced = [...after].filter(
+        ([key]) => (dropsKey || before.has(key)) && paths.some((path) => path.at(-1) === key),
       );
       if (replaced.length > 0) yield judge(resource, replaced);
     }

@@ -3,7 +3,6 @@ import { memoize } from '../../../model/memoize';
 import { valueAt } from '../../../model/path';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
 import { claimTemplatesOf, claimsOf, firstClaimOf, isStatefulSet } from './claims';
 import { type Removal, removalsOf, workloadPairs } from './removals';
@@ -32,7 +31,7 @@ export const volumesStranded: Rule = {
         yield {
           resource: next,
           path: ['spec', 'volumeClaimTemplates'],
-          message: `Its pods no longer use ${claimsFrom(stranded)}, and start without that data.`,
+          message: `It no longer uses ${claimsFrom(stranded)}, so they start without that data.`,
           fix: MOVE_DATA,
         };
       }
@@ -89,7 +88,7 @@ function abandonedClaims(upgrade: Upgrade, statefulSet: Resource): string[] {
 }
 
 function claimsFrom(firstClaims: readonly string[]): string {
-  return `the claims from ${listOf(firstClaims)} on`;
+  return `the claims of its pods (${firstClaims.join(', ')}, ...)`;
 }
 
 function* deletedByScaling(old: Resource, next: Resource): Generator<Detection> {

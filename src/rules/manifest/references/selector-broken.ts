@@ -43,23 +43,36 @@ function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keeps
   const [matched, matching] = [matchesIn(before.all, selection), matchesIn(after.all, selection)];
   if (matched.length === 0) return;
   const stillMatching = indexByKey(matching);
-  const laterFormOf = (old: Resource): Resource | undefined => after.find(old) ?? successorOf(upgrade, old);
-  const relabelled = matched.flatMap((old) => laterFormOf(old) ?? []).filter((next) => !stillMatching.has(keyOf(next)));
+  const relabelled = matched.flatMap((old) => after.find(old) ?? []).filter((next) => !stillMatching.has(keyOf(next)));
   const matchesNothing = matching.length === 0 && matchesIn(dependantsOf(upgrade), selection).length === 0;
-  const isBroken = matchesNothing || (keepsEvery && relabelled.length > 0);
-  if (selection.requirements.length > 0 && isBroken) {
-    yield { resource: source, path: selection.path, ...explain(selection, matched, relabelled) };
-    return;
+  if (selection.requirements.length > 0 && (matchesNothing || (keepsEvery && relabelled.length > 0))) {
+    const renamed = matchesNothing ? matched.flatMap((old) => successorOf(upgrade, old) ?? []) : [];
+    yield { resource: source, path: selection.path, ...explain(selection, matched, [...relabelled, ...renamed]) };
+  } else if (matching.length > 0) {
+    yield* lostPorts(source, selection, matched, matching);
   }
-  for (const { path, name } of selection.namedPorts) {
-    const had = matched.filter((old) => hasPort(old, name));
-    if (had.length === 0 || matching.length === 0 || matching.some((next) => hasPort(next, name))) continue;
-    const offered = unique(matching.flatMap(portsOf).map(describePort));
+}
+
+function* lostPorts(
+  source: Resource,
+  { ports }: Selection,
+  matched: Resource[],
+  matching: Resource[],
+): Generator<Detection> {
+  const isIn = (objects: Resource[], port: string | number): boolean => objects.some((one) => hasPort(one, port));
+  // An object that lists a new port beside the old one is ready for the upgrade.
+  if (ports.some(({ port }) => isIn(matching, port) && !isIn(matched, port))) return;
+  const offered = matching.flatMap(portsOf);
+  // A container may listen on a port that it does not declare, so a number is gone only if another arrives.
+  const hasNewNumber = offered.some(({ number }) => !isIn(matched, number));
+  for (const { path, port } of ports) {
+    if (!isIn(matched, port) || isIn(matching, port) || (typeof port === 'number' && !hasNewNumber)) continue;
+    const choices = listOf(unique(offered.map(describePort)), 6);
     yield {
       resource: source,
       path,
-      message: `It uses port ${name} of ${namesOf(had)}, which goes away.`,
-      fix: offered.length > 0 ? `Use a port that stays: ${listOf(offered, 6)}.` : 'Keep the port through your values.',
+      message: `It uses port ${port} of ${namesOf(matched.filter((old) => hasPort(old, port)))}, which goes away.`,
+      fix: choices ? `Use a port that stays: ${choices}.` : 'Keep the port through your values.',
     };
   }
 }

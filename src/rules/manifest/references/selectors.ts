@@ -1,6 +1,6 @@
 import { type Requirement, requirementsOf } from '../../../kubernetes/label-selector';
 import { type Part, partsAt } from '../../../kubernetes/pods';
-import { asObject, asString, isObject, stringsIn } from '../../../model/json';
+import { asObject, isObject, stringsIn } from '../../../model/json';
 import { type FieldPath, valueAt } from '../../../model/path';
 import type { Resource } from '../../../model/resource';
 
@@ -79,21 +79,21 @@ export interface Selection {
   readonly requirements: readonly Requirement[];
   /** Absent where it may be any. */
   readonly namespaces?: readonly string[];
-  readonly namedPorts: readonly { readonly path: FieldPath; readonly name: string }[];
+  readonly ports: readonly { readonly path: FieldPath; readonly port: string | number }[];
 }
 
 export function selectionsOf(source: Resource): Selection[] {
   return SELECTING_FIELDS.filter(({ kinds }) => kinds.includes(source.kind)).flatMap((field) => {
-    const namedPorts = (field.ports ? pathsMatching(source, field.ports) : []).flatMap((path) => {
-      const name = asString(valueAt(source.body, path));
-      return name ? [{ path, name }] : [];
+    const ports = (field.ports ? pathsMatching(source, field.ports) : []).flatMap((path) => {
+      const port = valueAt(source.body, path);
+      return typeof port === 'string' || typeof port === 'number' ? [{ path, port }] : [];
     });
     return pathsMatching(source, field.path).map((path) => ({
       path,
       selects: field.selects,
       requirements: requirementsOf(valueAt(source.body, path)),
       namespaces: namespacesOf(source, field.namespaces ? [...path.slice(0, -1), field.namespaces] : undefined),
-      namedPorts,
+      ports,
     }));
   });
 }
