@@ -9,6 +9,7 @@ recognise:
   groups: [argoproj.io]
   charts:
     - name: argo-cd
+      notFrom: [bitnami]
       versionFrom: appVersion
       appVersions:
         { 3.0.0: '2.0', 3.13.0: '2.1', 4.9.0: '2.4', 5.8.0: '2.5', 5.43.0: '2.8', 8.0.0: '3.0', 9.5.12: '3.4' }

@@ -6,7 +6,7 @@ source: https://github.com/cert-manager/website/blob/master/content/docs/release
 recognise:
   repositories: [cert-manager/cert-manager, jetstack/cert-manager]
   groups: [cert-manager.io, acme.cert-manager.io]
-  charts: [{ name: cert-manager }]
+  charts: [{ name: cert-manager, notFrom: [bitnami] }]
   images: [cert-manager-controller]
 
 deprecations:

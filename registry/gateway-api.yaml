@@ -6,6 +6,7 @@ source: https://github.com/kubernetes-sigs/gateway-api/tree/main/config/crd
 recognise:
   repositories: [kubernetes-sigs/gateway-api]
   groups: [gateway.networking.k8s.io, gateway.networking.x-k8s.io]
+  charts: []
   objects:
     - kind: CustomResourceDefinition
       where: { metadata.name: gateways.gateway.networking.k8s.io }

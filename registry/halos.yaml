@@ -6,6 +6,7 @@ source: https://github.com/dshakes/halos/blob/main/CHANGELOG.md
 recognise:
   repositories: [dshakes/halos]
   groups: [halos.dev]
+  charts: [{ name: halos, versionFrom: appVersion }]
 
 components:
   - { name: halo, images: [dshakes/halo], variables: [HALOS_VERSION], actions: [dshakes/halos] }

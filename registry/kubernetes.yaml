@@ -7,6 +7,7 @@ recognise:
   aliases: [k8s]
   repositories: [kubernetes/kubernetes]
   groups: ['']
+  charts: []
   images: [kube-apiserver, siderolabs/kubelet]
 
 deprecations:

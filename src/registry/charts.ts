@@ -1,10 +1,12 @@
 import { type Chart, chartTree } from '../model/chart';
 import { CheckError } from '../model/errors';
 import type { NotChecked } from '../model/finding';
+import { objectsIn } from '../model/json';
 import { lazy, memoize } from '../model/memoize';
 import { type FieldPath, startsWithPath } from '../model/path';
 import { chartFileText } from '../yaml/chart-values';
 import { CHART_REGISTRY_FILE, type ChartSign, type Entry, type RegistryFile } from './format';
+import type { Install } from './inventory';
 import type { Knowledge } from './knowledge';
 import { parseRegistry } from './load';
 import { stepsOf } from './patterns';
@@ -13,6 +15,23 @@ import { type Project, projectNamed, withRegistries } from './project';
 /** A project that names no charts has one of its own name. */
 export function chartSignOf(project: Project, chart: string): ChartSign | undefined {
   return (project.recognise.charts ?? [{ name: project.name }]).find(({ name }) => name === chart);
+}
+
+/** The sign that an install fits, unless its chart only shares the name. */
+export function signOfInstall(project: Project, { chart, source = '', atHand }: Install): ChartSign | undefined {
+  const sign = chartSignOf(project, chart);
+  if (!sign || sign.notFrom?.some((word) => source.includes(word))) return undefined;
+  const isVouchedFor = project.recognise.repositories?.some((repository) => source.includes(repository)) ?? true;
+  return atHand && !isVouchedFor && buildsOn(project, atHand) ? undefined : sign;
+}
+
+/** Teams name their own chart after what it wraps, or after what reads the objects in it. Its version is theirs. */
+function buildsOn({ recognise: { groups = [] } }: Project, chart: Chart): boolean {
+  if (objectsIn(chart.metadata.dependencies).some(({ name }) => name === chart.name)) return true;
+  const templates = [...chart.files.keys()].filter((path) => path.startsWith('templates/'));
+  return templates.some((path) =>
+    groups.some((group) => `\n${chartFileText(chart, path)}`.includes(`\napiVersion: ${group}/`)),
+  );
 }
 
 const carriedBy = memoize((chart: Chart): RegistryFile | CheckError | undefined => {

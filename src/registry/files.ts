@@ -9,6 +9,7 @@ import { type DocumentText, splitDocuments } from '../yaml/documents';
 import { looksLikeManifest, resourcesIn } from '../yaml/manifests';
 import { parseYaml } from '../yaml/parse';
 import { originOf } from '../yaml/positions';
+import { isKustomization } from './installs/lookup';
 import type { Document, TextFile } from './inventory';
 
 /** An origin that also knows where in its file's text it lies, so that the text can be changed. */
@@ -39,6 +40,8 @@ const SCRIPT_FILE =
   /\.(?:sh|bash|zsh|ps1|py|lua|mk|just|env|groovy)$|^\.?(?:make|just|tilt|jenkins|docker|container)file/i;
 const PROSE_OR_CODE =
   /\.(?:mdx?|rst|adoc|html?|go|[jt]sx?|[cm]js|rs|java|rb|tf|cue|(?:json|lib)sonnet|jsonnet|patch|diff|snap|golden|log|lock|svg|png|jpe?g|gif|t?gz|zip)$/i;
+/** Other programs' files have an apiVersion too, such as Talos' `v1alpha1`. */
+const API_VERSION = /\/|^v1$/;
 const TEMPLATE_MARK = /\{\{|\{%|^\s*\$\{\w+\}\s*$/m;
 
 /** Whether a file in a folder is worth opening. */
@@ -79,7 +82,9 @@ function readParts({ file, text, named }: UserFile): FilesInventory {
     }
   }
   // CI jobs, task files and kustomizations are YAML, and hold commands and versions.
-  const isWorkflow = parts.resources.every(({ apiVersion }) => apiVersion.startsWith('kustomize.config.k8s.io/'));
+  const isWorkflow = parts.resources.every(
+    (resource) => isKustomization(resource) || !API_VERSION.test(resource.apiVersion),
+  );
   if (isScript || (isWorkflow && text.trim() !== '' && (isData || /\.ya?ml\./.test(file))))
     parts.scripts.push({ file, text });
   return parts;

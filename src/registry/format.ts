@@ -62,6 +62,8 @@ export interface Recognition extends VersionSigns {
 
 export interface ChartSign {
   readonly name: string;
+  /** Words in the URL of a chart that has the same name and is another's. */
+  readonly notFrom?: readonly string[];
   /** Which field of Chart.yaml holds the project's version; `version` unless given. */
   readonly versionFrom?: 'version' | 'appVersion';
   /** For pins, which show no appVersion: from each chart version on, the lowest version of the project inside. */

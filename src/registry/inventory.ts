@@ -39,7 +39,11 @@ export interface Install {
   readonly chart: string;
   readonly version?: string;
   readonly appVersion?: string;
-  readonly location?: Location;
+  /** What is known of where it comes from: URLs and repository names. */
+  readonly source?: string;
+  readonly atHand?: Chart;
+  /** Where the version is pinned. */
+  readonly locate?: () => Location | undefined;
   readonly values: readonly WrittenValues[];
 }
 

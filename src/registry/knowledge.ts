@@ -17,6 +17,8 @@ export interface VersionPin {
   /** A release channel follows a `+`: `1.2.0+experimental`. */
   readonly version: string;
   readonly location?: Location;
+  /** It is only known to be `version` or later, and perhaps to come before another. */
+  readonly orLater?: { readonly before?: string };
 }
 
 /** What is known about deprecations, and the versions and date to judge them by. */

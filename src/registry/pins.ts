@@ -1,13 +1,15 @@
 import { parseImage } from '../kubernetes/image';
 import { containersOf } from '../kubernetes/pods';
 import type { NotChecked } from '../model/finding';
-import { asString } from '../model/json';
+import { asObject, asString } from '../model/json';
 import { type Location, locate } from '../model/location';
+import { scalarsOf, valueAt } from '../model/path';
 import type { Resource } from '../model/resource';
-import { chartSignOf, withCarried } from './charts';
-import type { ChartSign, Component, ObjectSign } from './format';
+import { signOfInstall, withCarried } from './charts';
+import type { Component, ObjectSign } from './format';
 import { installsOf, installsOfChart } from './installs';
-import type { Install, Inventory, TextFile } from './inventory';
+import { isKustomization } from './installs/lookup';
+import type { Install, Inventory, TextFile, WrittenValues } from './inventory';
 import { type Knowledge, type VersionPin, withPins } from './knowledge';
 import { matchesOf } from './patterns';
 import type { Project } from './project';
@@ -29,9 +31,12 @@ export function pinsOf(inventory: Inventory, knowledge: Knowledge): VersionPin[]
     ...installsOf(inventory),
   ];
   const projects = knowledge.projects();
+  const kustomizations = inventory.resources.filter(isKustomization).map(({ body, origin }) => ({ values: body, origin }));
+  const settings = [...installs.flatMap(({ values }) => values), ...kustomizations];
   return [
     ...installs.flatMap((install) => projects.flatMap((project) => chartPins(project, install))),
     ...inventory.resources.flatMap((resource) => resourcePins(projects, resource)),
+...settings.flatMap((written) => splitImagePins(projects, written)),
     ...(inventory.scripts ?? []).flatMap((script) => scriptPins(projects, script)),
   ];
 }
@@ -54,18 +59,25 @@ function pin(name: string | undefined, version: string | undefined, location?: L
 }
 
 function chartPins(project: Project, install: Install): VersionPin[] {
-  const sign = chartSignOf(project, install.chart);
-  return sign ? pin(project.name, versionInside(sign, install), install.location) : [];
+  const sign = signOfInstall(project, install);
+  if (!sign) return [];
+  const { version = '', appVersion } = install;
+  const location = install.locate?.();
+  if (sign.versionFrom !== 'appVersion') return pin(project.name, version, location);
+  if (appVersion !== undefined || !isVersion(version)) return pin(project.name, appVersion, location);
+
+  const rows = Object.entries(sign.appVersions ?? {}).sort(([a], [b]) => compareVersions(a, b));
+  const index = rows.findLastIndex(([from]) => isAtLeast(version, from));
+  return pin(project.name, rows[index]?.[1], location).map((found) => ({ ...found, orLater: { before: rows[index + 1]?.[1] } }));
 }
 
-function versionInside(
-  { versionFrom, appVersions = {} }: ChartSign,
-  { version, appVersion }: Install,
-): string | undefined {
-  if (versionFrom !== 'appVersion') return version;
-  if (appVersion !== undefined || version === undefined || !isVersion(version)) return appVersion;
-  const rows = Object.entries(appVersions).sort(([a], [b]) => compareVersions(a, b));
-  return rows.findLast(([from]) => isAtLeast(version, from))?.[1];
+/** An image that is written in parts: `repository` and `tag` in values, `name` and `newTag` in a kustomization. */
+function splitImagePins(projects: readonly Project[], { values, origin, prefix = [] }: WrittenValues): VersionPin[] {
+  return [...scalarsOf(values)].flatMap(([path, tag]) => {
+    if (typeof tag !== 'string' || (path.at(-1) !== 'tag' && path.at(-1) !== 'newTag')) return [];
+    const { repository, newName, name } = asObject(valueAt(values, path.slice(0, -1)));
+    return imagePins(projects, `${asString(repository ?? newName ?? name)}:${tag}`, () => locate(origin, [...prefix, ...path]));
+  });
 }
 
 function imagePins(projects: readonly Project[], image: string, place: () => Location | undefined): VersionPin[] {

@@ -31,12 +31,17 @@ export function stageOf({ deprecatedIn, removedIn }: Entry, versions: readonly V
   const [lowest, highest] = [versions[0], versions.at(-1)];
   if (!lowest || !highest) return 'deprecated';
   if (removedIn && isAtLeast(lowest.version, removedIn)) return 'removed';
-  return deprecatedIn && !isAtLeast(highest.version, deprecatedIn) ? 'upcoming' : 'deprecated';
+  return deprecatedIn && isBefore(highest, deprecatedIn) ? 'upcoming' : 'deprecated';
+}
+
+function isBefore({ version, orLater }: VersionPin, bound: string): boolean {
+  if (!orLater) return !isAtLeast(version, bound);
+  return orLater.before !== undefined && isAtLeast(bound, orLater.before);
 }
 
 /** The lowest version in use, when it does not know the replacement yet. */
 export function tooOldFor({ replacementSince }: Entry, [lowest]: readonly VersionPin[]): VersionPin | undefined {
-  return lowest && replacementSince && !isAtLeast(lowest.version, replacementSince) ? lowest : undefined;
+  return lowest && replacementSince && isBefore(lowest, replacementSince) ? lowest : undefined;
 }
 
 /** The entries of the channel in use. Where that is unknown, those of the channel that keeps the surface longest. */

@@ -38,8 +38,9 @@ export function describeReplacement({ replacement, replacementKind }: Entry): st
 }
 
 /** `Flux 2.6.4 (clusters/flux.yaml:12)`, or the name of a component. */
-export function describePin(project: Project, { name, version, location }: VersionPin): string {
-  return `${name === project.name ? project.title : name} ${version}${location ? ` (${formatLocation(location)})` : ''}`;
+export function describePin(project: Project, { name, version, location, orLater }: VersionPin): string {
+  const spelt = orLater ? `${version} or later` : version;
+  return `${name === project.name ? project.title : name} ${spelt}${location ? ` (${formatLocation(location)})` : ''}`;
 }
 
 const DAY = 24 * 60 * 60 * 1000;
@@ -49,7 +50,7 @@ export function describeTimeLeft({ project, entry }: Listed, inUse: VersionPin |
   const { removedIn, removedOn, earliestRemoval = {} } = entry;
   const version = removedIn ?? earliestRemoval.version;
   const date = removedIn ? removedOn : earliestRemoval.date;
-  const minors = inUse && version ? minorsBetween(inUse.version, version) : undefined;
+  const minors = inUse && !inUse.orLater && version ? minorsBetween(inUse.version, version) : undefined;
   const days = date ? Math.ceil((Date.parse(date) - Date.parse(today)) / DAY) : 0;
 
   const left = [minors && minors > 0 && counted(minors, 'minor release'), days > 0 && counted(days, 'day')].filter(

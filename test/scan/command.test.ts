@@ -79,6 +79,14 @@ test('a chart that does not render is reported', async () => {
   expect(await scanIn(files, '.')).toMatchObject({ notChecked: [{ what: 'what the chart shop renders' }] });
 });
 
+test("a team's chart that is named after an add-on does not give the add-on's version", async () => {
+  const files = {
+    'Chart.yaml': { apiVersion: 'v2', name: 'external-secrets', version: '0.1.0' },
+    'templates/a.yaml': textOf(object('external-secrets.io/v1', 'ExternalSecret')),
+  };
+  expect(await scanIn(files, '.')).toMatchObject({ code: 0, findings: [] });
+});
+
 test('--values-of says whose values a file holds', async () => {
   const files = { 'mine.yaml': 'installCRDs: true\n' };
   expect((await scanIn(files, 'mine.yaml')).findings).toEqual([]);

@@ -140,6 +140,22 @@ describe("the repo's own pins", () => {
     expect(scan(files)).toMatchObject([{ effect }]);
   });
 
+  test('a pin beyond the last known chart version is not taken for an old one', () => {
+    const project = object('argoproj.io/v1alpha1', 'AppProject', { spec: { signatureKeys: [] } });
+    expect(effectsOf([project, helmRelease('argo-cd', '8.0.0')])).toEqual(['deprecated-field note']);
+    expect(effectsOf([project, helmRelease('argo-cd', '99.0.0')])).toEqual(['deprecated-field deprecated']);
+  });
+
+  test("another publisher's chart of the same name pins nothing", () => {
+    const from = (name) =>
+      object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', {
+        spec: { chart: { spec: { chart: 'cert-manager', version: '0.9.0', sourceRef: { name } } } },
+      });
+    const issuer = object('cert-manager.io/v1', 'Issuer');
+    expect(effectsOf([issuer, from('jetstack')])).toEqual(['api-too-new rejected']);
+    expect(effectsOf([issuer, from('bitnami')])).toEqual([]);
+  });
+
   test('an unknown channel gets the benefit of the doubt', () => {
     const route = object('gateway.networking.k8s.io/v1alpha2', 'TCPRoute');
     expect(effectsOf(route, { 'gateway-api': '1.6.0' })).toEqual(['deprecated-api deprecated']);
@@ -180,6 +196,7 @@ describe('Halos', () => {
     [{}, { halos: '0.0.9' }],
     [{ 'b.yaml': running('example/dshakes/halo-server:v0.0.9') }, { halo: '0.1.0' }],
     [{ '.gitlab-ci.yml': 'variables: { HALOS_VERSION: v0.0.9 }\n' }, {}],
+    [{ 'halos-values.yaml': { server: { image: { repository: 'dshakes/halo-server', tag: '0.0.9' } } } }, {}],
     [{ 'ci.yml': 'steps:\n  - uses: dshakes/halos@v0.0.9\n' }, {}],
   ])('a reader before 0.1.0 rejects v1: %j %j', (pins, targets) => {
     expect(scan({ 'a.yaml': v1, ...pins }, { targets })[0]).toMatchObject({ rule: 'api-too-new', effect: 'rejected' });

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../model/collections';
 import { locate } from '../../model/location';
 import { type FieldPath, formatPath } from '../../model/path';
-import { chartSignOf } from '../charts';
+import { signOfInstall } from '../charts';
 import { installsOf } from '../installs';
 import type { Inventory, WrittenValues } from '../inventory';
 import { matchesOf, setsAny } from '../patterns';
@@ -10,7 +10,7 @@ import type { Listed, Spot, Use } from './use';
 
 /** All the values that are given to a project's charts. A file that several releases share comes once. */
 export function valuesFor(project: Project, inventory: Inventory): WrittenValues[] {
-  const installs = installsOf(inventory).filter(({ chart }) => chartSignOf(project, chart));
+  const installs = installsOf(inventory).filter((install) => signOfInstall(project, install));
   return uniqueBy(
     installs.flatMap(({ values }) => values),
     ({ values }) => values,
