@@ -5,6 +5,7 @@ import type { Results, Target } from './model/report';
 import type { CheckRequest } from './model/request';
 import { keyOf, sameText } from './model/resource';
 import { type Upgrade, objectsOf } from './model/upgrade';
+import { isAliasChange } from './registry/alias';
 import { rulesFor } from './rules';
 import { runRules } from './rules/run';
 import type { Cluster } from './sources/cluster/client';
@@ -32,7 +33,8 @@ export async function checkUpgrade(request: CheckRequest, cluster?: Cluster): Pr
 function describeTarget(name: string, upgrade: Upgrade, assumed: string[]): Target {
   const { added, removed, kept } = changesOf(upgrade);
   const unchanged = kept.filter(
-    (pair) => sameText(pair.old, pair.new) || sameJson(pair.old.body, pair.new.body),
+    (pair) =>
+      sameText(pair.old, pair.new) || sameJson(pair.old.body, pair.new.body) || isAliasChange(pair, upgrade.knowledge),
   ).length;
   const objects = { added: added.length, changed: kept.length - unchanged, removed: removed.length, unchanged };
   return {

@@ -31,12 +31,14 @@ export function pinsOf(inventory: Inventory, knowledge: Knowledge): VersionPin[]
     ...installsOf(inventory),
   ];
   const projects = knowledge.projects();
-  const kustomizations = inventory.resources.filter(isKustomization).map(({ body, origin }) => ({ values: body, origin }));
+  const kustomizations = inventory.resources
+    .filter(isKustomization)
+    .map(({ body, origin }) => ({ values: body, origin }));
   const settings = [...installs.flatMap(({ values }) => values), ...kustomizations];
   return [
     ...installs.flatMap((install) => projects.flatMap((project) => chartPins(project, install))),
     ...inventory.resources.flatMap((resource) => resourcePins(projects, resource)),
-...settings.flatMap((written) => splitImagePins(projects, written)),
+    ...settings.flatMap((written) => splitImagePins(projects, written)),
     ...(inventory.scripts ?? []).flatMap((script) => scriptPins(projects, script)),
   ];
 }
@@ -68,7 +70,10 @@ function chartPins(project: Project, install: Install): VersionPin[] {
 
   const rows = Object.entries(sign.appVersions ?? {}).sort(([a], [b]) => compareVersions(a, b));
   const index = rows.findLastIndex(([from]) => isAtLeast(version, from));
-  return pin(project.name, rows[index]?.[1], location).map((found) => ({ ...found, orLater: { before: rows[index + 1]?.[1] } }));
+  return pin(project.name, rows[index]?.[1], location).map((found) => ({
+    ...found,
+    orLater: { before: rows[index + 1]?.[1] },
+  }));
 }
 
 /** An image that is written in parts: `repository` and `tag` in values, `name` and `newTag` in a kustomization. */
@@ -76,7 +81,9 @@ function splitImagePins(projects: readonly Project[], { values, origin, prefix =
   return [...scalarsOf(values)].flatMap(([path, tag]) => {
     if (typeof tag !== 'string' || (path.at(-1) !== 'tag' && path.at(-1) !== 'newTag')) return [];
     const { repository, newName, name } = asObject(valueAt(values, path.slice(0, -1)));
-    return imagePins(projects, `${asString(repository ?? newName ?? name)}:${tag}`, () => locate(origin, [...prefix, ...path]));
+    return imagePins(projects, `${asString(repository ?? newName ?? name)}:${tag}`, () =>
+      locate(origin, [...prefix, ...path]),
+    );
   });
 }
 

@@ -7,7 +7,7 @@ import { releaseNotUpgradable } from './manifest/lifecycle/release-status';
 import { referenceRules } from './manifest/references';
 import { policyRules } from './policy';
 import { rbacRules } from './rbac';
-import { registryRules, scanRules } from './registry';
+import { registryRules } from './registry';
 import type { Rule, RuleDescription } from './rule';
 import { valuesRules } from './values';
 import { waiverRules } from './waivers';
@@ -31,7 +31,7 @@ export function rulesFor({ evidence }: Upgrade): readonly Rule[] {
 export const allRules: readonly RuleDescription[] = [
   ...objectRules,
   ...valuesRules,
-  ...scanRules,
+
   ...policyRules,
   ...gitopsRules,
   ...waiverRules,

@@ -17,6 +17,15 @@ test('a Halos policy repo passes with a warning for each file', async () => {
   ]);
 });
 
+test('a change from the Halos alias to v1 is no difference in a diff', async () => {
+  const policy = HALOS_REPO['gateway.yaml'];
+  const cwd = temporaryFolder({ 'old.yaml': policy, 'new.yaml': policy.replace('v1alpha1', 'v1') });
+  const { code, findings, targets } = await reportOf(['diff', 'old.yaml', 'new.yaml'], { cwd });
+  expect([code, findings, targets[0].objects]).toEqual([0, [], { added: 0, changed: 0, removed: 0, unchanged: 1 }]);
+  const skewed = await reportOf(['diff', 'old.yaml', 'new.yaml', '--target', 'halo-server=0.0.9'], { cwd });
+  expect([skewed.code, skewed.findings[0].rule]).toEqual([1, 'api-too-new']);
+});
+
 test('files are read however they were saved', async () => {
   const files = {
     'bom and crlf.YML': `\uFEFF# a\r\n---\r\n${CRON_JOB.replaceAll('\n', '\r\n')}`,

@@ -6,7 +6,7 @@ import type { Knowledge } from '../../registry/knowledge';
 import { knowledgeFor } from '../../registry/pins';
 import { versionsOf } from '../../registry/standing';
 import { describePin } from '../../registry/wording';
-import type { Rule, RuleDescription } from '../rule';
+import type { Rule } from '../rule';
 import { runRules } from '../run';
 import { type Assessment, earlyUses, judgedUses } from './assessment';
 import { assessUpgrade } from './comparison';
@@ -39,8 +39,6 @@ export const registryRules: readonly Rule[] = RULES.map((rule) => ({
   ...rule,
   check: (upgrade) => [...rule.check(assessUpgrade(upgrade)), ...assessUpgrade(upgrade).notChecked],
 }));
-
-export const scanRules: readonly RuleDescription[] = [];
 
 /** Holds one state against the registry. `target` is its name in the report. */
 export function scanInventory(inventory: Inventory, given: Knowledge, target: string): Results {
