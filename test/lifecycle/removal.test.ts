@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { engineOf } from '../../src/model/engine';
+import { EMPTY_RELEASE } from '../../src/model/upgrade';
 import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
-import { findingsOf } from '../support/upgrade';
+import { removalsOf } from '../../src/rules/manifest/lifecycle/removals';
+import { findingsOf, resourcesOf, upgradeOf } from '../support/upgrade';
 import {
   annotated,
   claim,
@@ -144,6 +146,19 @@ describe('other removed objects', () => {
       'object-removed note b-v1',
       'object-removed note migrate',
     ]);
+  });
+
+  it('are not taken for renamed when an unrelated one arrives', () => {
+    const from = (file, manifest) => resourcesOf(manifest, file)[0];
+    const [stays, goes, arrives] = ['settings', 'rules', 'theme'].map((name) => from(`${name}.yaml`, configMap(name)));
+    const successorAmong = (old, next) =>
+      removalsOf({
+        ...upgradeOf({}),
+        old: { ...EMPTY_RELEASE, resources: old },
+        new: { ...EMPTY_RELEASE, resources: next },
+      })[0].successor;
+    expect(successorAmong([stays, goes], [stays, arrives])).toBeUndefined();
+    expect(successorAmong([goes], [arrives])).toBe(arrives);
   });
 
   it('do not include hooks', () => {

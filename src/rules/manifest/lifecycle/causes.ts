@@ -1,8 +1,7 @@
 import { type Resource, describeResource, isCrd, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { kubectl } from '../../../model/words';
 import { chartFileText } from '../../../yaml/chart-values';
-import { KEEP_POLICY, type Removal } from './removals';
+import { KEEP_POLICY, type Removal, workloadPairs } from './removals';
 
 /** Why an object leaves the release, as a sentence without its full stop. */
 export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal): string {
@@ -10,7 +9,8 @@ export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal
   if (upgrade.new.crds.some((crd) => keyOf(crd) === keyOf(resource))) {
     return 'It moves to crds/, which is no part of the release';
   }
-  if (successor && !isCrd(resource)) return `It gives way to ${describeResource(successor)}`;
+  const heir = successor ?? workloadPairs(upgrade).find(({ old }) => old === resource)?.new;
+  if (heir && !isCrd(resource)) return `It gives way to ${describeResource(heir)}`;
   const template = newTemplateOf(upgrade, resource);
   if (/\bif\b[^}]*\.Release\.Is(?:Install|Upgrade)\b/.test(template)) {
     return 'Its template tests for a first install, and does not render it on an upgrade';
@@ -24,11 +24,10 @@ function newTemplateOf(upgrade: Upgrade, { origin }: Resource): string {
   return (chart && origin && chartFileText(chart, origin.file)) ?? '';
 }
 
-/** The command that makes the engine leave an object in the cluster. */
-export function keepCommand({ engine }: Upgrade, resource: Resource): string {
-  const ofGitOps =
-    engine.name === 'argocd'
-      ? 'argocd.argoproj.io/sync-options=Prune=false'
-      : 'kustomize.toolkit.fluxcd.io/prune=disabled';
-  return kubectl('annotate', resource, '--overwrite', engine.helmRelease ? `${KEEP_POLICY}=keep` : ofGitOps);
+/** The annotation that makes the engine leave an object in the cluster. */
+export function keepAnnotation({ engine }: Upgrade): string {
+  if (engine.helmRelease) return `${KEEP_POLICY}=keep`;
+  return engine.name === 'argocd'
+    ? 'argocd.argoproj.io/sync-options=Prune=false'
+    : 'kustomize.toolkit.fluxcd.io/prune=disabled';
 }

@@ -1,9 +1,9 @@
 import { hooksThatRun, replacesExisting } from '../../../kubernetes/hooks';
 import { type Resource, annotationOf, describeResource, groupKindOf, indexByKey, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { listOf } from '../../../model/words';
+import { kubectl, listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
-import { causeOf, keepCommand } from './causes';
+import { causeOf, keepAnnotation } from './causes';
 import { defines } from './definitions';
 import { KEEP_POLICY, type Removal, isKnownAbsent, leftoverHooks, removalsOf } from './removals';
 
@@ -62,7 +62,7 @@ function fixFor(upgrade: Upgrade, { resource, hook, successor }: Removal): strin
     return 'Set the values that keep it an ordinary object, or back its data up: no annotation protects it from the hook.';
   }
   const reuse = successor && resource.kind === 'PersistentVolumeClaim' ? ', and point the chart at this claim' : '';
-  return `Mark the live object to be kept before you upgrade${reuse}:\n${keepCommand(upgrade, resource)}`;
+  return `Mark the live object to be kept before you upgrade${reuse}:\n${kubectl('annotate', resource, '--overwrite', keepAnnotation(upgrade))}`;
 }
 
 /** An install hook that starts to run on upgrades too deletes what it made at install. */

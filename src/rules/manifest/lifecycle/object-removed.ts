@@ -2,7 +2,7 @@ import { isBinding } from '../../../kubernetes/rbac/access';
 import { describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import type { Rule } from '../../rule';
-import { causeOf, keepCommand } from './causes';
+import { causeOf, keepAnnotation } from './causes';
 import { claimTemplatesOf, claimsOf } from './claims';
 import { holdsData } from './data-deleted';
 import { type Removal, removalsOf, stemOf } from './removals';
@@ -20,8 +20,9 @@ export const objectRemoved: Rule = {
   example: 'A ConfigMap gains hook annotations, leaves the release and is deleted.',
   remedy: 'Check that nothing outside the release uses it. To keep it, mark the live object before the upgrade.',
   *check(upgrade) {
+    const fix = `If anything outside the release uses it, move that over, or first annotate it with ${keepAnnotation(upgrade)}.`;
     for (const removal of removalsOf(upgrade)) {
-      const { resource, spared, recreated, successor, hook } = removal;
+      const { resource, spared, recreated, hook } = removal;
       if (spared || holdsData(resource) || strandsVolumes(upgrade, removal)) continue;
       const fate = recreated ? 'deleted and made anew' : 'deleted';
       const claims = claimTemplatesOf(resource).length > 0 ? ' Its claims stay.' : '';
@@ -30,7 +31,7 @@ export const objectRemoved: Rule = {
         resource,
         effect: isRoutine ? 'note' : undefined,
         message: `${causeOf(upgrade, removal)}, so it is ${fate}.${claims}`,
-        fix: isRoutine || successor || hook ? undefined : `If you still need it:\n${keepCommand(upgrade, resource)}`,
+        fix: isRoutine || hook ? undefined : fix,
       };
     }
   },

@@ -1,7 +1,7 @@
 import { engineFor } from '../../../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun, outlivesItsRun, replacesExisting, runsOnDeploy } from '../../../kubernetes/hooks';
 import { podTemplateOf } from '../../../kubernetes/pods';
-import { type ResourcePair, changesOf, liveObject } from '../../../model/changes';
+import { type Changes, type ResourcePair, changesOf, liveObject } from '../../../model/changes';
 import { groupBy } from '../../../model/collections';
 import { memoize } from '../../../model/memoize';
 import { type Resource, annotationOf, groupKindOf, indexByKey, keyOf } from '../../../model/resource';
@@ -24,11 +24,11 @@ export const KEEP_POLICY = 'helm.sh/resource-policy';
 
 /** Those that the cluster is known not to have are left out: there is nothing to lose. */
 export const removalsOf = memoize((upgrade: Upgrade): Removal[] => {
-  const { added, removed } = changesOf(upgrade);
-  const successors = successorsOf(removed, added);
+  const changes = changesOf(upgrade);
+  const successors = successorsOf(changes);
   const hooks = indexByKey(upgrade.new.hooks);
   const running = new Set(hooksThatRun(upgrade));
-  return removed
+  return changes.removed
     .filter((resource) => !isKnownAbsent(upgrade, resource))
     .map((resource) => {
       const hook = hooks.get(keyOf(resource));
@@ -98,14 +98,16 @@ function isPrunedAfterRun(upgrade: Upgrade, resource: Resource, hook: Resource):
   return annotationOf(hook, KEEP_POLICY) !== 'keep' || resource.kind === 'CustomResourceDefinition';
 }
 
-/** Pairs objects of one kind that are alone in sharing a name, a template file, the end of a name, or failing that the kind itself. */
-function successorsOf(removed: readonly Resource[], added: readonly Resource[]): Map<Resource, Resource> {
+/** Pairs objects of one kind that are alone in sharing a name, a template file or the end of a name. */
+function successorsOf({ removed, added, kept }: Changes): Map<Resource, Resource> {
+  const keptKinds = new Set(kept.map(({ old }) => groupKindOf(old)));
   const traits = [
     (resource: Resource) => resource.name,
     (resource: Resource) => stemOf(resource.name),
     (resource: Resource) => resource.origin?.file,
     ...[3, 2, 1].map((words) => (resource: Resource) => resource.name.split('-').slice(-words).join('-')),
-    () => '',
+    // The only one of its kind in each release needs no other likeness.
+    (resource: Resource) => (keptKinds.has(groupKindOf(resource)) ? keyOf(resource) : ''),
   ];
   const successors = new Map<Resource, Resource>();
   for (const trait of traits) {
