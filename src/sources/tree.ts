@@ -9,11 +9,19 @@ export interface Tree {
   readonly root: string;
   /** What stands for `root` in a report. */
   readonly label: string;
+  /** For files that were copied here: their names where they came from. */
+  readonly names?: ReadonlyMap<string, string>;
+}
+
+/** A file or folder, and the tree that holds it. */
+export interface Place {
+  readonly tree: Tree;
+  readonly path: string;
 }
 
 /** The name of one of a tree's files in a report. */
-export function nameIn({ root, label }: Tree, path: string): string {
-  const name = join(label, relative(root, path));
+export function nameIn({ root, label, names }: Tree, path: string): string {
+  const name = names?.get(path) ?? join(label, relative(root, path));
   return isAbsolute(name) ? name : relative('', name) || '.';
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { CheckError } from '../../model/errors';
 import { type Json, type JsonObject, isObject } from '../../model/json';
 import { type Origin, locate } from '../../model/location';
@@ -9,6 +9,8 @@ import type { FieldPath } from '../../model/path';
 export interface Written {
   readonly value: JsonObject;
   readonly origin: Origin;
+  /** In a kustomization that a controller added patches to: where each entry of `patches` is written. */
+  readonly originOfPatch?: (index: number) => Origin;
 }
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -44,6 +46,10 @@ export const PLUGIN_FILE_FIELDS = ['path', 'paths.*', 'replacements.*.path', 'ta
 
 export function kustomizationFile(folder: string): string | undefined {
   return FILE_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
+}
+
+export function isKustomizationFile(path: string): boolean {
+  return FILE_NAMES.includes(basename(path));
 }
 
 export function isKustomization(folder: string): boolean {

@@ -40,12 +40,11 @@ export function originOfField(resource: Resource, path: FieldPath): Origin | und
 export function withOrigins(stage: Stage, built: readonly Resource[]): Resource[] {
   const patches = lazy(() => patchesIn(stage));
   const sources = new Map<string, Map<string, Resource[]>>();
-  const sourceOf = (path: string, { kind, name }: Resource): Resource | undefined => {
+  const sourceOf = (path: string, resource: Resource): Resource | undefined => {
     const file = stage.files.get(path)?.name ?? path;
     const byKind = sources.get(path) ?? groupBy(parseManifests(stagedText(stage, path), file), (each) => each.kind);
     sources.set(path, byKind);
-    const candidates = byKind.get(kind) ?? [];
-    return candidates.find((each) => each.name === name) ?? candidates.find((each) => name.includes(each.name));
+    return builtFrom(byKind.get(resource.kind) ?? [], resource);
   };
 
   return built.map((resource) => {
@@ -64,6 +63,11 @@ export function withOrigins(stage: Stage, built: readonly Resource[]): Resource[
   });
 }
 
+/** The one of `candidates` that an object was built from. Its name may have gained a prefix or a suffix. */
+export function builtFrom(candidates: readonly Resource[], { name }: Resource): Resource | undefined {
+  return candidates.find((each) => each.name === name) ?? candidates.find((each) => name.includes(each.name));
+}
+
 function withoutOrigin(body: JsonObject): JsonObject {
   const path = ['metadata', 'annotations'];
   const others = withValueAt(asObject(valueAt(body, path)), [ORIGIN_ANNOTATION], undefined);
@@ -78,15 +82,16 @@ function mayTarget({ target }: Patch, { kind, name }: Resource): boolean {
 
 /** Innermost first, as they are applied. */
 function patchesIn(stage: Stage): Patch[] {
-  return [...stage.kustomizations].toReversed().flatMap(([id, { value, origin }]) =>
+  return [...stage.kustomizations].toReversed().flatMap(([id, { value, origin, originOfPatch }]) =>
     ['patchesStrategicMerge.*', 'patches.*.path', 'patches.*.patch', 'patchesJson6902.*.path']
       .flatMap((pattern) => [...stringsAt(value, pattern)])
       .flatMap(([path, entry]) => {
         const file = stage.files.get(join(id, entry));
+        const added = path[0] === 'patches' ? originOfPatch?.(Number(path[1])) : undefined;
         const documents =
           file && !isInline(entry)
             ? parseDocuments(stagedText(stage, join(id, entry)), file.name)
-            : embeddedDocuments(entry, origin, path);
+            : embeddedDocuments(entry, added ?? origin, added ? ['patch'] : path);
         const target = valueAt(value, [...path.slice(0, 2), 'target']);
         return documents.flatMap((document) => patchesOf(document.value, document.origin, target));
       }),

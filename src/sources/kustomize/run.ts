@@ -3,6 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CheckError } from '../../model/errors';
 import { stringsIn } from '../../model/json';
+import { once } from '../../model/once';
 import { onFile } from '../files';
 import { type Finished, MissingProgram, complaintOf, run } from '../process';
 import { scratchFolder } from '../scratch';
@@ -13,16 +14,16 @@ const builds = new Map<string, Promise<Finished>>();
 
 /** Kustomize's output for a stage, with each object's origin in an annotation. */
 export async function runKustomize(stage: Stage): Promise<string> {
-  const files = filesOf(stage);
-  const hash = createHash('sha256');
-  for (const [path, content] of files) hash.update(`${path}\0${content.length}\0`).update(content);
-  const digest = hash.digest('hex');
-  const build = builds.get(digest) ?? buildFiles(files);
-  builds.set(digest, build);
-
-  const finished = await build;
+  const finished = await once(builds, stageDigest(stage), () => buildFiles(filesOf(stage)));
   if (finished.code === 0) return finished.stdout.toString();
   throw new CheckError(`Kustomize cannot build it: ${reasonOf(finished)}`, stage.kustomizations.get('0')?.origin);
+}
+
+/** Equal for two stages that build the same. */
+export function stageDigest(stage: Stage): string {
+  const hash = createHash('sha256');
+  for (const [path, content] of filesOf(stage)) hash.update(`${path}\0${content.length}\0`).update(content);
+  return hash.digest('hex');
 }
 
 function filesOf({ kustomizations, files }: Stage): Map<string, Uint8Array> {

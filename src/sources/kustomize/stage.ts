@@ -7,7 +7,7 @@ import { type FieldPath, withValueAt } from '../../model/path';
 import { parseDocuments, parseMap } from '../../yaml/documents';
 import { decodeText } from '../../yaml/text';
 import { isFolder, readBytes, readText } from '../files';
-import { type Tree, existingPathIn, nameIn, pathIn } from '../tree';
+import { type Place, existingPathIn, nameIn, pathIn } from '../tree';
 import {
   FILE_FIELDS,
   PLUGIN_FIELDS,
@@ -20,12 +20,6 @@ import {
   stringsAt,
   withKnownFields,
 } from './file';
-
-/** A file or folder, and the tree that holds it. */
-export interface Place {
-  readonly tree: Tree;
-  readonly path: string;
-}
 
 /** An entry of `helmCharts`. */
 export interface ChartEntry extends Written {
@@ -105,7 +99,7 @@ async function stageFolder(visit: Visit): Promise<void> {
   }));
   if (charts.length > 0) value.resources = [value.resources ?? [], charts.map(({ slot }) => basename(slot))].flat();
   stage.charts.push(...charts);
-  stage.kustomizations.set(id, { value, origin: written.origin });
+  stage.kustomizations.set(id, { ...written, value });
 }
 
 async function stageEntries(visit: Visit, { value, origin }: Written, field: string): Promise<Json[]> {
