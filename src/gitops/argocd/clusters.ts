@@ -1,0 +1,44 @@
+import { type JsonObject, asObject } from '../../model/json';
+import { type Resource, labelOf } from '../../model/resource';
+import { repositoryId } from '../../sources/cache/address';
+import { specOf, textOf } from '../fields';
+import { entriesOf, isEncrypted } from '../flux/references';
+
+export interface ArgoCluster {
+  readonly name: string;
+  readonly server: string;
+  readonly project: string;
+  readonly metadata: { readonly labels: JsonObject; readonly annotations: JsonObject };
+}
+
+export const IN_CLUSTER: ArgoCluster = {
+  name: 'in-cluster',
+  server: 'https://kubernetes.default.svc',
+  project: '',
+  metadata: { labels: {}, annotations: {} },
+};
+
+export const CLUSTER_LABEL = 'argocd.argoproj.io/secret-type';
+
+/** The cluster that a Secret registers with Argo CD, if it does. */
+export function clusterIn(secret: Resource): ArgoCluster | undefined {
+  if (secret.kind !== 'Secret' || labelOf(secret, CLUSTER_LABEL) !== 'cluster') return undefined;
+  const entries = new Map([...entriesOf(secret)].filter(([, text]) => !isEncrypted(text)));
+  const { labels, annotations } = asObject(secret.body.metadata);
+  const name = entries.get('name') ?? secret.name;
+  return {
+    name,
+    server: entries.get('server') ?? `https://${name}`,
+    project: entries.get('project') ?? '',
+    metadata: { labels: asObject(labels), annotations: asObject(annotations) },
+  };
+}
+
+/** The name of the cluster that an Application deploys to. `home` is the one that Argo CD runs in. */
+export function destinationName(application: Resource, clusters: readonly ArgoCluster[], home: string): string {
+  const destination = asObject(specOf(application).destination);
+  const [name, server] = [textOf(destination.name), textOf(destination.server)];
+  const known = [IN_CLUSTER, ...clusters].find((cluster) => (name ? cluster.name === name : cluster.server === server));
+  if (known?.server === IN_CLUSTER.server) return home;
+  return name ?? known?.name ?? (server ? repositoryId(server) : home);
+}

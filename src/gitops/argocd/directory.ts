@@ -1,0 +1,31 @@
+import { relative } from 'node:path';
+import picomatch from 'picomatch';
+import { CheckError } from '../../model/errors';
+import type { JsonObject } from '../../model/json';
+import type { Resource } from '../../model/resource';
+import { listFiles, readText } from '../../sources/files';
+import { type Place, nameIn } from '../../sources/tree';
+import { looksLikeManifest, parseManifests } from '../../yaml/manifests';
+import { textOf } from '../fields';
+
+/** The manifests of a directory source. */
+export function readDirectory({ tree, path }: Place, { recurse, include, exclude }: JsonObject): Resource[] {
+  const isIncluded = matcherOf(textOf(include) ?? '*');
+  const isExcluded = matcherOf(textOf(exclude) ?? '/');
+  return listFiles(path, () => recurse === true, tree.root)
+    .filter((file) => /\.(?:ya?ml|json|jsonnet)$/.test(file))
+    .filter((file) => isIncluded(relative(path, file)) && !isExcluded(relative(path, file)))
+    .flatMap((file) => {
+      if (file.endsWith('.jsonnet')) throw new CheckError('Jsonnet is not evaluated', { file: nameIn(tree, file) });
+      const text = readText(file);
+      const isSkipped = text.includes('+argocd:skip-file-rendering') || !looksLikeManifest(text);
+      return isSkipped ? [] : parseManifests(text, nameIn(tree, file));
+    });
+}
+
+/** In these patterns `*` matches `/` too, so both sides get a character in its place that is nothing special. */
+function matcherOf(pattern: string): (path: string) => boolean {
+  const flat = (text: string): string => text.replaceAll('/', '\u2215');
+  const matches = picomatch(flat(pattern).replace(/\{([^,{}]*)\}/g, '$1'), { dot: true });
+  return (path) => matches(flat(path));
+}

@@ -1,0 +1,114 @@
+import { CheckError } from '../../model/errors';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../model/json';
+import { once } from '../../model/once';
+import { valueAt, withValueAt } from '../../model/path';
+import { mergeValues } from '../../model/values';
+import { meetsAll, requirementsOf } from '../../kubernetes/label-selector';
+import { parseYaml } from '../../yaml/parse';
+import type { Repo } from '../repo';
+import { type ArgoCluster, IN_CLUSTER } from './clusters';
+import { gitParameters, normalized } from './git-generator';
+import { fillGo, fillPlain, flattened } from './template';
+
+export interface GeneratorContext {
+  readonly repo: Repo;
+  /** The clusters that the repo registers. */
+  readonly clusters: readonly ArgoCluster[];
+  readonly isGo: boolean;
+}
+
+type Generator = (settings: JsonObject, context: GeneratorContext) => JsonObject[] | Promise<JsonObject[]>;
+
+const MAX_APPLICATIONS = 50_000;
+
+const GENERATORS = new Map<string, Generator>([
+  ['list', list],
+  ['clusters', clusters],
+  [
+    'git',
+    async (settings, context) =>
+      withValues(await gitParameters(settings, context.repo, context.isGo), settings, context),
+  ],
+  ['matrix', matrix],
+  ['merge', merge],
+]);
+
+export function kindOf(generator: JsonObject): string {
+  return Object.keys(generator).find((key) => key !== 'selector') ?? 'empty';
+}
+
+/** The sets of parameters that a generator gives: nested under `goTemplate`, else flat. */
+export async function parametersOf(generator: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
+  const kind = kindOf(generator);
+  const generate = GENERATORS.get(kind);
+  if (!generate) throw new CheckError(`the ${kind} generator asks a service or a cluster, and only the repo is read`);
+  const sets = await generate(asObject(generator[kind]), context);
+  const selector = requirementsOf(generator.selector);
+  return sets.filter((set) => meetsAll(flattened(set), selector));
+}
+
+function shaped(set: JsonObject, { isGo }: GeneratorContext): JsonObject {
+  return isGo ? set : flattened(set);
+}
+
+function list({ elements, elementsYaml }: JsonObject, context: GeneratorContext): JsonObject[] {
+  const written = parseYaml(asString(elementsYaml) ?? '', 'elementsYaml');
+  return [...objectsIn(elements), ...objectsIn(written)].map((element) => shaped(element, context));
+}
+
+function clusters(settings: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
+  if (context.clusters.length === 0)
+    throw new CheckError('its clusters generator needs cluster Secrets, and the repo defines none');
+  const selector = requirementsOf(settings.selector);
+  // Argo CD's own cluster has no Secret, and so no labels, unless it is given one.
+  const isImplied = selector.length === 0 && !context.clusters.some(({ server }) => server === IN_CLUSTER.server);
+  const chosen = [
+    ...context.clusters.filter(({ metadata }) => meetsAll(metadata.labels, selector)),
+    ...(isImplied ? [IN_CLUSTER] : []),
+  ];
+  const sets = chosen.map((cluster) => shaped({ ...cluster, nameNormalized: normalized(cluster.name) }, context));
+  if (settings.flatList === true) return withValues(sets, settings, context).then((all) => [{ clusters: all }]);
+  return withValues(sets, settings, context);
+}
+
+async function withValues(
+  sets: JsonObject[],
+  { values }: JsonObject,
+  context: GeneratorContext,
+): Promise<JsonObject[]> {
+  if (!isObject(values)) return sets;
+  const filled = await (context.isGo ? fillGo : fillPlain)(values, sets);
+  return sets.map((set, index) => ({ ...set, ...shaped({ values: filled[index] }, context) }));
+}
+
+/** The second generator is a template, which each set of the first fills. */
+async function matrix({ generators }: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
+  const [first, second, third] = objectsIn(generators);
+  if (!first || !second || third) throw new CheckError('a matrix generator takes exactly two generators');
+  const outer = await parametersOf(first, context);
+  // The second generator's own `values` are filled later, from its own parameters.
+  const ownValues = [kindOf(second), 'values'];
+  const filled = await (context.isGo ? fillGo : fillPlain)(withValueAt(second, ownValues, undefined), outer);
+  const known = new Map<string, Promise<JsonObject[]>>();
+  const combined: JsonObject[] = [];
+  for (const [index, set] of outer.entries()) {
+    const generator = filled[index] ?? second;
+    const inner = await once(known, JSON.stringify(generator), () => parametersOf(generator, context));
+    combined.push(...inner.map((each) => mergeValues(each, set)));
+    if (combined.length > MAX_APPLICATIONS)
+      throw new CheckError(`it generates more than the limit of ${MAX_APPLICATIONS} Applications`);
+  }
+  const sets = await withValues(combined, { values: valueAt(second, ownValues) }, context);
+  return sets.map((set, index) => mergeValues(combined[index] ?? {}, set));
+}
+
+/** Later generators override the sets of the first that have the same merge keys. */
+async function merge({ generators, mergeKeys }: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
+  const [base = [], ...overrides] = await Promise.all(
+    objectsIn(generators).map((generator) => parametersOf(generator, context)),
+  );
+  const keyOf = (set: JsonObject): string =>
+    JSON.stringify(stringsIn(mergeKeys).map((key): Json => valueAt(set, [key]) ?? valueAt(set, key) ?? null));
+  const byKey = overrides.map((sets) => new Map(sets.map((set) => [keyOf(set), set])));
+  return base.map((set) => byKey.reduce((merged, sets) => mergeValues(merged, sets.get(keyOf(set)) ?? {}), set));
+}

@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import picomatch from 'picomatch';
+import { CheckError } from '../../model/errors';
+import { asObject, isObject, objectsIn, stringsIn } from '../../model/json';
+import { originBelow } from '../../model/location';
+import { once } from '../../model/once';
+import type { ValuesInput, ValuesLayer } from '../../model/values';
+import { isFolder, listFiles, readBytes } from '../../sources/files';
+import { scratchFile } from '../../sources/scratch';
+import { type Place, pathIn } from '../../sources/tree';
+import type { Folder } from '../content';
+import { locationIn, textOf } from '../fields';
+import { asInputs, readValuesFile, readValuesText } from '../values-files';
+import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
+import { type HelmParameter, type HelmSettings, readPluginSettings } from './plugin';
+import type { SourceContext } from './source';
+
+/** From the source's `helm` block, or from its plugin parameters. */
+export function helmSettings(source: ArgoSource, app: AppIdentity): HelmSettings {
+  const { value, origin } = source;
+  if (isObject(value.plugin)) return readPluginSettings(source, app);
+  const helm = asObject(value.helm);
+  const at = originBelow(origin, ['helm']);
+  const parameters = (field: 'parameters' | 'fileParameters'): HelmParameter[] =>
+    objectsIn(helm[field]).map((entry, index) => ({
+      flag: field === 'fileParameters' ? 'set-file' : entry.forceString === true ? 'set-string' : 'set',
+      name: textOf(entry.name) ?? '',
+      value: textOf(field === 'parameters' ? entry.value : entry.path) ?? '',
+      origin: originBelow(at, [field, index]),
+    }));
+  // `valuesObject` replaces `values`; the two are not merged.
+  const field = isObject(helm.valuesObject) ? 'valuesObject' : 'values';
+  return {
+    releaseName: textOf(helm.releaseName),
+    valueFiles: stringsIn(helm.valueFiles),
+    values: { value: helm[field] ?? null, origin: originBelow(at, [field]) },
+    parameters: [...parameters('parameters'), ...parameters('fileParameters')],
+    skipCrds: helm.skipCrds === true,
+  };
+}
+
+/** Where a source's files are: its own folder, or with `$name/` the top of another source. */
+export interface FileFinder extends SourceContext {
+  readonly folder: Folder | undefined;
+  /** Leaves out the files that would have to be fetched. */
+  readonly localOnly?: boolean;
+}
+
+/** The values in Argo CD's order: files, then inline values, then parameters. */
+export async function helmValues(source: ArgoSource, finder: FileFinder): Promise<ValuesInput[]> {
+  const { valueFiles, values, parameters } = helmSettings(source, finder.app);
+  const mayBeMissing = asObject(source.value.helm).ignoreMissingValueFiles === true;
+  const layers: ValuesLayer[] = [];
+  for (const written of valueFiles)
+    layers.push(...(await findFiles(written, source, finder, mayBeMissing)).flatMap(readValuesFile));
+  if (isObject(values?.value)) layers.push({ values: values.value, origin: values.origin });
+  else if (typeof values?.value === 'string') layers.push(...readValuesText(values.value, values.origin, []));
+  const flags = await Promise.all(parameters.map((parameter) => flagOf(parameter, source, finder)));
+  return [...asInputs(layers), ...flags.flat()];
+}
+
+async function flagOf(
+  { flag, name, value, origin }: HelmParameter,
+  source: ArgoSource,
+  finder: FileFinder,
+): Promise<ValuesInput[]> {
+  const input = (text: string): ValuesInput => ({
+    kind: 'flag',
+    flag,
+    expression: `${name}=${text}`,
+    get location() {
+      return locationIn(origin);
+    },
+  });
+  if (flag !== 'set-file') {
+    // The plugin's parameters reach it as they are written.
+    const text = source.value.plugin ? value : expandEnvironment(value, finder.app, source.value);
+    return [input(/^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, '\\,'))];
+  }
+  // Helm would take the rest of such a name for another file to read.
+  if (/[=,]/.test(name)) throw new CheckError(`${name} is not the name of a value`, locationIn(origin));
+  return (await findFiles(value, source, finder, false)).map(({ path }) => input(copyOf(path)));
+}
+
+const copies = new Map<string, string>();
+
+/** Equal content gets the same path, so that two revisions can be compared by their flags. */
+function copyOf(path: string): string {
+  const content = readBytes(path);
+  return once(copies, content.toString('base64'), () => scratchFile('parameter', content));
+}
+
+async function findFiles(
+  written: string,
+  source: ArgoSource,
+  finder: FileFinder,
+  mayBeMissing: boolean,
+): Promise<Place[]> {
+  if (/^https?:\/\//.test(written)) return finder.localOnly ? [] : [await finder.sources.file(written)];
+  if (written.includes('://'))
+    throw new CheckError(`the values file ${written} needs a Helm plugin, and none is run`, locationIn(source.origin));
+  const [, ref, rest = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
+  const open = ref === undefined ? undefined : finder.refs?.get(ref);
+  if (ref && !open && !ref.startsWith('ARGOCD_'))
+    throw new CheckError(`no source has the ref ${ref}`, locationIn(source.origin));
+
+  const path = expandEnvironment(open ? rest : written, finder.app, source.value);
+  const folder = open ? await open(path, !finder.localOnly) : finder.folder;
+  if (!folder) return [];
+  const start = open || path.startsWith('/') ? folder.root : folder.path;
+  const found = matchingFiles({ tree: folder.tree, path: start }, path.replace(/^\/+/, ''));
+  if (found.length === 0 && !mayBeMissing)
+    throw new CheckError(`the file ${written} does not exist`, locationIn(source.origin));
+  return found.map((file) => ({ tree: folder.tree, path: file }));
+}
+
+function matchingFiles({ tree, path: start }: Place, pattern: string): string[] {
+  const exact = pathIn(tree, start, pattern);
+  if (existsSync(exact)) return [exact];
+  const { base, glob, isGlob } = picomatch.scan(pattern);
+  const folder = pathIn(tree, start, base);
+  if (!isGlob || !isFolder(folder)) return [];
+  const matches = picomatch(glob, { dot: true });
+  return listFiles(folder, undefined, tree.root).filter((file) => matches(relative(folder, file)));
+}

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { CheckError } from '../../model/errors';
+import { type JsonObject, asObject, objectsIn, stringsIn } from '../../model/json';
+import { originBelow } from '../../model/location';
+import type { Sources } from '../../sources/cache';
+import { isFolder } from '../../sources/files';
+import { type Place, nameIn } from '../../sources/tree';
+import { type Staged, stageFolder, withFields } from '../kustomize';
+import type { ArgoSource } from './application';
+
+/** Stages a Kustomize source with what Argo CD sets through `kustomize edit`. */
+export function stageSource({ value, origin }: ArgoSource, folder: Place, sources: Sources): Promise<Staged> {
+  const options = asObject(value.kustomize);
+  const { namePrefix, nameSuffix, namespace, commonAnnotations, patches, ignoreMissingComponents } = options;
+  const fields = {
+    ...{ namePrefix, nameSuffix, namespace, commonAnnotations, patches },
+    ...labelsOf(options),
+    images: stringsIn(options.images).map(imageOf),
+    replicas: objectsIn(options.replicas).map(({ name, count }) => ({ name, count: Number(count) })),
+    components: stringsIn(options.components).filter(
+      (path) => ignoreMissingComponents !== true || isFolder(join(folder.path, path)),
+    ),
+  };
+  return stageFolder(folder, sources, (found) => {
+    if (!found)
+      throw new CheckError('the folder has no kustomization.yaml', { file: nameIn(folder.tree, folder.path) });
+    return withFields(found, fields, originBelow(origin, ['kustomize']));
+  });
+}
+
+function labelsOf({ commonLabels, labelWithoutSelector, labelIncludeTemplates }: JsonObject): JsonObject {
+  if (!commonLabels || labelWithoutSelector !== true) return { commonLabels };
+  return { labels: [{ pairs: commonLabels, includeTemplates: labelIncludeTemplates === true }] };
+}
+
+/** `[old=]name[:tag][@digest]`. */
+function imageOf(written: string): JsonObject {
+  const [, old, name, newTag, digest] = /^(?:([^=]+)=)?(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(written) ?? [];
+  return { name: old ?? name, newName: old && name, newTag, digest };
+}

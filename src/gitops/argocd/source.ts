@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CheckError } from '../../model/errors';
+import { asObject, isObject, stringsIn } from '../../model/json';
+import type { ChartSide, Side } from '../../model/request';
+import type { Resource } from '../../model/resource';
+import { mergeValues } from '../../model/values';
+import { readText } from '../../sources/files';
+import { isChartFolder } from '../../sources/helm/chart-files';
+import { isKustomization } from '../../sources/kustomize';
+import { nameIn, pathIn } from '../../sources/tree';
+import { parseMap } from '../../yaml/documents';
+import { type ChartOptions, chartSide } from '../chart';
+import type { Folder } from '../content';
+import { locationIn, textOf } from '../fields';
+import { type ChartsContext, buildWithCharts } from '../helm-charts';
+import type { AppIdentity, ArgoSource } from './application';
+import { readDirectory } from './directory';
+import { helmSettings, helmValues } from './helm';
+import { stageSource } from './kustomize';
+import { PLUGIN_NAME, readPluginSettings } from './plugin';
+
+export interface SourceContext extends Omit<ChartOptions, 'defaults'>, Pick<ChartsContext, 'cluster'> {
+  readonly app: AppIdentity;
+  /** By `ref`: opens that source for a path in it. Unless `fetch` is set, one that lies elsewhere gives nothing. */
+  readonly refs?: ReadonlyMap<string, (path: string, fetch: boolean) => Promise<Folder | undefined>>;
+}
+
+export type Tool = 'helm' | 'kustomize' | 'directory';
+
+const TOOLS = ['helm', 'kustomize', 'directory'] as const;
+
+/** What renders a source: the tool that it names, else the one that its files call for. */
+export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
+  if (isObject(value.plugin) && value.plugin.name !== PLUGIN_NAME) {
+    const plugin = textOf(value.plugin.name) ?? 'that it discovers';
+    throw new CheckError(
+      `Argo CD renders it with the plugin ${plugin}, which is not run`,
+      locationIn(origin, ['plugin']),
+    );
+  }
+  const named = TOOLS.find((tool) => isObject(value[tool]));
+  if (named) return named;
+  if (isKustomization(folder.path)) return folder.packaged ? 'helm' : 'kustomize';
+  return isChartFolder(folder.path) ? 'helm' : 'directory';
+}
+
+/** `.argocd-source.yaml`, then `.argocd-source-APP.yaml`, override the source's settings. */
+export function withOverrides(source: ArgoSource, { tree, path }: Folder, app: AppIdentity): ArgoSource {
+  let { value } = source;
+  for (const name of ['.argocd-source.yaml', `.argocd-source-${app.name}.yaml`]) {
+    if (!existsSync(join(path, name))) continue;
+    const { helm, kustomize, directory, plugin } = parseMap(
+      readText(pathIn(tree, path, name)),
+      nameIn(tree, join(path, name)),
+    ).value;
+    const given = Object.entries({ helm, kustomize, directory, plugin }).filter(([, block]) => block !== undefined);
+    value = mergeValues(value, Object.fromEntries(given));
+  }
+  return { ...source, value };
+}
+
+/** What Helm is told about the release and the cluster. */
+export function releaseOf(
+  source: ArgoSource,
+  app: AppIdentity,
+): { releaseName: string; namespace: string; kubeVersion?: string; apiVersions: string[] } {
+  const { namespace, kubeVersion, apiVersions } = asObject(source.value.helm);
+  return {
+    releaseName: helmSettings(source, app).releaseName ?? app.name,
+    namespace: textOf(namespace) ?? app.namespace,
+    kubeVersion: textOf(kubeVersion),
+    apiVersions: stringsIn(apiVersions),
+  };
+}
+
+/** One source as Argo CD renders it. `folder` is its `path` in a checkout, or its unpacked chart. */
+export function sourceSide(written: ArgoSource, folder: Folder, context: SourceContext): Promise<Side> {
+  return mergedSourceSide(withOverrides(written, folder, context.app), folder, context);
+}
+
+/** The same, for a source that has its overrides already, as a plugin gets it. */
+export async function mergedSourceSide(source: ArgoSource, folder: Folder, context: SourceContext): Promise<Side> {
+  const tool = toolOf(source, folder);
+  if (tool === 'helm') return helmSide(source, folder, context);
+  if (tool === 'directory') return { kind: 'manifests', resources: directoryObjects(source, folder, context.app) };
+  const { stage, missing } = await stageSource(source, folder, context.sources);
+  if (missing[0]) throw new CheckError(`${missing[0].what} cannot be read: ${missing[0].why}`);
+  return {
+    kind: 'manifests',
+    resources: await buildWithCharts(stage, { ...context, namespace: context.app.namespace }),
+  };
+}
+
+export function directoryObjects(source: ArgoSource, folder: Folder, app: AppIdentity): Resource[] {
+  const { plugin, directory } = source.value;
+  return readDirectory(
+    folder,
+    isObject(plugin) ? { recurse: readPluginSettings(source, app).recurse } : asObject(directory),
+  );
+}
+
+/** A side with the objects of an Application's other sources. */
+export function withAlongside(side: Side, objects: readonly Resource[]): Side {
+  if (side.kind === 'manifests') return { ...side, resources: [...side.resources, ...objects] };
+  return side.kind === 'chart' ? { ...side, alongside: objects } : side;
+}
+
+async function helmSide(source: ArgoSource, folder: Folder, context: SourceContext): Promise<ChartSide> {
+  const { skipSchemaValidation, skipTests } = asObject(source.value.helm);
+  const side = await chartSide(folder, context);
+  return {
+    ...side,
+    values: [...(side.values ?? []), ...(await helmValues(source, { ...context, folder }))],
+    skipCrds: helmSettings(source, context.app).skipCrds,
+    helmFlags: [
+      ...(skipSchemaValidation === true ? ['--skip-schema-validation'] : []),
+      ...(skipTests === true ? ['--skip-tests'] : []),
+    ],
+  };
+}

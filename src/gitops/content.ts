@@ -1,0 +1,74 @@
+import { relative } from 'node:path';
+import type { Json } from '../model/json';
+import type { Location } from '../model/location';
+import type { Pin } from '../model/report';
+import { type RemoteChart, type Sources, isExactVersion } from '../sources/cache';
+import { withoutCredentials } from '../sources/cache/address';
+import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
+import { type GitSource, type Repo, fetchRoot, isFixed, localRoot } from './repo';
+
+/** The folder that a unit is made from. */
+export interface Folder extends Place {
+  /** The top of its source. */
+  readonly root: string;
+  /** It is an unpacked chart archive, with its dependencies. */
+  readonly packaged?: boolean;
+}
+
+/** What a source holds, before anything is fetched. */
+export interface Content {
+  readonly pin: () => Pin;
+  /** Set when it lies in this revision of this repo. The folder need not exist. */
+  readonly local?: Folder;
+  /** What it is, when it lies elsewhere. */
+  readonly address?: Json;
+  /** Fetches it, at another version if one is given. */
+  readonly open: (version?: string) => Promise<Folder>;
+  readonly versions?: (floor: string) => Promise<string[]>;
+}
+
+export function chartContent(sources: Sources, chart: RemoteChart, location: () => Location): Content {
+  const { name, version, reference, repository } = chart;
+  const floating = !isExactVersion(version) && !reference?.startsWith('@');
+  return {
+    pin: () => ({ chart: name, version, source: withoutCredentials(repository), floating, location: location() }),
+    address: { ...chart },
+    async open(other) {
+      const tree = await sources.chart(other ? { ...chart, version: other, reference: undefined } : chart);
+      return { tree, root: tree.root, path: tree.root, packaged: true };
+    },
+    versions: (floor) => sources.versions(chart, floor),
+  };
+}
+
+export function gitContent(repo: Repo, source: GitSource, path: string, location: () => Location): Content {
+  const root = localRoot(repo, source, path);
+  if (root) return localContent(root, path, location);
+  const { url, revision } = source;
+  const floating = !isFixed(source);
+  return {
+    pin: () => ({ chart: path, version: revision, source: withoutCredentials(url), floating, location: location() }),
+    address: { url, revision, path },
+    open: async (other = revision) => existing(folderIn(await fetchRoot(repo, { url, revision: other }), path)),
+    versions: () => repo.sources.tags(url),
+  };
+}
+
+export function localContent(root: Place, path: string, location: () => Location): Content {
+  const local = folderIn(root, path);
+  return {
+    pin: () => ({ source: nameIn(local.tree, local.path), floating: false, location: location() }),
+    local,
+    open: () => Promise.resolve(local).then(existing),
+  };
+}
+
+/** A path that starts with `/` counts from the top of the source too. */
+export function folderIn({ tree, path: root }: Place, path: string): Folder {
+  return { tree, root, path: pathIn(tree, root, path.replace(/^\/+/, '')) };
+}
+
+export function existing(folder: Folder): Folder {
+  existingPathIn(folder.tree, folder.tree.root, relative(folder.tree.root, folder.path));
+  return folder;
+}

@@ -1,0 +1,147 @@
+import { dirname, join } from 'node:path';
+import { compareText, groupBy } from '../model/collections';
+import { type Engine, engineOf } from '../model/engine';
+import { asObject } from '../model/json';
+import { type Resource, groupKindOf, keyOf } from '../model/resource';
+import { mapParallel } from '../sources/parallel';
+import { nameIn } from '../sources/tree';
+import { sourcesOf } from './argocd/application';
+import { clusterNamedBy } from './directory';
+import { chartUnits, kustomizationUnits, looseUnits } from './entry-units';
+import { specOf, textOf } from './fields';
+import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
+import type { Repo } from './repo';
+import { type Entry, type Survey, survey, writtenObjects } from './survey';
+import { type Unit, fileOf, targetName } from './unit';
+import { Walk } from './walk';
+
+/** The cluster of releases that no entry point leads to. */
+const UNREACHED = 'unreached';
+
+const MAY_LEAD_ON = /kustomize\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v|argoproj\.io\/v/;
+
+/** Every unit of a repo, sorted by its name, which is unique. */
+export async function discover(repo: Repo, isExcluded: (name: string) => boolean = () => false): Promise<Unit[]> {
+  const found = survey(repo, isExcluded);
+  const walk = new Walk(repo, found.files);
+  const start = starter(repo, found, walk);
+  const leading = new Map(
+    found.entries.map((entry) => [entry, leadingObjects(entry)] as const).filter(([, objects]) => objects.length > 0),
+  );
+  const isPointedAt = pointedAt(repo, leading);
+  const tops = [...leading].filter(([entry]) => !isPointedAt(entry));
+  const charts = (): Unit[] =>
+    found.charts
+      .filter((path) => !walk.reached.has(nameIn(repo.tree, join(path, 'Chart.yaml'))))
+      .flatMap((path) => chartUnits(repo, path));
+
+  // Where a generator points is not known until it has run, so lone Applications wait for it.
+  await start(
+    tops.filter(([, objects]) => objects.some((object) => groupKindOf(object) !== APPLICATION)).map(([entry]) => entry),
+  );
+  await start(tops.map(([entry]) => entry));
+  await walk.follow(charts().filter(({ payload }) => payload.declaresUnits));
+  for (const entry of [...leading.keys()].sort((a, b) => a.folder.length - b.folder.length)) await start([entry]);
+
+  const unreached = walk.units.length > 0;
+  await start(found.entries, unreached);
+  // What is left belongs to a kustomization that does not build, or is a component that nothing uses.
+  const left = found.files.filter((file) => file.mayDeclare && writtenObjects([file]).some(isWhole));
+  await start(
+    [...groupBy(left, ({ path }) => dirname(path))].map(([folder, files]) => ({ folder, files })),
+    unreached,
+  );
+  await walk.follow(charts());
+  return withUniqueNames(withoutRepeatedEntries(walk.units).filter((unit) => !isExcluded(fileOf(unit))));
+}
+
+/** The objects of an entry that point at more of the repo. */
+function leadingObjects({ files }: Entry): Resource[] {
+  const objects = writtenObjects(files.filter(({ mayDeclare, text }) => mayDeclare && MAY_LEAD_ON.test(text)));
+  return objects.filter((object) => declaresUnit(object) && groupKindOf(object) !== HELM_RELEASE);
+}
+
+/** Not a patch. */
+function isWhole(object: Resource): boolean {
+  const { chart, chartRef } = specOf(object);
+  return groupKindOf(object) === HELM_RELEASE && (chartRef ?? asObject(asObject(chart).spec).sourceRef) !== undefined;
+}
+
+/** Tells whether an object of another entry names a path that holds this one. */
+function pointedAt({ tree, scope }: Repo, leading: ReadonlyMap<Entry, Resource[]>): (entry: Entry) => boolean {
+  const pointers = [...leading].flatMap(([entry, objects]) =>
+    objects
+      .flatMap((object) =>
+        groupKindOf(object) === FLUX_KUSTOMIZATION
+          ? [specOf(object).path ?? '.']
+          : sourcesOf(object).map(({ value }) => value.path),
+      )
+      .flatMap((path) => textOf(path) ?? [])
+      .flatMap((path) =>
+        [tree.root, scope].map((root) => ({ entry, folder: join(root, path, '.').replace(/\/$/, '') })),
+      ),
+  );
+  const byFolder = groupBy(pointers, ({ folder }) => folder);
+  return (entry) => {
+    for (let folder = entry.folder; folder.startsWith(tree.root); folder = dirname(folder)) {
+      if (byFolder.get(folder)?.some((pointer) => pointer.entry !== entry)) return true;
+      if (folder === tree.root) break;
+    }
+    return false;
+  };
+}
+
+/** Gives a function that follows what is not yet reached of some entries. */
+function starter(
+  repo: Repo,
+  { files }: Survey,
+  walk: Walk,
+): (entries: readonly Entry[], unreached?: boolean) => Promise<void> {
+  const isFlux = files.some(({ text }) => text.includes('.toolkit.fluxcd.io/'));
+  const engine: Engine = engineOf(isFlux ? 'flux' : 'argocd', { helmRelease: false, crds: 'update', prune: false });
+  const unitsOf = async (entry: Entry): Promise<Unit[]> => {
+    if (entry.kustomization)
+      return walk.reached.has(nameIn(repo.tree, entry.kustomization)) ? [] : kustomizationUnits(repo, entry, engine);
+    const left = entry.files.filter(({ name }) => !walk.reached.has(name));
+    return left.length > 0 ? looseUnits(nameIn(repo.tree, entry.folder), left, engine) : [];
+  };
+  return async (entries, unreached = false) =>
+    walk.follow(inClusters((await mapParallel(entries, unitsOf)).flat(), unreached));
+}
+
+/** A folder below `clusters/` names its cluster. Entries that declare the same object cannot share one, either. */
+function inClusters(units: readonly Unit[], unreached: boolean): Unit[] {
+  const declarations = units.flatMap((unit) =>
+    (unit.payload.objects ?? [])
+      .filter(declaresUnit)
+      .map((object) => ({ unit, key: `${clusterNamedBy(unit.name)} ${keyOf(object)}` })),
+  );
+  const clashes = [...groupBy(declarations, ({ key }) => key).values()].filter((group) =>
+    group.some(({ unit }) => unit !== group[0].unit),
+  );
+  const clashing = new Set(clashes.flat().map(({ unit }) => unit));
+  return units.map((unit) => {
+    const own = clashing.has(unit) ? unit.name.replace(/\/flux-system$/, '') : clusterNamedBy(unit.name);
+    const isStray = unreached && (unit.payload.objects?.some(declaresUnit) ?? false);
+    return { ...unit, unreached, cluster: [isStray ? UNREACHED : '', own].filter(Boolean).join('/') };
+  });
+}
+
+/** An entry point commonly applies itself, and is then covered by the unit that does. */
+function withoutRepeatedEntries(units: readonly Unit[]): Unit[] {
+  const applied = new Set(units.flatMap(({ declaration, payload }) => (declaration ? (payload.files ?? []) : [])));
+  return units.filter(
+    ({ declaration, payload: { files = [] } }) => declaration || !files.every((file) => applied.has(file)),
+  );
+}
+
+function withUniqueNames(units: readonly Unit[]): Unit[] {
+  const named = [...groupBy(units, targetName).values()].flatMap((group) =>
+    group.length === 1
+      ? group
+      : group
+          .toSorted((a, b) => compareText(a.identity, b.identity))
+          .map((unit, index) => ({ ...unit, name: `${unit.name}#${index + 1}` })),
+  );
+  return named.sort((a, b) => compareText(targetName(a), targetName(b)));
+}

@@ -1,0 +1,116 @@
+import { dirname, join, relative } from 'node:path';
+import { type Engine, engineOf } from '../../model/engine';
+import type { NotChecked } from '../../model/finding';
+import { type JsonObject, asArray, asObject, objectsIn } from '../../model/json';
+import { originBelow } from '../../model/location';
+import { withValueAt } from '../../model/path';
+import { type Resource, withBody } from '../../model/resource';
+import type { Sources } from '../../sources/cache';
+import { isFolder, listFiles } from '../../sources/files';
+import { buildStage } from '../../sources/kustomize';
+import { type Written, kustomizationFile } from '../../sources/kustomize/file';
+import { nameIn } from '../../sources/tree';
+import type { Folder } from '../content';
+import { originAt, specOf } from '../fields';
+import { type Staged, filesOf, inlinePatches, stageFolder, withFields } from '../kustomize';
+import { ignoredIn } from './ignore';
+import { type Lookup, namespaceOf } from './references';
+import { readPostBuild, substitute } from './substitute';
+
+export interface BuildContext {
+  readonly sources: Sources;
+  /** The source's `spec.ignore`. */
+  readonly ignore?: string;
+}
+
+export interface Built {
+  readonly resources: readonly Resource[];
+  /** The names of the files that were read. */
+  readonly files: readonly string[];
+  readonly missing: readonly NotChecked[];
+}
+
+export function kustomizationEngine(kustomization: Resource): Engine {
+  const { prune, force } = specOf(kustomization);
+  return engineOf('flux', { helmRelease: false, crds: 'update', prune: prune === true, recreate: force === true });
+}
+
+/** What a Kustomization applies. `folder` is its `path` in its source. `doubtsOf` tells what is unknown in each object. */
+export async function renderKustomization(
+  kustomization: Resource,
+  folder: Folder,
+  context: BuildContext & { readonly lookup: Lookup },
+): Promise<Built> {
+  const built = await buildFluxKustomization(
+    kustomization,
+    await stageFluxKustomization(kustomization, folder, context),
+  );
+  return { ...built, resources: substitute(built.resources, await readPostBuild(kustomization, context.lookup)) };
+}
+
+export function stageFluxKustomization(
+  kustomization: Resource,
+  folder: Folder,
+  context: BuildContext,
+): Promise<Staged> {
+  const spec = specOf(kustomization);
+  const exists = (component: unknown): boolean =>
+    typeof component === 'string' && isFolder(join(folder.path, component));
+  const fields = {
+    namespace: spec.targetNamespace,
+    namePrefix: spec.namePrefix,
+    nameSuffix: spec.nameSuffix,
+    patches: inlinePatches(spec.patches),
+    images: objectsIn(spec.images),
+    components: asArray(spec.components).filter(
+      (component) => spec.ignoreMissingComponents !== true || exists(component),
+    ),
+  };
+  const settings = originBelow(originAt(kustomization, ['spec', 'patches']), ['spec']);
+  return stageFolder(folder, context.sources, (found) =>
+    withFields(found ?? generated(folder, context), fields, settings),
+  );
+}
+
+/** The objects before variables are substituted. */
+export async function buildFluxKustomization(kustomization: Resource, { stage, missing }: Staged): Promise<Built> {
+  const common = asObject(specOf(kustomization).commonMetadata);
+  const owner = ownerLabels('kustomize.toolkit.fluxcd.io', kustomization);
+  const resources = (await buildStage(stage)).map((resource) => withMetadata(resource, common, owner));
+  return { resources, files: filesOf(stage), missing };
+}
+
+/** Without a kustomization.yaml, Flux lists every YAML file below the path, and each folder that has one. */
+function generated(folder: Folder, { ignore }: BuildContext): Written {
+  const isIgnored = ignoredIn(folder, ignore);
+  const nested: string[] = [];
+  const enter = (path: string): boolean => {
+    const file = kustomizationFile(path);
+    if (file) nested.push(file);
+    return !file;
+  };
+  const files = listFiles(folder.path, enter, folder.tree.root).filter((file) => /\.ya?ml$/.test(file));
+  const paths = [
+    ...files.filter((file) => !isIgnored(file)),
+    ...nested.filter((file) => !isIgnored(file)).map(dirname),
+  ];
+  const resources = paths.sort().map((path) => `./${relative(folder.path, path)}`);
+  return { value: { resources }, origin: { file: nameIn(folder.tree, folder.path) } };
+}
+
+export function ownerLabels(group: string, owner: Resource): JsonObject {
+  return { [`${group}/name`]: owner.name, [`${group}/namespace`]: namespaceOf(owner) };
+}
+
+/** Adds `commonMetadata` and the owner's labels to the object itself, not to its templates or selectors. */
+export function withMetadata(resource: Resource, common: JsonObject, owner: JsonObject): Resource {
+  const { labels, annotations } = asObject(resource.body.metadata);
+  const body = withValueAt(resource.body, ['metadata', 'labels'], {
+    ...asObject(labels),
+    ...asObject(common.labels),
+    ...owner,
+  });
+  if (!common.annotations) return withBody(resource, body);
+  const added = { ...asObject(annotations), ...asObject(common.annotations) };
+  return withBody(resource, withValueAt(body, ['metadata', 'annotations'], added));
+}

@@ -1,0 +1,68 @@
+import { CheckError } from '../../model/errors';
+import { asObject } from '../../model/json';
+import type { Location } from '../../model/location';
+import { once } from '../../model/once';
+import type { Resource } from '../../model/resource';
+import type { Place } from '../../sources/tree';
+import { type Content, gitContent, localContent } from '../content';
+import { locationOf, specOf, textOf } from '../fields';
+import { type GitSource, type Repo, isTopPath, rootHolding } from '../repo';
+import { artifactsOf, assembleArtifact } from './artifacts';
+import { type Lookup, NOT_IN_REPO, type Reference, describeReference } from './references';
+
+/** The source that `flux bootstrap` makes for the repo that it is run on. */
+export const BOOTSTRAP_SOURCE = 'flux-system';
+
+/** A commit beats a named reference, then a range, a tag and a branch. */
+const REF_FIELDS = ['commit', 'name', 'semver', 'tag', 'branch'];
+
+export interface FluxContext {
+  readonly repo: Repo;
+  readonly lookup: Lookup;
+}
+
+/** A path in a GitRepository, or in an artifact that is made from this repo. */
+export async function sourceContent(
+  context: FluxContext,
+  reference: Reference,
+  path: string,
+  location: () => Location,
+): Promise<Content> {
+  const { repo, lookup } = context;
+  const source = await lookup(reference);
+  if (source && artifactsOf(source).length > 0)
+    return localContent(await artifactRoot(context, source, reference.name), path, location);
+
+  const git = source?.kind === 'GitRepository' ? gitSourceOf(source) : undefined;
+  const isBootstrap = reference.name === BOOTSTRAP_SOURCE && (!git || git.field === 'branch');
+  if (source && git && !isBootstrap) {
+    const content = gitContent(repo, git, path, () => locationOf(source, ['spec', 'ref', git.field]));
+    return content.local ? { ...content, pin: () => ({ ...content.pin(), location: location() }) } : content;
+  }
+  // CI commonly pushes the repo itself to a registry or a bucket.
+  const root = isBootstrap || !isTopPath(path) ? rootHolding(repo, path) : undefined;
+  if (root || isBootstrap) return localContent(root ?? { tree: repo.tree, path: repo.scope }, path, location);
+  const why = source
+    ? 'its content is not in this repo, and only charts and git repositories are fetched'
+    : NOT_IN_REPO;
+  throw new CheckError(`${describeReference(reference)} cannot be read: ${why}`);
+}
+
+export function gitSourceOf(repository: Resource): GitSource & { field: string } {
+  const { url, ref } = specOf(repository);
+  const field = REF_FIELDS.find((each) => textOf(asObject(ref)[each])) ?? 'branch';
+  return { url: textOf(url) ?? '', revision: textOf(asObject(ref)[field]) ?? 'master', isTag: field === 'tag', field };
+}
+
+const assembled = new WeakMap<Resource, Map<string, Promise<Place>>>();
+
+function artifactRoot(context: FluxContext, generator: Resource, name: string): Promise<Place> {
+  const open = async (reference: Reference, path: string): Promise<Place> => {
+    if (reference.kind === 'ExternalArtifact') throw new CheckError(`artifact ${name} is made from another artifact`);
+    const { tree, root } = await (await sourceContent(context, reference, path, () => locationOf(generator))).open();
+    return { tree, path: root };
+  };
+  const known = assembled.get(generator) ?? new Map<string, Promise<Place>>();
+  assembled.set(generator, known);
+  return once(known, name, () => assembleArtifact(generator, name, open));
+}

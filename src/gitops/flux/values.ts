@@ -1,0 +1,153 @@
+import { CheckError } from '../../model/errors';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../model/json';
+import { originBelow } from '../../model/location';
+import { type FieldPath, differences, scalarsOf, valueAt, withValueAt } from '../../model/path';
+import type { Resource } from '../../model/resource';
+import { type ValuesLayer, mergeValues } from '../../model/values';
+import { resolveValues } from '../../sources/helm/user-values';
+import { partsOf } from '../../sources/kustomize/origins';
+import { type Doubts, doubtsOf, joinDoubts, standInFor, textsIn } from '../doubts';
+import { locationOf, originAt, specOf } from '../fields';
+import { asInputs, readValuesText } from '../values-files';
+import {
+  ENCRYPTED,
+  type Lookup,
+  NOT_IN_REPO,
+  describeReference,
+  entriesOf,
+  isEncrypted,
+  referenceIn,
+} from './references';
+
+/** A `valuesFrom` entry with what it refers to. */
+interface Step {
+  readonly layers?: readonly ValuesLayer[];
+  /** With `targetPath`: as for `--set`. */
+  readonly expression?: string;
+  readonly index: number;
+  readonly doubts: Partial<Doubts>;
+}
+
+export interface ReleaseValues {
+  readonly doubts: Doubts;
+  /** Equal for equal values. */
+  readonly inputs: Json;
+  /** Weakest first. A `targetPath` takes a run of Helm. */
+  readonly layers: () => Promise<ValuesLayer[]>;
+}
+
+const VALUES = ['spec', 'values'];
+
+export async function readReleaseValues(release: Resource, lookup: Lookup): Promise<ReleaseValues> {
+  const entries = objectsIn(specOf(release).valuesFrom);
+  const steps = await Promise.all(entries.map((entry, index) => readStep(release, entry, index, lookup)));
+  const inline = withoutEncrypted(asObject(specOf(release).values));
+  const encrypted =
+    inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', why: ENCRYPTED }];
+  return {
+    doubts: joinDoubts([...steps.map((step) => step.doubts), { unknown: encrypted }]),
+    inputs: [inline, steps.map(({ layers = [], expression = '' }) => [layers.map(({ values }) => values), expression])],
+    layers: () => layersOf(release, steps, inline),
+  };
+}
+
+async function readStep(release: Resource, entry: JsonObject, index: number, lookup: Lookup): Promise<Step> {
+  const reference = referenceIn(release, { kind: entry.kind, name: entry.name });
+  const key = asString(entry.valuesKey) || 'values.yaml';
+  const targetPath = asString(entry.targetPath);
+  const what = `values from ${describeReference(reference)}`;
+  const object = await lookup(reference);
+  const text = object && entriesOf(object).get(key);
+
+  if (object && text === undefined) {
+    if (entry.optional === true) return { index, doubts: {} };
+    throw new CheckError(
+      `${describeReference(reference)} has no key ${key}`,
+      locationOf(release, ['spec', 'valuesFrom', index]),
+    );
+  }
+  if (!object || text === undefined || isEncrypted(text)) {
+    const expression = targetPath && `${targetPath}=${standInFor(key)}`;
+    return { index, expression, doubts: { unknown: [{ what, why: object ? ENCRYPTED : NOT_IN_REPO }] } };
+  }
+
+  const isSecret = object.kind === 'Secret';
+  if (targetPath) {
+    return {
+      index,
+      expression: `${targetPath}=${text}`,
+      doubts: joinDoubts([doubtsOf(object), { secrets: isSecret ? [text] : [] }]),
+    };
+  }
+  const field = [valueAt(object.body, ['stringData', key]) === undefined ? 'data' : 'stringData', key];
+  const written = readValuesText(text, originAt(object, field), field);
+  const layers = written.map(({ values, origin }) => ({ values: withoutEncrypted(values), origin }));
+  const secrets = isSecret ? layers.flatMap(({ values }) => textsIn(values)) : [];
+  const unknown = text.includes('ENC[') ? [{ what, why: ENCRYPTED }] : [];
+  return { index, layers, doubts: joinDoubts([doubtsOf(object), { secrets, unknown }]) };
+}
+
+/** SOPS leaves the keys readable. Encrypted text gets a stand-in; a number or a boolean can have none. */
+function withoutEncrypted(values: JsonObject): JsonObject {
+  let known = values;
+  for (const [path, value] of scalarsOf(values)) {
+    if (typeof value !== 'string' || !isEncrypted(value)) continue;
+    known = withValueAt(known, path, value.endsWith('type:str]') ? standInFor(String(path.at(-1))) : undefined);
+  }
+  return known === values ? values : withValueAt(known, ['sops'], undefined);
+}
+
+/** Inline values win, but for a `targetPath` into one of their lists: Flux edits that list in place. */
+async function layersOf(release: Resource, steps: readonly Step[], written: JsonObject): Promise<ValuesLayer[]> {
+  const layers: ValuesLayer[] = [];
+  let inline = written;
+  for (const { layers: given = [], expression, index } of steps) {
+    layers.push(...given);
+    if (!expression) continue;
+    const before = [...layers.map(({ values }) => values), inline].reduce(mergeValues, {});
+    const after = await withSet(before, expression);
+    const origin = originBelow(originAt(release), ['spec', 'valuesFrom', index]);
+    for (const path of [...differences(before, after)].map(upToList)) {
+      const value = valueAt(after, path);
+      if (Array.isArray(value) && Array.isArray(valueAt(inline, path))) inline = withValueAt(inline, path, value);
+      else layers.push({ values: withValueAt({}, path, value), origin });
+    }
+  }
+  return [
+    ...layers,
+    { values: inline, origin: release.origin && originBelow(release.origin, VALUES) },
+    ...patchLayers(release, inline),
+  ];
+}
+
+function upToList(path: FieldPath): FieldPath {
+  const list = path.findIndex((step) => typeof step === 'number');
+  return list < 0 ? path : path.slice(0, list);
+}
+
+/** Quoted content is text; any other is read as `--set` reads it. */
+async function withSet(values: JsonObject, expression: string): Promise<JsonObject> {
+  const [, path, , quoted] = /^(.*?)=(["'])(.*)\2$/s.exec(expression) ?? [];
+  const flag =
+    path === undefined
+      ? ({ flag: 'set', expression } as const)
+      : ({ flag: 'set-string', expression: `${path}=${quoted}` } as const);
+  return (await resolveValues([...asInputs([{ values }]), { kind: 'flag', ...flag }])).merged;
+}
+
+/** Each patch's share of the built values, again, so that a key is located at the patch that sets it. */
+function patchLayers(release: Resource, built: JsonObject): ValuesLayer[] {
+  return partsOf(release).flatMap(({ value, origin }) => {
+    const values = shared(asObject(valueAt(value, VALUES)), built);
+    return Object.keys(values).length > 0 ? [{ values, origin: originBelow(origin, VALUES) }] : [];
+  });
+}
+
+function shared(patch: JsonObject, built: JsonObject): JsonObject {
+  const entries = Object.entries(patch).flatMap(([key, value]): [string, Json][] => {
+    const current = valueAt(built, [key]);
+    if (isObject(value) && isObject(current)) return [[key, shared(value, current)]];
+    return value !== undefined && sameJson(value, current) ? [[key, value]] : [];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,123 @@
+import { join } from 'node:path';
+import { asObject, stringsIn } from '../model/json';
+import { type Location, originBelow } from '../model/location';
+import { lazy } from '../model/memoize';
+import type { ChartSide } from '../model/request';
+import type { Resource } from '../model/resource';
+import type { ValuesLayer } from '../model/values';
+import type { Sources } from '../sources/cache';
+import { isChartFolder } from '../sources/helm/chart-files';
+import { buildStage } from '../sources/kustomize';
+import { stageDigest } from '../sources/kustomize/run';
+import type { ChartEntry, Stage } from '../sources/kustomize/stage';
+import { existingPathIn, pathIn } from '../sources/tree';
+import { type ChartOptions, chartSide } from './chart';
+import { type Content, type Folder, chartContent, localContent } from './content';
+import { locationIn, textOf } from './fields';
+import { type Staged, filesOf } from './kustomize';
+import { renderedPayload } from './payload';
+import { buildWithRendered } from './post-render';
+import { type RenderSettings, renderObjects } from './render';
+import type { Payload } from './unit';
+import { asInputs, readValuesFile } from './values-files';
+
+export interface ChartsContext extends Pick<ChartOptions, 'sources' | 'asWritten'> {
+  /** The cluster that the charts are rendered for, where it is known. */
+  readonly cluster?: Omit<RenderSettings, 'releaseName' | 'namespace'>;
+  /** For a chart that names none. */
+  readonly namespace: string;
+}
+
+/** One entry of a kustomization's `helmCharts`, as a release of its own. */
+export interface KustomizedChart {
+  readonly name: string;
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly payload: Payload;
+}
+
+/** Kustomize would run whichever program the repo names, so its charts are rendered here and handed to it. */
+export async function buildWithCharts(stage: Stage, context: ChartsContext): Promise<Resource[]> {
+  if (stage.charts.length === 0) return buildStage(stage);
+  return (await buildWithRendered(stage, await renderAll(stage.charts, context))).map(({ resource }) => resource);
+}
+
+/** Each chart with what the kustomization does to it. The first also brings the objects that come from no chart. */
+export function kustomizedCharts({ stage, missing }: Staged, context: ChartsContext): KustomizedChart[] {
+  return stage.charts.map((entry, index) => {
+    const others = lazy(() => renderAll(stage.charts.toSpliced(index, 1), context));
+    const postRender = async (rendered: readonly Resource[]): Promise<Resource[]> => {
+      const built = await buildWithRendered(stage, new Map([...(await others()), [entry.slot, rendered]]));
+      return built.filter(({ slot }) => slot === entry.slot || (!slot && index === 0)).map(({ resource }) => resource);
+    };
+    const payload = renderedPayload({
+      content: contentOf(entry, context.sources),
+      sources: context.sources,
+      settings: () => [
+        stageDigest(stage),
+        missing.map(({ what }) => what),
+        entry.value,
+        valuesOf(entry).map(({ values }) => values),
+      ],
+      render: async (folder, bump) => ({ ...(await sideOf(entry, folder, { ...context, bump })), postRender }),
+    });
+    const name = textOf(entry.value.releaseName) ?? textOf(entry.value.name) ?? '';
+    return {
+      name,
+      ...releaseOf(entry, context),
+      payload: { ...payload, missing, files: [...filesOf(stage), ...(payload.files ?? [])] },
+    };
+  });
+}
+
+function releaseOf(
+  { value, kustomization }: ChartEntry,
+  context: ChartsContext,
+): { releaseName: string; namespace: string } {
+  return {
+    releaseName: textOf(value.releaseName) ?? 'release-name',
+    namespace: textOf(value.namespace) ?? textOf(kustomization.namespace) ?? context.namespace,
+  };
+}
+
+/** A copy in `chartHome` is used before the repository is asked. */
+function contentOf({ value, origin, folder, kustomization }: ChartEntry, sources: Sources): Content {
+  const [name = '', version, repository] = [value.name, value.version, value.repo].map(textOf);
+  const location = (): Location => locationIn(origin, ['version']);
+  const home = textOf(asObject(kustomization.helmGlobals).chartHome) ?? 'charts';
+  const path = join(home, version && repository ? `${name}-${version}` : '', name);
+  if (!repository || isChartFolder(pathIn(folder.tree, folder.path, path))) return localContent(folder, path, location);
+  return chartContent(sources, { repository, name, version: version ?? '*' }, location);
+}
+
+/** `valuesMerge` decides between `valuesFile` and `valuesInline`; `additionalValuesFiles` beat both. */
+function valuesOf({ value, origin, folder: { tree, path } }: ChartEntry): ValuesLayer[] {
+  const read = (file: string): ValuesLayer[] =>
+    readValuesFile({ tree, path: existingPathIn(tree, path, file, locationIn(origin)) });
+  const file = stringsIn([value.valuesFile ?? null]).flatMap(read);
+  const inline = value.valuesInline
+    ? [{ values: asObject(value.valuesInline), origin: originBelow(origin, ['valuesInline']) }]
+    : [];
+  const isReplaced = value.valuesMerge === 'replace' && inline.length > 0;
+  const first = value.valuesMerge === 'merge' ? [...inline, ...file] : [...(isReplaced ? [] : file), ...inline];
+  return [...first, ...stringsIn(value.additionalValuesFiles).flatMap(read)];
+}
+
+async function sideOf(entry: ChartEntry, folder: Folder, options: ChartOptions): Promise<ChartSide> {
+  const { includeCRDs, skipHooks, skipTests } = entry.value;
+  const side = await chartSide(folder, options);
+  return {
+    ...side,
+    values: [...(side.values ?? []), ...asInputs(valuesOf(entry))],
+    skipCrds: includeCRDs !== true,
+    helmFlags: [...(skipHooks === true ? ['--no-hooks'] : []), ...(skipTests === true ? ['--skip-tests'] : [])],
+  };
+}
+
+async function renderAll(entries: readonly ChartEntry[], context: ChartsContext): Promise<Map<string, Resource[]>> {
+  const rendered = entries.map(async (entry): Promise<[string, Resource[]]> => {
+    const side = await sideOf(entry, await contentOf(entry, context.sources).open(), context);
+    return [entry.slot, await renderObjects(side, { ...releaseOf(entry, context), ...context.cluster })];
+  });
+  return new Map(await Promise.all(rendered));
+}

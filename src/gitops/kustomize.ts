@@ -1,0 +1,60 @@
+import { expectedOnly } from '../model/errors';
+import type { NotChecked } from '../model/finding';
+import { type Json, type JsonObject, asArray, asObject, isObject, objectsIn } from '../model/json';
+import { type Origin, originBelow } from '../model/location';
+import { hideUrlCredentials } from '../model/secrets';
+import type { Sources } from '../sources/cache';
+import type { Written } from '../sources/kustomize/file';
+import { fetchRemoteResource } from '../sources/kustomize/remote';
+import { type Stage, type StageOptions, stageKustomization } from '../sources/kustomize/stage';
+import type { Place } from '../sources/tree';
+
+export interface Staged {
+  readonly stage: Stage;
+  /** The remote resources that could not be fetched, and are left out. */
+  readonly missing: readonly NotChecked[];
+}
+
+/** Stages a kustomization. An unreachable remote resource does not hide the others. */
+export async function stageFolder(folder: Place, sources: Sources, edit?: StageOptions['edit']): Promise<Staged> {
+  const missing: NotChecked[] = [];
+  const fetch = (address: string): Promise<Place | undefined> =>
+    fetchRemoteResource(sources, address).catch((error: unknown) => {
+      missing.push({ what: `the remote resource ${hideUrlCredentials(address)}`, why: expectedOnly(error).message });
+      return undefined;
+    });
+  return { stage: await stageKustomization(folder, { edit, fetch }), missing };
+}
+
+/** The names of the files that a stage was made from. */
+export function filesOf({ files, kustomizations }: Stage): string[] {
+  return [
+    ...[...files.values()].map(({ name }) => name),
+    ...[...kustomizations.values()].map(({ origin }) => origin.file),
+  ];
+}
+
+/**
+ * A kustomization with a controller's fields written into it: a list's items are appended, a map's entries are added,
+ * and text is replaced. `settings` is where the controller's `patches` are written.
+ */
+export function withFields({ value, origin }: Written, fields: JsonObject, settings: Origin): Written {
+  const edited = { ...value };
+  // An image that the controller sets replaces the kustomization's entry of that name.
+  const replaced = new Set(objectsIn(fields.images).map(({ name }) => name));
+  if (replaced.size > 0) edited.images = objectsIn(value.images).filter(({ name }) => !replaced.has(name));
+  for (const [field, item] of Object.entries(fields)) {
+    if (typeof item === 'string' && item) edited[field] = item;
+    else if (Array.isArray(item) && item.length > 0) edited[field] = [...asArray(edited[field]), ...item];
+    else if (isObject(item) && Object.keys(item).length > 0) edited[field] = { ...asObject(value[field]), ...item };
+  }
+  const own = asArray(value.patches).length;
+  const originOfPatch = (index: number): Origin =>
+    index < own ? originBelow(origin, ['patches', index]) : originBelow(settings, ['patches', index - own]);
+  return { value: edited, origin, originOfPatch };
+}
+
+/** Patches that are written in place. A controller takes no others. */
+export function inlinePatches(patches: Json | undefined): JsonObject[] {
+  return objectsIn(patches).map(({ patch, target, options }) => ({ patch, target, options }));
+}

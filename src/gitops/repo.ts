@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import semver from 'semver';
+import { CheckError } from '../model/errors';
+import { once } from '../model/once';
+import { type Sources, isExactVersion } from '../sources/cache';
+import { repositoryId } from '../sources/cache/address';
+import { isInside } from '../sources/files';
+import { exportRevision, findCommit } from '../sources/git';
+import type { Place, Tree } from '../sources/tree';
+
+/** One revision of the audited repo. */
+export interface Repo {
+  readonly tree: Tree;
+  /** The folder that was asked about: the top of `tree`, or one below it. */
+  readonly scope: string;
+  /** The top of the working tree, whichever revision `tree` holds. */
+  readonly checkout: string;
+  /** The addresses of its git remotes. */
+  readonly remotes: readonly string[];
+  readonly sources: Sources;
+}
+
+export interface GitSource {
+  readonly url: string;
+  /** A branch, a tag, a commit or a range of tags. */
+  readonly revision: string;
+  /** Set when the revision is known to be a tag. */
+  readonly isTag?: boolean;
+}
+
+/** A tag or a commit. */
+export function isFixed({ revision, isTag }: GitSource): boolean {
+  return isTag === true || isExactVersion(revision) || /^[\da-f]{7,}$|^refs\/tags\/|\D-v?\d+\.\d+\.\d+$/.test(revision);
+}
+
+export function isRange(revision: string): boolean {
+  return /[*<>^~|]|\.x\b/.test(revision) && semver.validRange(revision.replaceAll(',', ' ')) !== null;
+}
+
+function isThisRepo({ remotes, checkout, sources }: Repo, url: string): boolean {
+  const local = sources.mirrorOf(url) ?? url;
+  if (/^(?:file:\/\/|[./])/.test(local) && resolve(local.replace(/^file:\/\/|\/\.git$/g, '')) === checkout) return true;
+  return remotes.some((remote) => repositoryId(remote) === repositoryId(url));
+}
+
+/** The folder, from the audited one up, from which `path` leads somewhere. */
+export function rootHolding({ tree, scope }: Repo, path: string): Place | undefined {
+  for (let root = scope; ; root = dirname(root)) {
+    if (existsSync(join(root, path)) && isInside(tree.root, join(root, path))) return { tree, path: root };
+    if (root === tree.root) return undefined;
+  }
+}
+
+export function isTopPath(path: string): boolean {
+  return /^[./]*$/.test(path);
+}
+
+/**
+ * The source's top folder, when the source is this revision of this repo: it follows a branch, and its address is a
+ * remote's. A fork or a copy has other remotes, so it also counts when `path` is here.
+ */
+export function localRoot(repo: Repo, source: GitSource, path: string): Place | undefined {
+  if (isFixed(source) || isRange(source.revision)) return undefined;
+  if (isThisRepo(repo, source.url)) return rootHolding(repo, path) ?? { tree: repo.tree, path: repo.tree.root };
+  if (repo.sources.mirrorOf(source.url)) return undefined;
+  const names = [...repo.remotes, repo.checkout].map((address) => basename(repositoryId(address)));
+  return !isTopPath(path) || names.includes(basename(repositoryId(source.url))) ? rootHolding(repo, path) : undefined;
+}
+
+const exported = new Map<string, Promise<string>>();
+
+/** The top folder of a source that is not this revision of this repo. */
+export async function fetchRoot(repo: Repo, { url, revision }: GitSource): Promise<Place> {
+  const { sources, checkout } = repo;
+  const ref = isRange(revision) ? newestIn(await sources.tags(url), revision) : revision;
+  const commit = isThisRepo(repo, url) ? await findCommit(checkout, ref) : undefined;
+  const root = commit && (await once(exported, commit, () => exportRevision(checkout, commit)));
+  const tree = root ? { root, label: `@${ref}` } : await sources.revision(url, ref);
+  return { tree, path: tree.root };
+}
+
+export function newestIn(versions: readonly string[], range: string): string {
+  const newest = semver.maxSatisfying(versions, range.replaceAll(',', ' '));
+  if (!newest) throw new CheckError(`the source has no version in the range ${range}`);
+  return newest;
+}

@@ -1,0 +1,127 @@
+import { basename, dirname, resolve } from 'node:path';
+import { groupBy } from '../model/collections';
+import { CheckError, expectedOnly } from '../model/errors';
+import { stringsIn } from '../model/json';
+import { LIMITS } from '../model/limits';
+import { lazy } from '../model/memoize';
+import type { Resource } from '../model/resource';
+import { listFiles, readText, statOf } from '../sources/files';
+import { isChartFolder } from '../sources/helm/chart-files';
+import { RESOURCE_FIELDS, isKustomizationFile } from '../sources/kustomize/file';
+import { nameIn } from '../sources/tree';
+import { parseMap } from '../yaml/documents';
+import { looksLikeManifest, parseManifests } from '../yaml/manifests';
+import { textsIn } from './doubts';
+import { MAY_DECLARE } from './kinds';
+import type { Repo } from './repo';
+
+/** A file of manifests as it is written. */
+export interface ManifestFile {
+  readonly path: string;
+  /** Its name in a report. */
+  readonly name: string;
+  readonly text: string;
+  readonly mayDeclare: boolean;
+  readonly parsed: () => Resource[] | CheckError;
+}
+
+/** Somewhere that applying could start: a kustomization that no other includes, or files that none does. */
+export interface Entry {
+  readonly folder: string;
+  readonly kustomization?: string;
+  /** The files that it lists, however deep. */
+  readonly files: readonly ManifestFile[];
+}
+
+export interface Survey {
+  readonly files: readonly ManifestFile[];
+  readonly entries: readonly Entry[];
+  /** The folders of the charts that are part of no other. */
+  readonly charts: readonly string[];
+}
+
+interface Listing {
+  readonly file: string;
+  readonly isComponent: boolean;
+  readonly included: readonly string[];
+  /** Every path that it may name, patches and generators' files too. */
+  readonly named: readonly string[];
+}
+
+/** A Flux Kustomization may be saved as kustomization.yaml too. */
+const FLUX_OBJECT = /^apiVersion: *["']?kustomize\.toolkit/m;
+
+const INSIDE_CHART = new Set(['templates', 'charts', 'crds', 'ci', 'tests', 'files']);
+
+/** What the repo holds, before anything is built. */
+export function survey({ tree, scope }: Repo, isExcluded: (name: string) => boolean): Survey {
+  const enter = (folder: string): boolean => !(INSIDE_CHART.has(basename(folder)) && isChartFolder(dirname(folder)));
+  const paths = listFiles(scope, enter, tree.root).filter((path) => !isExcluded(nameIn(tree, path)));
+  const files = new Map<string, ManifestFile>();
+  const listings = new Map<string, Listing>();
+  for (const path of paths) {
+    if (isKustomizationFile(path) && !FLUX_OBJECT.test(readText(path))) listings.set(dirname(path), listingOf(path));
+    else if (/\.(?:ya?ml|json)$/i.test(path) && statOf(path).size <= LIMITS.fileBytes) {
+      const text = readText(path);
+      if (looksLikeManifest(text)) files.set(path, manifestFile(path, nameIn(tree, path), text));
+    }
+  }
+  const charts = paths.filter((path) => basename(path) === 'Chart.yaml').map(dirname);
+  return { files: [...files.values()], entries: entriesOf(files, listings), charts };
+}
+
+function manifestFile(path: string, name: string, text: string): ManifestFile {
+  const parsed = lazy(() => {
+    try {
+      return parseManifests(text, name);
+    } catch (error) {
+      return expectedOnly(error);
+    }
+  });
+  return { path, name, text, mayDeclare: MAY_DECLARE.test(text), parsed };
+}
+
+export function writtenObjects(files: readonly ManifestFile[]): Resource[] {
+  return files.flatMap(({ parsed }) => {
+    const objects = parsed();
+    return objects instanceof CheckError ? [] : objects;
+  });
+}
+
+function listingOf(file: string): Listing {
+  try {
+    const { value } = parseMap(readText(file), file);
+    const included = RESOURCE_FIELDS.flatMap((field) => stringsIn(value[field])).map((entry) =>
+      resolve(dirname(file), entry),
+    );
+    return {
+      file,
+      included,
+      isComponent: value.kind === 'Component',
+      named: textsIn(value).map((text) => resolve(dirname(file), text.replace(/^.*=/, ''))),
+    };
+  } catch (error) {
+    // Building it reports the fault.
+    expectedOnly(error);
+    return { file, included: [], isComponent: false, named: [] };
+  }
+}
+
+function entriesOf(files: ReadonlyMap<string, ManifestFile>, listings: ReadonlyMap<string, Listing>): Entry[] {
+  const included = new Set([...listings.values()].flatMap((listing) => listing.included));
+  const named = new Set([...listings.values()].flatMap((listing) => listing.named));
+  const filesBelow = (folder: string): ManifestFile[] => {
+    const paths = new Set([folder]);
+    for (const path of paths) for (const each of listings.get(path)?.included ?? []) paths.add(each);
+    return [...paths].flatMap((path) => files.get(path) ?? []);
+  };
+  const tops = [...listings].filter(([folder, { isComponent }]) => !included.has(folder) && !isComponent);
+  const loose = groupBy(
+    [...files.values()].filter(({ path }) => !named.has(path)),
+    ({ path }) => dirname(path),
+  );
+  return [
+    ...tops.map(([folder, { file }]) => ({ folder, kustomization: file, files: filesBelow(folder) })),
+    ...[...loose].map(([folder, members]) => ({ folder, files: members })),
+  ];
+}

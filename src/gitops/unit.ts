@@ -1,0 +1,89 @@
+import type { Engine } from '../model/engine';
+import type { NotChecked } from '../model/finding';
+import type { Json } from '../model/json';
+import type { Location } from '../model/location';
+import type { Pin } from '../model/report';
+import type { Side } from '../model/request';
+import type { Resource } from '../model/resource';
+import type { Doubts } from './doubts';
+
+/** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a chart or a folder. */
+export interface Unit extends Placement {
+  /** Its name within its cluster. */
+  readonly name: string;
+  /** What it is known by within its cluster, from one revision to the next. */
+  readonly identity: string;
+  readonly location: () => Location;
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly engine: Engine;
+  /** Deleting the object that declares it deletes what it applied. */
+  readonly cascades: boolean;
+  /** Flux uninstalls a release and installs it again when one of these changes. */
+  readonly installation?: Readonly<Record<string, string | undefined>>;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+  readonly payload: Payload;
+}
+
+/** Where a unit was found. */
+export interface Placement {
+  /** Empty when the repo does not name it. */
+  readonly cluster: string;
+  /** The object that declares it, and the unit that applies that object. */
+  readonly declaration?: Resource;
+  readonly parent?: Unit;
+  /** The repo has entry points, and none leads here. */
+  readonly unreached?: boolean;
+}
+
+/** What a unit applies. */
+export interface Payload {
+  readonly pins: readonly MovablePin[];
+  /** Equal in two revisions only if the unit renders the same. It needs no network. */
+  readonly inputs: () => Json | Promise<Json>;
+  /** Covers its chart's folder, for when `inputs` fails. */
+  readonly folderDigest?: () => string;
+  readonly side: () => Promise<Side>;
+  /** The objects that are known without rendering a chart. */
+  readonly objects?: readonly Resource[];
+  /** The files of the repo that it reads, by their names in a report. A chart counts as its Chart.yaml. */
+  readonly files?: readonly string[];
+  /** The name and the folder of its chart, when that is in the repo. */
+  readonly chartName?: string;
+  readonly chartFolder?: string;
+  /** Its chart renders Applications or Flux objects. */
+  readonly declaresUnits?: boolean;
+  readonly doubts?: Doubts;
+  /** Why it cannot be rendered. */
+  readonly failure?: string;
+  /** The parts of it that cannot, and are left out. */
+  readonly missing?: readonly NotChecked[];
+}
+
+export interface MovablePin {
+  readonly pin: () => Pin;
+  /** Set for one of a chart's dependencies: its alias or name. */
+  readonly dependency?: string;
+  /** Absent when the pin is no version of anything, such as a folder of this repo. */
+  readonly move?: {
+    /** The source's versions, of which those up to `floor` may be left out. */
+    readonly versions: (floor: string) => Promise<string[]>;
+    readonly sideAt: (version: string) => Promise<Side>;
+  };
+}
+
+/** An object that declares units, and where it was found. */
+export interface Declared extends Placement {
+  readonly declaration: Resource;
+}
+
+/** The file that declares it. */
+export function fileOf({ declaration, identity }: Unit): string {
+  return declaration?.origin?.file ?? identity;
+}
+
+/** The name in a report. A unit that no object declares is named by its path, which tells its cluster already. */
+export function targetName({ cluster, name, declaration }: Unit): string {
+  return cluster && declaration ? `${cluster}/${name}` : name;
+}

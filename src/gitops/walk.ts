@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Resource, groupKindOf, inNamespace, keyOf, withBody } from '../model/resource';
+import { readText } from '../sources/files';
+import { mapParallel } from '../sources/parallel';
+import { applicationSetUnit } from './argocd/application-set';
+import { destinationName } from './argocd/clusters';
+import { applicationUnits } from './argocd/units';
+import { Directory } from './directory';
+import { helmReleaseUnit, kustomizationUnit, referencesOf, syncOf } from './flux/units';
+import { APPLICATION, APPLICATION_SET, FLUX_INSTANCE, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
+import { reasonFor } from './payload';
+import { renderObjects } from './render';
+import type { Repo } from './repo';
+import type { ManifestFile } from './survey';
+import type { Declared, Unit } from './unit';
+
+/** A chart can render an Application of itself under a new name, without end. */
+const MAX_DEPTH = 20;
+
+/** Follows units to the units that their objects declare, as the controllers would. */
+export class Walk {
+  readonly units: Unit[] = [];
+  /** The names of the files that some unit reads. */
+  readonly reached = new Set<string>();
+  readonly #directory: Directory;
+  readonly #seen = new Set<string>();
+  #waiting: Declared[] = [];
+
+  constructor(
+    private readonly repo: Repo,
+    files: readonly ManifestFile[],
+  ) {
+    this.#directory = new Directory(files, this.reached);
+  }
+
+  /** Adds the units, and everything that they lead to. */
+  async follow(units: readonly Unit[]): Promise<void> {
+    await this.#add(units);
+    while (this.#waiting.length > 0) {
+      await this.#add((await mapParallel(this.#takeReady(), (declared) => this.#unitsOf(declared))).flat());
+    }
+  }
+
+  async #add(units: readonly Unit[]): Promise<void> {
+    for (const [unit, objects] of await mapParallel(units, (each) => this.#withObjects(each))) {
+      this.units.push(unit);
+      for (const file of unit.payload.files ?? []) this.reached.add(file);
+      for (const object of objects) {
+        this.#directory.add(unit.cluster, object);
+        for (const declaration of groupKindOf(object) === FLUX_INSTANCE ? syncOf(object) : [object])
+          this.#declare(declaration, unit);
+      }
+    }
+  }
+
+  #declare(declaration: Resource, parent: Unit): void {
+    const key = `${parent.cluster} ${keyOf(declaration)}`;
+    if (!declaresUnit(declaration) || this.#seen.has(key)) return;
+    this.#seen.add(key);
+    this.#waiting.push({ declaration, parent, cluster: parent.cluster, unreached: parent.unreached });
+  }
+
+  /** What lacks the fewest of the objects that it refers to goes first, since it may bring those that others lack. */
+  #takeReady(): Declared[] {
+    const lacking = this.#waiting.map(({ cluster, declaration }) => {
+      const kind = groupKindOf(declaration);
+      if (kind === HELM_RELEASE) return Infinity;
+      if (kind === APPLICATION_SET) return 0.5;
+      return kind === FLUX_KUSTOMIZATION
+        ? referencesOf(declaration).filter((wanted) => !this.#directory.applied(cluster, wanted)).length
+        : 0;
+    });
+    const fewest = lacking.reduce((a, b) => Math.min(a, b));
+    const ready = this.#waiting.filter((_, index) => lacking[index] === fewest);
+    this.#waiting = this.#waiting.filter((_, index) => lacking[index] !== fewest);
+    return ready;
+  }
+
+  async #unitsOf(declared: Declared): Promise<Unit[]> {
+    const { repo } = this;
+    const { cluster, declaration } = declared;
+    const kind = groupKindOf(declaration);
+    if (kind === APPLICATION_SET) return [await applicationSetUnit(declared, repo, this.#directory.argoClusters())];
+    if (kind === APPLICATION) {
+      return applicationUnits(
+        { ...declared, cluster: destinationName(declaration, this.#directory.argoClusters(), cluster) },
+        repo,
+      );
+    }
+    const unitOf = kind === HELM_RELEASE ? helmReleaseUnit : kustomizationUnit;
+    return [await unitOf(declared, { repo, lookup: (reference) => this.#directory.find(cluster, reference) })];
+  }
+
+  /** An app of apps may be a chart, which then has to be rendered now. */
+  async #withObjects(unit: Unit): Promise<[Unit, readonly Resource[]]> {
+    const { payload } = unit;
+    if (!payload.declaresUnits) return [unit, payload.objects ?? []];
+    const rendered =
+      depthOf(unit) > MAX_DEPTH
+        ? `Applications nest deeper than the limit of ${MAX_DEPTH} levels`
+        : await payload
+            .side()
+            .then((side) => renderObjects(side, unit))
+            .catch(reasonFor);
+    if (typeof rendered !== 'string') return [unit, rendered.map((object) => this.#placed(object, unit))];
+    const missing = [...(payload.missing ?? []), { what: 'the releases that its chart declares', why: rendered }];
+    return [{ ...unit, payload: { ...payload, missing } }, payload.objects ?? []];
+  }
+
+  /** Gives a rendered object its namespace, and the line of its kind in the repo's template. */
+  #placed(object: Resource, { namespace, payload: { chartFolder } }: Unit): Resource {
+    const placed = inNamespace(object, object.namespace ?? namespace);
+    const file = join(chartFolder ?? '', object.origin?.file ?? '');
+    const path = join(this.repo.tree.root, file);
+    if (!chartFolder || !declaresUnit(object) || !object.origin?.file.startsWith('templates/') || !existsSync(path))
+      return placed;
+    const lineOf = (): number =>
+      Math.max(
+        readText(path)
+          .split('\n')
+          .findIndex((line) => line.includes(`kind: ${object.kind}`)),
+        0,
+      ) + 1;
+    return { ...withBody(placed, object.body), origin: { file, lineOf } };
+  }
+}
+
+function depthOf({ parent }: Unit): number {
+  return parent ? depthOf(parent) + 1 : 0;
+}
