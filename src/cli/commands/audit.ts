@@ -1,5 +1,83 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { AuditOptions } from '../../audit/job';
+import { type Shard, parseShard } from '../../audit/shard';
+import { STEPS } from '../../audit/versions';
+import { printable } from '../../report/paint';
+import { withObjectsOption } from '../context';
+import { collect, collectList, collectPairs } from '../options';
+import { showProgress } from '../progress';
+import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+
+type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline' | 'apiVersions';
+
+interface Options extends ReportOptions, Pick<AuditOptions, Passed> {
+  mirror?: [string, string][];
+}
+
+const EXAMPLES = `
+With no mode, everything that the repo renders is scanned for deprecations.
+
+Examples:
+  hermes-check audit --base origin/main     is this pull request safe to merge?
+  hermes-check audit --to latest            how far can each pin move?`;
 
 export function auditCommand(): Command {
-  return new Command('audit');
+  const command = new Command('audit')
+    .summary('check every Flux and Argo CD release that a repo pins')
+    .description('Check every Flux and Argo CD release that a repo pins, with no cluster.')
+    .argument('[dir]', 'the repo, or a folder of it', '.')
+    .optionsGroup('Modes:')
+    .addOption(new Option('--list', 'list the releases and their pins; needs no network').conflicts(['base', 'to']))
+    .addOption(new Option('--base <ref>', 'check what the working tree changes against a git revision').conflicts('to'))
+    .addOption(new Option('--to <step>', 'find how far each pin can move').choices(STEPS))
+    .optionsGroup('Targets:')
+    .option('--only <pattern>', 'only the targets whose name holds this; * matches anything; repeatable', collect)
+    .option('--exclude <path>', 'leave out what is declared below a path or glob of the repo; repeatable', collect)
+    .option('--shard <i/n>', 'only the i-th of n shares of the targets; `merge` joins the reports', shardOf)
+    .option('--jobs <count>', 'how many targets to check at once (default: one a core)', countOf)
+    .option('--kube-version <version>', "the clusters' Kubernetes version")
+    .option('-a, --api-versions <group/version[/Kind]>', 'an API that the clusters also serve; repeatable', collectList)
+    .optionsGroup('Sources:')
+    .option('--offline', 'use only the cache')
+    .option('--mirror <from=to>', 'fetch addresses that start with FROM from TO; repeatable', collectPairs)
+    .addHelpText('after', EXAMPLES);
+  return withReportOptions(withObjectsOption(command)).action((folder: string, options: Options) =>
+    runReport(
+      'audit',
+      options,
+      async ({ config, knowledge, kubeVersion, objects }, judgement) => {
+        const { audit } = await import('../../audit/audit');
+        const mirrors = { ...config.mirrors, ...Object.fromEntries(options.mirror ?? []) };
+        const results = await audit(folder, {
+          ...options,
+          mirrors,
+          knowledge,
+          kubeVersion,
+          judgement,
+          objects: objects(),
+          onProgress,
+        });
+        // A waiver that is idle here may serve another shard, or another mode.
+        return { ...results, shard: options.shard, partial: true };
+      },
+      folder,
+    ),
+  );
+}
+
+/** An audit can take minutes, so a CI log gets a line for each target too. */
+function onProgress(text: string): void {
+  if (process.stderr.isTTY) showProgress(text);
+  else process.stderr.write(`${printable(text)}\n`);
+}
+
+function shardOf(text: string): Shard {
+  const shard = parseShard(text);
+  if (!shard) throw new InvalidArgumentError('It must be I/N, such as 2/5, with I no greater than N.');
+  return shard;
+}
+
+function countOf(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
 }

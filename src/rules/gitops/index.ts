@@ -1,3 +1,5 @@
 import type { RuleDescription } from '../rule';
+import { floatingPin } from './floating-pin';
+import { endingRules } from './removal';
 
-export const gitopsRules: readonly RuleDescription[] = [];
+export const gitopsRules: readonly RuleDescription[] = [...endingRules, floatingPin];

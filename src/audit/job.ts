@@ -1,0 +1,42 @@
+import type { Results, Target } from '../model/report';
+import type { Resource } from '../model/resource';
+import type { Knowledge } from '../registry/knowledge';
+import type { SourceOptions } from '../sources/cache';
+import type { Judgement } from '../verdict/verdict';
+import type { Shard } from './shard';
+import type { Step } from './versions';
+
+export interface AuditOptions extends SourceOptions {
+  readonly list?: boolean;
+  readonly base?: string;
+  readonly to?: Step;
+  readonly shard?: Shard;
+  /** Patterns of targets' names. */
+  readonly only?: readonly string[];
+  /** Patterns of paths in the repo. */
+  readonly exclude?: readonly string[];
+  /** How many targets are checked at once. */
+  readonly jobs?: number;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+  /** The user's manifests from outside the repo. */
+  readonly objects?: readonly Resource[];
+  readonly knowledge: Knowledge;
+  /** Decides which versions pass under `to`. */
+  readonly judgement: Judgement;
+  readonly onProgress?: (text: string) => void;
+}
+
+/** The work on one target. It depends on no other job, so that shards add up to the whole. */
+export interface Job {
+  readonly name: string;
+  readonly run: () => Promise<Partial<Results>>;
+  /** What to report of the target when `run` fails. */
+  readonly target?: () => Target;
+  /** It only reports what is known already. */
+  readonly isInstant?: boolean;
+}
+
+export function instantJob(name: string, results: () => Partial<Results>): Job {
+  return { name, run: () => Promise.resolve().then(results), isInstant: true };
+}

@@ -1,0 +1,99 @@
+import semver from 'semver';
+import { isRange, newestIn } from '../gitops/repo';
+import type { Unit } from '../gitops/unit';
+import { CheckError, expectedOnly } from '../model/errors';
+import { once } from '../model/once';
+import { type Report, type Results, type UpgradePlan, joinResults } from '../model/report';
+import { buildReport, fails } from '../verdict/verdict';
+import { type Comparing, compare } from './compare';
+import type { AuditOptions, Job } from './job';
+import { type PinnedUnit, describeUnit, floatingNote, gapsJob, listed, pinsOf, withTarget } from './list';
+import { Surroundings } from './surroundings';
+import { type Step, highestPassing, splitVersion, versionsAfter } from './versions';
+
+/** Why a version does not pass. */
+interface Obstacle {
+  readonly id: string;
+  readonly rule?: string;
+  readonly message: string;
+}
+
+/** The jobs of `--to`: one for each pin of something that has versions. */
+export function planJobs(units: readonly Unit[], step: Step, options: AuditOptions): Job[] {
+  const comparing = { ...options, surroundings: new Surroundings(units) };
+  const jobs = units
+    .flatMap(pinsOf)
+    .filter(({ pin }) => pin.move)
+    .map((pinned) => ({
+      name: pinned.name,
+      target: () => describeUnit(pinned.unit, pinned.name, pinned.pin),
+      run: () => plan(pinned, step, comparing),
+    }));
+  return [...jobs, ...units.map((unit) => gapsJob(unit))];
+}
+
+async function plan(pinned: PinnedUnit, step: Step, comparing: Comparing): Promise<Results> {
+  const { name, unit, pin } = pinned;
+  const written = pin.pin().version ?? '';
+  const isVersion = splitVersion(written) !== undefined && !isRange(written);
+  if (!pin.move || !(isVersion || semver.validRange(written.replaceAll(',', ' ')))) {
+    return joinResults([
+      listed(pinned),
+      { notChecked: [{ what: `the versions after "${written}"`, why: 'it is not a semantic version', target: name }] },
+    ]);
+  }
+  const { versions, sideAt } = pin.move;
+  const floor =
+    (isVersion ? splitVersion(written)?.version : semver.minVersion(written.replaceAll(',', ' ')))?.version ?? '0.0.0';
+  const all = await versions(floor);
+  const current = isVersion ? written : newestIn(all, written);
+  const candidates = versionsAfter(current, all, step);
+  const newest = candidates.at(-1) ?? current;
+  const finish = (planned: UpgradePlan, results: Partial<Results> = {}): Results => {
+    const target = { ...describeUnit(unit, name, pin), from: current, to: newest, plan: planned };
+    return joinResults([withTarget(target, results), floatingNote(target)]);
+  };
+  if (candidates.length === 0) return finish({ newest, verdict: 'pass', highestPassing: current });
+
+  const old = await (isVersion ? unit.payload.side() : sideAt(current));
+  const tried = new Map<number, Promise<Results>>();
+  const resultsAt = (index: number): Promise<Results> =>
+    once(tried, index, async () => {
+      const version = candidates[index] ?? newest;
+      const results = await sideAt(version)
+        .then((next) => compare({ target: name, unit, old, new: next }, comparing))
+        .catch(expectedOnly);
+      if (!(results instanceof CheckError)) return results;
+      return joinResults([
+        { notChecked: [{ what: `version ${version}`, why: results.message, target: name, blocking: true }] },
+      ]);
+    });
+  const reportAt = async (index: number): Promise<Report> =>
+    buildReport('audit', { ...(await resultsAt(index)), partial: true }, comparing.judgement);
+  const obstaclesAt = async (index: number): Promise<Obstacle[]> => obstaclesIn(await reportAt(index), comparing);
+
+  const last = candidates.length - 1;
+  const highest = await highestPassing(candidates.length, async (index) =>
+    (await obstaclesAt(index)).map(({ id }) => id),
+  );
+  const [obstacle] = highest < last ? await obstaclesAt(highest + 1) : [];
+  const blockedBy = obstacle && {
+    version: candidates[highest + 1] ?? newest,
+    rule: obstacle.rule,
+    message: obstacle.message,
+  };
+  return finish(
+    { newest, verdict: (await reportAt(last)).verdict, highestPassing: candidates[highest], blockedBy },
+    await resultsAt(last),
+  );
+}
+
+/** Worst first. */
+function obstaclesIn({ findings, notChecked }: Report, { judgement }: Comparing): Obstacle[] {
+  return [
+    ...findings
+      .filter((finding) => fails(finding, judgement.failOn ?? 'error'))
+      .map(({ fingerprint, rule, message }) => ({ id: fingerprint, rule, message })),
+    ...notChecked.filter(({ blocking }) => blocking).map(({ why }) => ({ id: why, message: why })),
+  ];
+}

@@ -1,0 +1,104 @@
+import { NO_DOUBTS } from '../gitops/doubts';
+import { isInstruction } from '../gitops/kinds';
+import { type Unit, targetName } from '../gitops/unit';
+import { groupBy } from '../model/collections';
+import { CheckError, expectedOnly } from '../model/errors';
+import { once } from '../model/once';
+import { type Results, joinResults } from '../model/report';
+import { objectsOf } from '../model/upgrade';
+import { chartSignOf } from '../registry/charts';
+import { installsOfChart } from '../registry/installs';
+import type { Inventory } from '../registry/inventory';
+import { type Knowledge, withPins } from '../registry/knowledge';
+import { pinsOf } from '../registry/pins';
+import { scanInventory } from '../rules/registry';
+import { renderSide } from '../sources/render-sides';
+import { redactResults } from '../verdict/redact';
+import { waiversOn, waiversOnPin } from '../verdict/waiver-annotations';
+import { explained, inRepo, withoutSecrets } from './compare';
+import type { AuditOptions, Job } from './job';
+import { describeUnit, floatingNote, gapsJob, withTarget } from './list';
+import { Surroundings } from './surroundings';
+
+/** The jobs of an audit with no mode: each unit's objects against the registry. */
+export function scanJobs(units: readonly Unit[], options: AuditOptions): Job[] {
+  const surroundings = new Surroundings(units);
+  const byCluster = groupBy(units, ({ cluster }) => cluster);
+  const known = new Map<string, Promise<Knowledge>>();
+  const knowledgeIn = (cluster: string): Promise<Knowledge> =>
+    once(known, cluster, async () => {
+      const plain = { resources: surroundings.inCluster(cluster) };
+      const inventories = [plain, ...(await componentsIn(byCluster.get(cluster) ?? [], options))];
+      return withPins(
+        options.knowledge,
+        inventories.flatMap((inventory) => pinsOf(inventory, options.knowledge)),
+      );
+    });
+
+  return units.flatMap((unit) => {
+    const job = {
+      name: targetName(unit),
+      target: () => describeUnit(unit),
+      run: async () => scan(unit, await knowledgeIn(unit.cluster), options),
+    };
+    return unit.payload.failure ? [gapsJob(unit)] : [job, gapsJob(unit, true)];
+  });
+}
+
+/** What the charts of projects that the registry knows install. Every shard renders these few, to learn their versions. */
+async function componentsIn(units: readonly Unit[], options: AuditOptions): Promise<Inventory[]> {
+  const projects = options.knowledge.projects();
+  const inventories: Inventory[] = [];
+  for (const unit of units) {
+    const pins = unit.payload.pins.map(({ pin }) => pin());
+    const installs = pins.flatMap(({ chart, version, location }) =>
+      chart && projects.some((project) => chartSignOf(project, chart))
+        ? [{ chart, version, location, values: [] }]
+        : [],
+    );
+    if (installs.length === 0) continue;
+    // Its own job reports a failure.
+    const rendered = await inventoryOf(unit, options).catch(expectedOnly);
+    inventories.push(rendered instanceof CheckError ? { resources: [], installs } : rendered);
+  }
+  return inventories;
+}
+
+async function inventoryOf(unit: Unit, options: AuditOptions): Promise<Inventory> {
+  const { releaseName, namespace, engine, payload } = unit;
+  const settings = {
+    releaseName,
+    namespace,
+    engine,
+    kubeVersion: options.kubeVersion ?? unit.kubeVersion,
+    apiVersions: [...(options.apiVersions ?? []), ...(unit.apiVersions ?? [])],
+  };
+  const rendered = await renderSide(await payload.side(), settings);
+  const { chart, values } = rendered.renderer ?? {};
+  const resources = objectsOf(rendered);
+  if (!chart || !values) return { resources };
+  return { resources, charts: [chart], installs: installsOfChart(chart, values.layers) };
+}
+
+async function scan(unit: Unit, knowledge: Knowledge, options: AuditOptions): Promise<Results> {
+  const {
+    declaration,
+    payload: { doubts = NO_DOUBTS, pins },
+  } = unit;
+  const target = describeUnit(unit);
+  const inventory = await inventoryOf(unit, options).catch((error: unknown) => {
+    throw explained(error, doubts);
+  });
+  const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
+  const { findings, notChecked } = redactResults(scanInventory(inventory, knowledge, target.name), {
+    values,
+    resources: inventory.resources,
+  });
+  const waivers = [
+    ...waiversOn(inventory.resources, target.name),
+    ...(declaration ? waiversOnPin(declaration, target.name) : []),
+  ];
+  const found = { findings: findings.map((finding) => inRepo(finding, unit)), notChecked, waivers };
+  const isWorthARow = pins.length > 0 || !inventory.resources.every(isInstruction) || findings.length > 0;
+  return withoutSecrets(doubts, joinResults([isWorthARow ? withTarget(target, found) : found, floatingNote(target)]));
+}

@@ -1,0 +1,59 @@
+import type { Location } from '../../model/location';
+import type { ResourceRef } from '../../model/resource';
+import { listOf } from '../../model/words';
+import type { Rule } from '../rule';
+
+/** A release that a commit ends, as the repo declares it. */
+export interface Ending {
+  readonly declaration?: ResourceRef;
+  readonly location: Location;
+  /** Whether the controller deletes its objects. */
+  readonly deletes: boolean;
+  /** When it is installed again: what changed, such as "release name". */
+  readonly changed?: readonly string[];
+}
+
+export const releaseRemoved: Rule<Ending> = {
+  id: 'release-removed',
+  surface: 'manifest',
+  effect: 'breaking',
+  title: 'A release is removed',
+  explanation:
+    'The repo no longer declares a HelmRelease, a Kustomization or an Application. With pruning on, and for Argo CD with the resources finalizer, the controller deletes what it applied. Otherwise that stays and nothing manages it, which is a note.',
+  example: 'A line is deleted from a kustomization.yaml, or an Application is renamed.',
+  remedy: 'If its objects are meant to stay, turn pruning off or take the finalizer away in an earlier commit.',
+  *check({ declaration: resource, location, deletes, changed }) {
+    if (changed) return;
+    yield deletes
+      ? { resource, location, message: 'The repo no longer declares it, so the controller deletes its objects.' }
+      : {
+          resource,
+          location,
+          effect: 'note',
+          message: 'The repo no longer declares it. Its objects are not deleted, and stay in the cluster unmanaged.',
+        };
+  },
+};
+
+export const releaseReinstalled: Rule<Ending> = {
+  id: 'release-reinstalled',
+  surface: 'manifest',
+  effect: 'breaking',
+  title: 'A release is deleted and installed again',
+  explanation:
+    'Flux uninstalls a release when its name, target namespace, storage namespace or chart name changes, or when the HelmRelease itself is renamed or moved. Argo CD does the same to a renamed Application that has the resources finalizer. Every object is deleted before it is made again.',
+  example: 'A HelmRelease without `releaseName` gains a `targetNamespace`, which becomes part of its release name.',
+  remedy:
+    'Keep the old names: set `releaseName` and `storageNamespace` to what they were. For a new chart name, Flux 2.9 has `upgrade.chartNameChangeStrategy: InPlaceUpdate`.',
+  *check({ declaration: resource, location, changed }) {
+    if (!changed) return;
+    const verb = changed.length > 1 ? 'change' : 'changes';
+    yield {
+      resource,
+      location,
+      message: `Its ${listOf(changed)} ${verb}, so every object of it is deleted and then made again.`,
+    };
+  },
+};
+
+export const endingRules = [releaseRemoved, releaseReinstalled];
