@@ -1,14 +1,13 @@
 import { type SortedObjects, sortObjects } from '../kubernetes/engine/tracking';
-import { type Chart, chartTree } from '../model/chart';
 import type { Engine } from '../model/engine';
 import { CheckError, expectedOnly } from '../model/errors';
 import { asArray } from '../model/json';
 import type { ChartSide, Side, StoredSide } from '../model/request';
 import type { Resource } from '../model/resource';
 import { withFiles } from '../yaml/chart-values';
+import { crdsFolderOf } from '../yaml/crds-folder';
 import { formatJsonAsYaml } from '../yaml/format';
 import { parseRendered } from '../yaml/rendered';
-import { decodeText } from '../yaml/text';
 import { loadChart } from './helm/chart-files';
 import type { Renderer, RendererInput } from './helm/renderer';
 import { resolveValues } from './helm/user-values';
@@ -52,44 +51,29 @@ export async function objectsOfSide(
   renderer: Renderer | undefined,
   engine: Engine,
 ): Promise<SideObjects> {
-  if (side?.kind === 'manifests') return sortObjects(side.resources, engine, false);
+  if (side?.kind === 'manifests') return sortObjects(side.resources, engine);
   if (!side || !renderer) return NO_OBJECTS;
   if (side.kind === 'chart') return renderedObjects(side, renderer, engine);
   const { manifest, hooks } = side.release;
   return {
     resources: parseRendered(manifest),
     hooks: hooks.flatMap((hook) => parseRendered(`# Source: ${hook.path}\n${hook.manifest}`)),
-    crds: crdsFolderOf(renderer.chart),
+    crds: crdsFolderOf(renderer.chart, renderer.values.merged),
   };
 }
 
 async function renderedObjects(side: ChartSide, renderer: Renderer, engine: Engine): Promise<SideObjects> {
-  // A post-renderer drops the comments that tell crds/ from templates, so crds/ is then read from the chart.
-  const postRendered = side.helmFlags?.some((flag) => flag.startsWith('--post-renderer'));
-  const { output, failure } = await renderer.render({ flags: side.skipCrds || postRendered ? [] : ['--include-crds'] });
+  // Argo CD renders crds/ with the rest and tracks it alike. Helm keeps it apart.
+  const rendering = renderer.render({ flags: side.skipCrds || engine.helmRelease ? [] : ['--include-crds'] });
+  const readCrds = (): Resource[] =>
+    side.skipCrds || !engine.helmRelease ? [] : crdsFolderOf(renderer.chart, renderer.values.merged);
+  const [{ output, failure }, crds] = await Promise.all([rendering, Promise.resolve().then(readCrds)]);
   if (output === undefined) return { ...NO_OBJECTS, failure };
 
   const parsed = await Promise.resolve(output).then(parseRendered).catch(expectedOnly);
   if (parsed instanceof CheckError) return { ...NO_OBJECTS, failure: parsed.message };
-  const rendered = postRendered && !side.skipCrds ? [...crdsFolderOf(renderer.chart), ...parsed] : parsed;
-  const sorted = sortObjects(rendered, engine, true);
-  const alongside = sortObjects(side.alongside ?? [], engine, false);
-  const resources = side.postRender ? await side.postRender(sorted.resources) : sorted.resources;
-  return {
-    output,
-    resources: [...resources, ...alongside.resources],
-    hooks: [...sorted.hooks, ...alongside.hooks],
-    crds: sorted.crds,
-  };
-}
-
-function crdsFolderOf(top: Chart): Resource[] {
-  return [...chartTree(top)].flatMap((chart) =>
-    [...chart.files]
-      .filter(([path]) => /^crds\/.*\.(?:ya?ml|json)$/i.test(path))
-      .flatMap(([path, bytes]) => {
-        const source = chart === top ? `${top.name}/${path}` : `${top.name}/charts/${chart.name}/${path}`;
-        return parseRendered(`# Source: ${source}\n${decodeText(bytes)}`);
-      }),
-  );
+  const own = sortObjects(parsed, engine);
+  const alongside = sortObjects(side.alongside ?? [], engine);
+  const resources = side.postRender ? await side.postRender(own.resources) : own.resources;
+  return { output, resources: [...resources, ...alongside.resources], hooks: [...own.hooks, ...alongside.hooks], crds };
 }

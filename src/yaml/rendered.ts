@@ -5,6 +5,7 @@ import { type Resource, refOf, toResource } from '../model/resource';
 import { splitDocuments } from './documents';
 import { resourcesIn } from './manifests';
 import { parseYaml } from './parse';
+import { parseSharingBlocks } from './shared-blocks';
 
 /** From this size on, a document's body is parsed only if a rule reads it. */
 const LARGE_DOCUMENT = 8_000;
@@ -19,6 +20,11 @@ export function parseRendered(output: string): Resource[] {
     const text = document.text.slice(source?.[0].length);
     return resourcesOf(text, file);
   });
+}
+
+/** The objects in one file of a chart. */
+export function parseRenderedFile(text: string, file: string): Resource[] {
+  return splitDocuments(text).flatMap((document) => resourcesOf(document.text, file));
 }
 
 function resourcesOf(text: string, file: string): Resource[] {
@@ -36,7 +42,7 @@ function deferredResource(text: string, file: string): Resource | undefined {
   const blocks = text.match(/^(?:apiVersion|kind|metadata):[^]*?(?=^[^\s#]|(?![^]))/gm)?.join('\n') ?? '';
   const head = /[\s[{,]\*\w/.test(blocks) ? undefined : toResource(asObject(parseYaml(blocks, file)));
   if (!head?.name || head.kind.endsWith('List')) return undefined;
-  const parsed = lazy(() => asObject(parseYaml(text, file)));
+  const parsed = lazy(() => asObject(parseSharingBlocks(text, file)));
   return {
     ...refOf(head),
     head: head.body,
@@ -46,9 +52,4 @@ function deferredResource(text: string, file: string): Resource | undefined {
       return parsed();
     },
   };
-}
-
-/** Whether a rendered object comes from the `crds/` folder of the chart or of a subchart. */
-export function isFromCrdsFolder({ origin }: Resource): boolean {
-  return /^(?:charts\/[^/]+\/)*crds\//.test(origin?.file ?? '');
 }

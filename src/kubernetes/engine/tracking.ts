@@ -1,18 +1,16 @@
-import { groupBy } from '../../model/collections';
 import type { Engine } from '../../model/engine';
 import { type Resource, annotationOf } from '../../model/resource';
 import type { Release } from '../../model/upgrade';
-import { isFromCrdsFolder } from '../../yaml/rendered';
 
 export type SortedObjects = Pick<Release, 'resources' | 'hooks' | 'crds'>;
 
-/** Sorts objects by how the engine treats them. Only a chart's output has a `crds/` folder that means anything. */
-export function sortObjects(objects: readonly Resource[], engine: Engine, fromChart: boolean): SortedObjects {
-  const sorted = groupBy(objects, (object) => {
-    if (fromChart && engine.helmRelease && isFromCrdsFolder(object)) return 'crds';
-    return isHook(object, engine) ? 'hooks' : 'resources';
-  });
-  return { resources: sorted.get('resources') ?? [], hooks: sorted.get('hooks') ?? [], crds: sorted.get('crds') ?? [] };
+/** Tells the objects that the engine tracks from those that it runs as hooks. */
+export function sortObjects(objects: readonly Resource[], engine: Engine): SortedObjects {
+  return {
+    resources: objects.filter((object) => !isHook(object, engine)),
+    hooks: objects.filter((object) => isHook(object, engine)),
+    crds: [],
+  };
 }
 
 function isHook(object: Resource, engine: Engine): boolean {
