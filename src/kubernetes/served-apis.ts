@@ -1,5 +1,5 @@
 import type { ApiResource } from '../model/cluster';
-import { uniqueBy } from '../model/collections';
+import { unique, uniqueBy } from '../model/collections';
 import { asObject, asString, objectsIn } from '../model/json';
 import { memoize } from '../model/memoize';
 import { type Resource, groupKindOf, groupOf, inNamespace, isCrd } from '../model/resource';
@@ -16,6 +16,10 @@ const SOME_KIND = 'Unnamed';
 export function apiFromName(name: string): ApiResource {
   const [, apiVersion = name, kind = SOME_KIND] = /^(.+)\/([A-Z]\w*)$/.exec(name) ?? [];
   return guessedApi(apiVersion, kind);
+}
+
+export function namesOfApis(apis: readonly ApiResource[]): string[] {
+  return unique(apis.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
 }
 
 /** A kind that no CRD in sight describes. Only its name hints at its plural and its scope. */

@@ -3,8 +3,10 @@ import { memoize } from './memoize';
 
 /** What a reading of the templates says that a render will need. It errs towards "yes". */
 export interface ChartTraits {
-  /** They use `lookup` or `.Capabilities.APIVersions`. */
+  /** They use `lookup`, or `.Capabilities.APIVersions` in a way that only running them shows. */
   readonly asksCluster: boolean;
+  /** The names that they give `.Capabilities.APIVersions.Has` in so many words. */
+  readonly testedApis: readonly string[];
   readonly usesRevision: boolean;
   readonly usesRandomness: boolean;
   /** The APIs that they use, look up or test for: `group/version` or `group/version/Kind`. */
@@ -12,6 +14,7 @@ export interface ChartTraits {
 }
 
 export const ASKS_CLUSTER = /\blookup\s+["$(.]|APIVersions/;
+const PLAIN_API_TEST = /APIVersions\.Has\s+"([^"\\]+)"/g;
 const RANDOMNESS =
   /\b(?:rand[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b/;
 const API = String.raw`[a-z\d.-]+\/v\d\w*`;
@@ -28,7 +31,8 @@ export const traitsOf = memoize((chart: Chart): ChartTraits => {
   const actions = texts.flatMap((text) => text.match(/\{\{-?\s*(?![\s`-]|\/\*)[^]*?\}\}/g) ?? []).join('\n');
   const mentions = texts.flatMap((text) => API_MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]));
   return {
-    asksCluster: ASKS_CLUSTER.test(actions),
+    asksCluster: ASKS_CLUSTER.test(actions.replace(PLAIN_API_TEST, '')),
+    testedApis: [...new Set([...actions.matchAll(PLAIN_API_TEST)].map(([, name = '']) => name))],
     usesRevision: actions.includes('Release.Revision'),
     usesRandomness: RANDOMNESS.test(actions),
     mentionedApis: [...new Set(mentions.map(([, api, kind]) => (kind ? `${api}/${kind}` : `${api}`)))],

@@ -1,9 +1,7 @@
 import { addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
-import { joinApis, namespaceResolver } from '../kubernetes/served-apis';
+import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
-import type { ApiResource } from '../model/cluster';
-import { unique } from '../model/collections';
 import { CheckError } from '../model/errors';
 import { lazy } from '../model/memoize';
 import type { RenderRequest, Side } from '../model/request';
@@ -53,7 +51,11 @@ export async function renderSides(
     if (engine.name === 'argocd')
       return (
         chart &&
-        createRenderer({ ...chart, revision: 1, settings: { ...common, isUpgrade: false, apiVersions: namesOf(apis) } })
+        createRenderer({
+          ...chart,
+          revision: 1,
+          settings: { ...common, isUpgrade: false, apiVersions: namesOfApis(apis) },
+        })
       );
     return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
   }
@@ -91,8 +93,4 @@ export async function renderSide(side: Side, settings: Omit<RenderRequest, 'old'
   if (rendered.failure === undefined) return rendered;
   const reason = redactText(rendered.failure, { values: [rendered.renderer?.values.merged ?? {}], resources: [] });
   throw new CheckError(`the chart does not render: ${reason}`);
-}
-
-function namesOf(apis: readonly ApiResource[]): string[] {
-  return unique(apis.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
 }

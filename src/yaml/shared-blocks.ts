@@ -11,8 +11,8 @@ const DEEPEST_CUT = 40;
 /** The cache starts afresh after this much text, which bounds what an audit of many charts holds on to. */
 const CACHED_TEXT = 16_000_000;
 
-/** With these, a block may mean something else on its own: anchors, merge keys, explicit keys, directives, tabs, CR. */
-const UNSAFE_TO_CUT = /(?:^|: |- ) *[&*][\w-]+ *$|^ *(?:<<|\? |%|\t|\.\.\.)|\r/m;
+/** With these, a block may mean something else on its own: anchors, merge keys, directives, CR. */
+const UNSAFE_TO_CUT = [/: +[&*][\w-]+ *\n/, /<<:/, /\n(?:%|\.\.\.)/, /\r/];
 const KEY_OVER_BLOCK = /^ *([A-Za-z][\w./-]*): *\n/;
 const STARTS_COLLECTION = /^(?: *(?:#.*)?\n)*( *)(?:(- )|[A-Za-z][\w./-]*:\s)/;
 
@@ -20,7 +20,7 @@ let cache = { blocks: new Map<string, Json>(), size: 0 };
 
 /** The same value as `parseYaml` gives. Parts of it are shared, so it must not be changed. */
 export function parseSharingBlocks(text: string, file: string): Json {
-  if (UNSAFE_TO_CUT.test(text)) return parseYaml(text, file);
+  if (UNSAFE_TO_CUT.some((pattern) => pattern.test(text))) return parseYaml(text, file);
   if (cache.size > CACHED_TEXT) cache = { blocks: new Map(), size: 0 };
   try {
     return parseBlock(text, 0);

@@ -63,7 +63,7 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
 
   test('a kind that the cluster lacks is a finding, not a failed render', async () => {
     const removed =
-      '# {{ .Capabilities.APIVersions.Has "v1" }}\napiVersion: policy/v1beta1\nkind: PodSecurityPolicy\nmetadata: {name: shop}\n';
+      '# {{ len .Capabilities.APIVersions }}\napiVersion: policy/v1beta1\nkind: PodSecurityPolicy\nmetadata: {name: shop}\n';
     expect(
       raisedRules(await diff(plain(), chart(removed, { 'templates/kept.yaml': configMapTemplate('a: b') }))),
     ).toEqual(['api-not-served']);

@@ -1,8 +1,9 @@
+import { isAddOn, namesOfApis } from '../../kubernetes/served-apis';
 import type { Chart } from '../../model/chart';
 import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
 import { CheckError } from '../../model/errors';
 import type { JsonObject } from '../../model/json';
-import { lazy, memoize } from '../../model/memoize';
+import { memoize } from '../../model/memoize';
 import { redactText } from '../../verdict/redact';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
@@ -39,8 +40,8 @@ export interface RendererInput {
 
 export function createRenderer(input: RendererInput): Renderer {
   const { chart, path, values, revision, flags = [], lacksSubcharts = false } = input;
-  const { asksCluster, usesRevision } = traitsOf(chart);
-  const needsView = lazy(() => asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')));
+  const { usesRevision } = traitsOf(chart);
+  const settings = cheapestFaithful(input);
   const pathOf = memoize((variant: Chart): string => {
     if (usesRevision && revision !== 1) return writeChart(atRevision(variant, revision));
     return variant === chart && path !== undefined ? path : writeChart(variant);
@@ -51,7 +52,6 @@ export function createRenderer(input: RendererInput): Renderer {
     lacksSubcharts,
     async render(variation = {}) {
       const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
-      const settings = needsView() ? input.settings : { ...input.settings, view: undefined };
       try {
         return await helmTemplate(
           pathOf(variation.chart ?? chart),
@@ -65,6 +65,18 @@ export function createRenderer(input: RendererInput): Renderer {
       }
     },
   };
+}
+
+/** The stand-in can double the time of a render, so it is left out where flags give the chart the same answers. */
+function cheapestFaithful({ chart, values, settings }: RendererInput): TemplateSettings {
+  const { asksCluster, testedApis } = traitsOf(chart);
+  if (!settings.view || asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')))
+    return settings;
+  const served = new Set(namesOfApis(settings.view.apis));
+  // Flags can only add, and on its own Helm claims every group version that Kubernetes ever had.
+  const helmWouldClaim = (name: string): boolean => name.split('/').length === 2 && !isAddOn({ apiVersion: name });
+  if (testedApis.some((name) => !served.has(name) && helmWouldClaim(name))) return settings;
+  return { ...settings, view: undefined, apiVersions: testedApis.filter((name) => served.has(name)) };
 }
 
 /** `helm template` always says revision 1. All templates share one `.Release`, and the deepest file runs first. */
