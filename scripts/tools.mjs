@@ -15,6 +15,7 @@ const CONDA = {
   flux: { program: 'flux', packages: ['flux=2.8.8'] },
   argocd: { program: 'argocd', packages: ['argocd-cli=3.4.3', 'redis-server'] },
   actionlint: { program: 'actionlint', packages: ['actionlint'] },
+  shells: { program: 'fish', packages: ['zsh', 'fish', 'shellcheck'] },
 };
 
 /** By program: the Debian package that has it. These need system libraries, so they are installed, as root. */

@@ -5,6 +5,7 @@ import { didYouMean } from '../model/suggest';
 import { FORMATS, type Format } from '../report';
 import type { FormatOptions } from '../report/options';
 import { onFile } from '../sources/files';
+import { appendJobSummary, pathInRepository } from './ci';
 
 export interface Output {
   format: Format;
@@ -30,7 +31,10 @@ export function collectOutput(value: string, earlier: Output[] = []): Output[] {
 }
 
 /** Text goes to stdout unless another format does. */
-export function writeReport(report: Report, outputs: readonly Output[], options: FormatOptions): void {
+export function writeReport(report: Report, outputs: readonly Output[], given: FormatOptions): void {
+  // An audit gives its paths from the top of the checkout already.
+  const options = report.command === 'audit' ? given : { ...given, pathInRepository };
+  if (outputs.some(({ format }) => format === 'github')) appendJobSummary(report, options);
   for (const { format, file } of outputs) {
     if (file) onFile(file, () => writeFileSync(file, FORMATS[format](report, { ...options, color: false })));
   }

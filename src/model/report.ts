@@ -57,6 +57,8 @@ export interface Report extends Omit<Results, 'waivers'> {
   verdict: Verdict;
   /** The command that made it. */
   command: string;
+  /** The least severity that fails the run. */
+  failOn: 'error' | 'warning' | 'never';
   shard?: { index: number; count: number };
   /** Under `policy`: the smallest version bump that the changes need. */
   requiredBump?: 'none' | 'patch' | 'minor' | 'major';

@@ -4,4 +4,6 @@ export interface FormatOptions {
   readonly verbose?: boolean;
   /** Each finding comes with the change behind it. */
   readonly showDiff?: boolean;
+  /** A file's path from the top of the repository, if it is there. Without this, paths are taken as they are. */
+  readonly pathInRepository?: (file: string) => string | undefined;
 }

@@ -43,6 +43,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     schemaVersion: REPORT_VERSION,
     verdict,
     command,
+    failOn: judgement.failOn ?? 'error',
     shard,
     requiredBump,
     targets,

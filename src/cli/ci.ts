@@ -1,0 +1,20 @@
+// What the reports for CI systems need from the machine that they run on.
+import { appendFileSync, existsSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import { lazy } from '../model/memoize';
+import type { Report } from '../model/report';
+import { formatJobSummary } from '../report/markdown';
+import type { FormatOptions } from '../report/options';
+import { isInside, onFile, repositoryOf } from '../sources/files';
+
+const root = lazy(() => repositoryOf('.') ?? resolve('.'));
+
+/** Undefined for a file that a forge could not show: a pulled chart's template, or one outside the checkout. */
+export function pathInRepository(file: string): string | undefined {
+  return existsSync(file) && isInside(root(), file) ? relative(root(), file).replaceAll(sep, '/') : undefined;
+}
+
+export function appendJobSummary(report: Report, options: FormatOptions): void {
+  const file = process.env.GITHUB_STEP_SUMMARY;
+  if (file) onFile(file, () => appendFileSync(file, formatJobSummary(report, options)));
+}

@@ -1,0 +1,41 @@
+import { formatLocation } from '../model/location';
+import type { Standing } from './standings';
+import { describeCounts } from './summary';
+
+export interface Column {
+  readonly heading: string;
+  readonly kind: 'name' | 'literal' | 'verdict' | 'prose';
+  readonly cell: (standing: Standing) => string | undefined;
+}
+
+const COLUMNS: readonly Column[] = [
+  { heading: 'Target', kind: 'name', cell: ({ target }) => target.name },
+  { heading: 'Verdict', kind: 'verdict', cell: ({ verdict }) => verdict },
+  { heading: 'Chart', kind: 'prose', cell: ({ target }) => target.pin?.chart },
+  { heading: 'Version', kind: 'literal', cell: versionOf },
+  { heading: 'Highest passing', kind: 'literal', cell: ({ target }) => target.plan?.highestPassing },
+  { heading: 'Newest', kind: 'literal', cell: ({ target }) => target.plan?.newest },
+  { heading: 'Next is blocked by', kind: 'prose', cell: blockerOf },
+  { heading: 'Found', kind: 'prose', cell: describeCounts },
+  { heading: 'Pinned in', kind: 'literal', cell: ({ target }) => target.pin && formatLocation(target.pin.location) },
+];
+
+/** The columns of the table of targets that have something to say. */
+export function fleetColumns(standings: readonly Standing[]): Column[] {
+  return COLUMNS.filter(({ cell }) => standings.some(cell));
+}
+
+/** One target of `diff` or `upgrade` needs no table. */
+export function isFleet(standings: readonly Standing[]): boolean {
+  return standings.length > 1 || standings.some(({ target }) => target.pin);
+}
+
+function versionOf({ target: { from, to, pin, plan } }: Standing): string {
+  const versions = from && !plan ? [from, to] : [pin?.version ?? from ?? to];
+  return `${versions.filter(Boolean).join(' → ')}${pin?.floating ? ' (floating)' : ''}`.trim();
+}
+
+function blockerOf({ target }: Standing): string | undefined {
+  const blocker = target.plan?.blockedBy;
+  return blocker && `${blocker.version}: ${blocker.rule ?? blocker.message}`;
+}

@@ -1,0 +1,26 @@
+import type { Severity } from '../model/finding';
+import type { Report } from '../model/report';
+import type { FormatOptions } from './options';
+import { printable } from './paint';
+import { type Remark, remarksOf, withFix } from './remarks';
+import { describeDecision } from './summary';
+
+const COMMANDS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'notice' };
+
+/** Workflow commands, which GitHub Actions turns into annotations, and the decision for the log. */
+export function formatGithub(report: Report, options: FormatOptions = {}): string {
+  const decision = `${report.verdict.toUpperCase()}: ${describeDecision(report)}`;
+  return `${[...remarksOf(report, options).map(toCommand), decision].join('\n')}\n`;
+}
+
+function toCommand(remark: Remark): string {
+  const { severity, place, title, rule } = remark;
+  const properties = Object.entries({ file: place?.file, line: place?.line, title: `${title} [${rule}]` })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${encoded(String(value), /[%\n:,]/g)}`);
+  return `::${COMMANDS[severity]} ${properties.join(',')}::${encoded(withFix(remark), /[%\n]/g)}`;
+}
+
+function encoded(text: string, reserved: RegExp): string {
+  return printable(text).replace(reserved, encodeURIComponent);
+}

@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import { version } from '../../../package.json';
+import type { Report } from '../../model/report';
+import { isFleet } from '../fleet';
+import { Markup, markup } from '../markup';
+import { standingsOf } from '../standings';
+import { describeCounts } from '../summary';
+import { findingsSection } from './findings';
+import { fleetSection } from './fleet';
+import { gapsSection, overview } from './overview';
+import styles from './page.css?raw';
+import script from './page.js?raw';
+import { timelineSection } from './timeline';
+
+/** One file that loads nothing. It is complete without its script, which only filters and moves the focus. */
+export function formatHtml(report: Report): string {
+  const standings = standingsOf(report);
+  const title = [`hermes-check: ${report.verdict}`, describeCounts(report)].filter(Boolean).join(', ');
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}`;
+  return markup`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy" content="${policy}">
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <title>${title}</title>
+        <style>${new Markup(styles)}</style>
+      </head>
+      <body>
+        <header class="masthead">
+          <span><b>hermes-check</b> ${report.command}${report.shard && `, shard ${report.shard.index} of ${report.shard.count}`}</span>
+          <button type="button" id="theme" class="scripted">Light / dark</button>
+        </header>
+        <main>
+          ${overview(report, standings)}
+          ${gapsSection(report, true)}
+          ${isFleet(standings) && fleetSection(standings)}
+          ${timelineSection(report.findings)}
+          ${findingsSection(report)}
+          ${gapsSection(report, false)}
+        </main>
+        <footer>
+          <span class="scripted"><kbd>/</kbd> search <kbd>j</kbd><kbd>k</kbd> next and previous finding <kbd>Enter</kbd> open <kbd>Esc</kbd> clear filters</span>
+          <span>hermes-check ${version}</span>
+        </footer>
+        <script type="module">${new Markup(script)}</script>
+      </body>
+    </html>
+  `.source;
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+}

@@ -1,0 +1,52 @@
+import { groupBy, unique } from '../../model/collections';
+import type { NotChecked } from '../../model/finding';
+import type { Report, Target } from '../../model/report';
+import { listOf } from '../../model/words';
+import { isFleet } from '../fleet';
+import { type Markup, type Part, markup } from '../markup';
+import type { Standing } from '../standings';
+import { describeDecision, describeTarget } from '../summary';
+import { capitalized, describeGap } from '../wording';
+import { STATUSES, statusOf } from './status';
+
+export function overview(report: Report, standings: readonly Standing[]): Markup {
+  const { verdict, targets, findings, notChecked } = report;
+  const byStatus = groupBy(findings, statusOf);
+  const tiles = Object.entries(STATUSES).map(([status, label]) =>
+    tile(status, label, byStatus.get(status as keyof typeof STATUSES)?.length ?? 0, 'findings'),
+  );
+  const gapsId = notChecked.some((gap) => gap.blocking) ? 'blocking-gaps' : 'gaps';
+  const assumed = unique(targets.flatMap((target) => target.assumed ?? []));
+  return markup`<section class="overview ${verdict}">
+      <h1><span class="stamp">${verdict.toUpperCase()}</span> ${capitalized(describeDecision(report))}</h1>
+      ${!isFleet(standings) && targets.map(targetLine)}
+      ${assumed.length > 0 && markup`<p class="muted">Assumed: ${assumed.join('; ')}</p>`}
+    </section>
+    <nav class="tiles" aria-label="Counts">${tiles}${tile('incomplete', 'Not checked', notChecked.length, gapsId)}</nav>`;
+}
+
+function tile(status: string, label: string, count: number, section: string): Markup {
+  if (count === 0) return markup`<div class="tile"><b>0</b> ${label}</div>`;
+  const filter = section === 'findings' && markup` data-show="status" data-value="${status}"`;
+  return markup`<a class="tile ${status}" href="#${section}"${filter}><b>${count}</b> ${label}</a>`;
+}
+
+function targetLine(target: Target): Markup {
+  const counts = Object.entries(target.objects ?? {}).map(([state, count]) => `${count} ${state}`);
+  return markup`<p>${describeTarget(target)}${counts.length > 0 && markup` <span class="muted">· objects: ${counts.join(', ')}</span>`}</p>`;
+}
+
+export function gapsSection({ notChecked, targets }: Report, blocking: boolean): Part {
+  const gaps = notChecked.filter((gap) => Boolean(gap.blocking) === blocking);
+  const item = (same: [NotChecked, ...NotChecked[]]): Markup => {
+    const names = targets.length > 1 ? same.flatMap(({ target }) => target ?? []) : [];
+    return markup`<li><b>${same[0].what}</b>: ${same[0].why} <span class="muted">${listOf(names, 8)}</span></li>`;
+  };
+  return (
+    gaps.length > 0 &&
+    markup`<section id="${blocking ? 'blocking-gaps' : 'gaps'}">
+      <h2>Not checked${blocking && ', and the answer depends on it'}</h2>
+      <ul class="card gaps scrolls ${blocking && 'incomplete'}" tabindex="0">${[...groupBy(gaps, describeGap).values()].map(item)}</ul>
+    </section>`
+  );
+}

@@ -1,0 +1,32 @@
+// The phrases for one finding that the formats for CI systems and browsers share.
+import type { Finding, NotChecked } from '../model/finding';
+import { describeResource } from '../model/resource';
+
+/** `error (rejected)`, `note`, `waived` */
+export function labelOf({ severity, effect, waived }: Finding): string {
+  if (waived) return 'waived';
+  return severity === 'info' ? 'note' : `${severity} (${effect})`;
+}
+
+/** The object, or else the key, that a finding is about. */
+export function subjectOf({ resource, path }: Finding): string | undefined {
+  return resource ? describeResource(resource) : path;
+}
+
+export function describeWaiver({ reason, expires }: NonNullable<Finding['waived']>): string {
+  return `Waived${expires ? ` until ${expires}` : ''}: ${reason}`;
+}
+
+export function describeGap({ what, why }: NotChecked): string {
+  return `${what}: ${why}`;
+}
+
+/** A fix is a sentence, then perhaps lines to paste. */
+export function partsOfFix(fix: string): { advice: string; toPaste: string } {
+  const [advice = '', ...lines] = fix.trimEnd().split('\n');
+  return { advice, toPaste: lines.join('\n') };
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
