@@ -95,8 +95,17 @@ function sortUses(
   knowledge: Knowledge,
 ): { wanted: Wanted[]; leftAlone: Remark[]; refused: Remark[] } {
   const sorted: ReturnType<typeof sortUses> = { wanted: [], leftAlone: [], refused: [] };
+  // A patch and its base must keep the same API version, so namesakes move together or not at all.
+  const identityOf = ({ entry, resource }: Use): string => `${entry.name} ${resource?.kind} ${resource?.name}`;
+  const stuck = new Set(
+    uses.filter((use) => use.entry.surface === 'api' && 'obstacle' in rewriteOf(use)).map(identityOf),
+  );
   for (const use of uses) {
-    const rewrite = rewriteOf(use);
+    const own = rewriteOf(use);
+    const rewrite =
+      'to' in own && stuck.has(identityOf(use))
+        ? { obstacle: 'another document about the same object is left alone' }
+        : own;
     const versions = versionsOf(use.project, knowledge);
     const tooOld = tooOldFor(use.entry, versions);
     if ('obstacle' in rewrite) {

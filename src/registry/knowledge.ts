@@ -53,9 +53,9 @@ export function withPins(knowledge: Knowledge, pins: readonly VersionPin[]): Kno
 }
 
 /** A misspelt target would leave its component's version unknown, and an error would pass as a warning. */
-export function assertTargetsKnown({ projects, versions }: Knowledge): void {
+export function assertTargetsKnown({ projects }: Knowledge, targets: readonly [string, string][] = []): void {
   const known = projects().flatMap(targetNamesOf);
-  const unknown = [...versions.keys()].find((name) => !known.includes(name));
+  const unknown = targets.map(([name]) => name).find((name) => !known.includes(name));
   if (unknown === undefined) return;
   throw new CheckError(
     `no registry file knows the target ${unknown}${didYouMean(unknown, known) || '; see `registry list`'}`,

@@ -1,7 +1,7 @@
 import SemVer from 'semver/classes/semver';
 import coerce from 'semver/functions/coerce';
 
-const VERSION = /^v?\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?$/;
+const VERSION = /^v?\d+(?:\.\d+){0,2}(?:[-+][\w.+-]*)?$/;
 
 /** Whether text names one release: `2.7`, `v1.34.3-eks-1`, but not `2.x` or `latest`. */
 export function isVersion(text: string): boolean {

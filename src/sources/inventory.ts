@@ -6,7 +6,7 @@ import { CheckError, expectedOnly } from '../model/errors';
 import type { NotChecked } from '../model/finding';
 import { type Resource, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
-import { NO_VALUES, type UserValues, type ValuesInput } from '../model/values';
+import type { UserValues, ValuesInput } from '../model/values';
 import { type UserFile, inventoryOfFiles, mayMatter } from '../registry/files';
 import { installsOfChart, installsOfDocuments } from '../registry/installs';
 import type { Install, Inventory } from '../registry/inventory';
@@ -60,50 +60,49 @@ export function chartFoldersOf(files: readonly string[]): string[] {
   );
 }
 
-/** Reads files, folders, stdin and charts. A chart is rendered, so its templates are not read as files. */
+/** Reads files, folders, stdin and charts. The templates of a chart that renders are not read as files. */
 export async function readInventory(paths: readonly string[], settings: ScanSettings): Promise<Reading> {
-  const found = filesAt(paths.filter((path) => !isChartArchive(path)));
-  const folders = chartFoldersOf(found.flatMap(({ path, named }) => (named ? [] : [path])));
-  const isRendered = (file: string): boolean =>
-    folders.some((folder) => /^(?:templates|charts|crds)$/.test(relative(folder, file).split(sep)[0] ?? ''));
-  const texts = found.filter(({ path, named }) => named || !isRendered(path)).map(readUserFile);
-  const { unparsed, ...files } = inventoryOfFiles(texts.flatMap((text) => ('why' in text ? [] : [text])));
-
   const named = paths.filter((path) => isChartArchive(path) || (isFolder(path) && isChartFolder(path)));
   if (settings.values.length > 0 && named.length === 0 && !settings.valuesOf) {
     throw new CheckError('values need a chart: name one to scan, or say whose they are with --values-of');
   }
-  const given = await resolveValues(settings.values);
-  const places = uniqueBy([...named, ...folders], (path) => resolve(path));
-  const charts = await mapParallel(places, (path) =>
-    named.includes(path) ? readChart(path, given, settings) : readChart(path, NO_VALUES, settings).catch(expectedOnly),
+  const values = await resolveValues(settings.values);
+  const found = filesAt(paths.filter((path) => !isChartArchive(path)));
+  const folders = chartFoldersOf(found.flatMap((file) => (file.named ? [] : [file.path])));
+  const charts = await mapParallel(
+    uniqueBy([...named, ...folders], (path) => resolve(path)),
+    (path) => readChart(path, named.includes(path) ? values : undefined, settings),
   );
-  const read = charts.flatMap((chart) => (chart instanceof CheckError ? [] : [chart]));
-  const loose = settings.valuesOf ? [{ chart: settings.valuesOf, values: given.layers }] : [];
+
+  const rendered = charts.filter(({ gap }) => !gap).map(({ path }) => path);
+  const texts = found.filter((file) => file.named || !isChartContent(file.path, rendered)).map(readUserFile);
+  const { unparsed, ...files } = inventoryOfFiles(texts.filter((text) => 'text' in text));
+  const loose = settings.valuesOf ? [{ chart: settings.valuesOf, values: values.layers }] : [];
+  const gaps = unparsed
+    .filter(({ file }) => !isChartContent(file, folders))
+    .map(({ what, why, blocking }) => ({ what, why, blocking }));
   return {
     inventory: {
       ...files,
-      resources: [...files.resources, ...read.flatMap(({ resources }) => resources)],
+      resources: [...files.resources, ...charts.flatMap(({ resources }) => resources)],
       installs: [
         ...installsOfDocuments(settings.valuesOf, files.documents),
         ...loose,
-        ...read.flatMap(({ installs }) => installs),
+        ...charts.flatMap(({ installs }) => installs),
       ],
-      charts: read.map(({ chart }) => chart),
+      charts: charts.flatMap(({ chart }) => chart ?? []),
       paths: paths.filter((path) => path !== STDIN && !isChartArchive(path)),
     },
     notChecked: [
       ...texts.filter((text) => 'why' in text),
-      ...uniqueBy(unparsed, ({ what, why }) => what + why).map(({ what, why, blocking }) => ({ what, why, blocking })),
-      ...charts.flatMap((chart, index) => {
-        const why = chart instanceof CheckError ? chart.message : chart.failure;
-        const path = places[index] ?? '';
-        return why === undefined
-          ? []
-          : [{ what: `what the chart ${path} renders`, why, blocking: named.includes(path) }];
-      }),
+      ...uniqueBy(gaps, ({ what, why }) => what + why),
+      ...charts.flatMap(({ gap }) => gap ?? []),
     ],
   };
+}
+
+function isChartContent(file: string, charts: readonly string[]): boolean {
+  return charts.some((folder) => /^(?:templates|charts|crds)$/.test(relative(folder, file).split(sep)[0] ?? ''));
 }
 
 function readUserFile({ path, named }: { path: string; named: boolean }): UserFile | NotChecked {
@@ -116,29 +115,53 @@ function readUserFile({ path, named }: { path: string; named: boolean }): UserFi
 }
 
 interface ChartReading {
-  readonly chart: Chart;
+  readonly path: string;
+  readonly chart?: Chart;
   readonly resources: readonly Resource[];
   readonly installs: readonly Install[];
-  readonly failure?: string;
+  readonly gap?: NotChecked;
 }
 
-async function readChart(path: string, values: UserValues, scan: ScanSettings): Promise<ChartReading> {
-  const { namespace, kubeVersion, helmFlags } = scan;
-  const chart = loadChart(path);
-  const installs = installsOfChart(chart, values.layers).map((install) => ({
-    ...install,
-    version: undefined,
-    appVersion: undefined,
-  }));
-  if (chart.metadata.type === 'library') return { chart, installs, resources: [] };
+/** Only a chart that the user named has `values`, and only its failure leaves the main question open. */
+async function readChart(path: string, values: UserValues | undefined, scan: ScanSettings): Promise<ChartReading> {
+  let reading: ChartReading = { path, resources: [], installs: [] };
+  try {
+    const chart = loadChart(path);
+    // The chart itself gives its version; a subchart may be switched off.
+    const installs = installsOfChart(chart, values?.layers ?? []).map((install) => ({
+      ...install,
+      version: undefined,
+      appVersion: undefined,
+    }));
+    reading = { ...reading, chart, installs };
+    return chart.metadata.type === 'library'
+      ? reading
+      : { ...reading, resources: await render(path, chart, values, scan) };
+  } catch (error) {
+    return {
+      ...reading,
+      gap: { what: `what the chart ${path} renders`, why: expectedOnly(error).message, blocking: values !== undefined },
+    };
+  }
+}
 
-  const side = { kind: 'chart', path, values: [{ kind: 'inline', values: values.merged }], helmFlags } as const;
-  const settings = { releaseName: 'release', engine: engineOf('helm4'), namespace, kubeVersion };
-  const rendered = await renderSide(side, settings).catch(expectedOnly);
-  if (rendered instanceof CheckError) return { chart, installs, resources: [], failure: rendered.message };
-  const resources = objectsOf(rendered).map((resource) => ({
+async function render(
+  path: string,
+  chart: Chart,
+  values: UserValues | undefined,
+  scan: ScanSettings,
+): Promise<Resource[]> {
+  const { namespace, kubeVersion, helmFlags } = scan;
+  const side = { kind: 'chart', path, values: [{ kind: 'inline', values: values?.merged ?? {} }], helmFlags } as const;
+  const rendered = await renderSide(side, {
+    releaseName: 'release',
+    engine: engineOf('helm4'),
+    namespace,
+    kubeVersion,
+  });
+  const root = isChartArchive(path) ? chart.name : path;
+  return objectsOf(rendered).map((resource) => ({
     ...withBody(resource, resource.body),
-    origin: { file: join(path, resource.origin?.file ?? '') },
+    origin: { file: join(root, resource.origin?.file ?? '') },
   }));
-  return { chart, installs, resources };
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HALOS_REPO } from '../registry/support';
+import { HALOS_REPO, hermesEntries } from '../registry/support';
 import { temporaryFolder } from '../support/files';
 import { HERMES_CHECK, execute, hermesCheck } from '../support/programs';
 
@@ -37,6 +37,15 @@ test('--dry-run shows a diff and writes nothing', async () => {
     '+++ halos.yaml\n@@ -2,1 +2,1 @@\n-apiVersion: halos.dev/v1alpha1\n+apiVersion: halos.dev/v1\n',
   );
   expect(contentsOf(cwd)).toEqual(HALOS_REPO);
+});
+
+test('the diff hides the secret beside a renamed key', async () => {
+  const entry = { surface: 'values-key', name: 'dbPassword', replacement: 'password', rewrite: true };
+  const cwd = temporaryFolder({ 'registry.json': hermesEntries(entry), 'prod/a.yaml': 'dbPassword: correct-horse\n' });
+  const args = ['migrate', 'prod', '--dry-run', '--values-of', 'hermes-operator', '--registry', 'registry.json'];
+  const { stdout } = await hermesCheck(args, { cwd });
+  expect(stdout).toContain('+password: ');
+  expect(stdout).not.toContain('correct-horse');
 });
 
 test('refuses while a reader is too old, and not for a component that reads no policy', async () => {

@@ -19,12 +19,12 @@ const registry = hermesEntries(
   renamed('label', 'example.test/old', 'example.test/new'),
 );
 const instance = (spec) => object('hermes.agent/v1', 'HermesInstance', { spec });
-const MERGING = 'apiVersion: v1\nkind: List\nitems:\n';
+const LIST = 'apiVersion: v1\nkind: List\nitems:\n';
 
 describe('rewrites', () => {
   test.each([
     ['an API version', object('batch/v1beta1', 'CronJob'), 'batch/v1beta1', 'batch/v1'],
-    ['the item of a List', `${MERGING}- {apiVersion: batch/v1beta1, kind: CronJob}\n`, 'batch/v1beta1', 'batch/v1'],
+    ['the item of a List', `${LIST}- {apiVersion: batch/v1beta1, kind: CronJob}\n`, 'batch/v1beta1', 'batch/v1'],
     ['a field of a pod template', deployment({ serviceAccount: 'a' }), 'serviceAccount', 'serviceAccountName'],
     [
       'a value',
@@ -73,6 +73,12 @@ describe('lists and leaves alone', () => {
   ])('case %#', (content, why) => {
     const { texts, leftAlone } = plan({ 'a.yaml': content }, { registry });
     expect([texts.size, leftAlone[0].text]).toEqual([0, expect.stringContaining(why)]);
+  });
+
+  test('a patch whose base cannot move', () => {
+    const release = (spec) => object('kustomize.toolkit.fluxcd.io/v1beta2', 'Kustomization', { spec });
+    const { texts, leftAlone } = plan({ 'base.yaml': release({ validation: 'client' }), 'patch.yaml': release({}) });
+    expect([texts.size, leftAlone[1].text]).toEqual([0, expect.stringContaining('the same object')]);
   });
 
   test('a patch that targets the old version', () => {

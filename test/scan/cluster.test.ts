@@ -37,6 +37,8 @@ beforeAll(async () => {
     ['create', '-f', '-'],
     textOf(deployment({ serviceAccountName: 'a', nodeSelector: { 'beta.kubernetes.io/os': 'linux' } })),
   );
+  const finalizer = '{"metadata":{"finalizers":["example.test/a"]}}';
+  await cluster.kubectl(['patch', 'secretstores.v1beta1.external-secrets.io/current', '--type=merge', '-p', finalizer]);
   const chart = temporaryChart(
     { 'templates/store.yaml': store('released') },
     { name: 'cert-manager', version: '1.16.0' },

@@ -82,10 +82,13 @@ test('a chart is rendered with the values given, and its own registry file judge
   ]);
 });
 
-test('a chart that does not render is reported', async () => {
-  const files = { ...CHART, 'shop/templates/a.yaml': '{{ fail "no" }}' };
+test('a chart that does not render is reported, and its plain templates are read', async () => {
+  const files = { ...CHART, 'shop/templates/a.yaml': '{{ fail "no" }}', 'shop/templates/b.yaml': CRON_JOB };
   expect(await scanIn(files, 'shop')).toMatchObject({ code: 2, notChecked: [{ blocking: true }] });
-  expect(await scanIn(files, '.')).toMatchObject({ notChecked: [{ what: 'what the chart shop renders' }] });
+  expect(await scanIn(files, '.')).toMatchObject({
+    findings: [{ rule: 'deprecated-api' }],
+    notChecked: [{ what: 'what the chart shop renders' }],
+  });
 });
 
 test("a team's chart that is named after an add-on does not give the add-on's version", async () => {

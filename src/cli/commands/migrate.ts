@@ -1,17 +1,15 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Command } from 'commander';
-import { createTwoFilesPatch } from 'diff';
-import { type Migration, type Remark, inventoryToMigrate, planMigration } from '../../migrate/plan';
+import { inventoryToMigrate, planMigration } from '../../migrate/plan';
+import { type ChangedFile, diffsOf, summaryOf } from '../../migrate/summary';
 import { type Replacement, replaceFiles } from '../../migrate/write';
-import { unique, uniqueBy } from '../../model/collections';
-import { CheckError } from '../../model/errors';
-import { formatLocation } from '../../model/location';
-import { counted } from '../../model/words';
+import type { Chart } from '../../model/chart';
+import { uniqueBy } from '../../model/collections';
+import { CheckError, expectedOnly } from '../../model/errors';
 import type { UserFile } from '../../registry/files';
 import { assertTargetsKnown } from '../../registry/knowledge';
 import { knowledgeFor } from '../../registry/pins';
-import { printable } from '../../report/paint';
 import { STDIN, isFolder, isInside, onFile, readBytes, repositoryOf } from '../../sources/files';
 import { loadChart } from '../../sources/helm/chart-files';
 import { chartFoldersOf, filesAt } from '../../sources/inventory';
@@ -39,12 +37,10 @@ function migrate(paths: string[], options: MigrateOptions): void {
   if (paths.includes(STDIN)) throw new CheckError('migrate rewrites files in place, so it cannot read stdin');
   const context = contextOf(options, paths.find(isFolder));
   const files = readOnce(paths);
-  const charts = chartFoldersOf(files.map(({ file }) => file)).map((folder) => loadChart(folder));
-  const { knowledge, notChecked } = knowledgeFor(
-    { ...inventoryToMigrate(files, options.valuesOf), charts },
-    context.knowledge,
-  );
-  assertTargetsKnown(knowledge);
+  const inventory = inventoryToMigrate(files, options.valuesOf);
+  const { charts, faults } = chartsAmong(files);
+  const { knowledge, notChecked } = knowledgeFor({ ...inventory, charts }, context.knowledge);
+  assertTargetsKnown(knowledge, options.target);
 
   const migration = planMigration(files, knowledge, options.valuesOf);
   const changed = files.flatMap((file) => {
@@ -52,10 +48,12 @@ function migrate(paths: string[], options: MigrateOptions): void {
     return text === undefined ? [] : [{ ...file, migrated: text }];
   });
   const replacements = changed.map(replacementOf);
-  if (options.dryRun) process.stdout.write(changed.map(diffOf).join(''));
+  if (options.dryRun) process.stdout.write(diffsOf(changed, inventory));
   else replaceFiles(replacements);
 
-  const gaps = notChecked.map(({ what, why }) => ({ text: `Could not use ${what}: ${why}` }));
+  const gaps = [...faults, ...notChecked.map(({ what, why }) => `Could not use ${what}: ${why}`)].map((text) => ({
+    text,
+  }));
   process.stdout.write(summaryOf({ ...migration, leftAlone: [...migration.leftAlone, ...gaps] }, options.dryRun));
   if (migration.refused.length > 0) process.exitCode = EXIT_CODES.fail;
   else if (migration.isIncomplete) process.exitCode = EXIT_CODES.incomplete;
@@ -63,10 +61,6 @@ function migrate(paths: string[], options: MigrateOptions): void {
 
 interface ReadFile extends UserFile {
   readonly bytes: Buffer;
-}
-
-interface ChangedFile extends ReadFile {
-  readonly migrated: string;
 }
 
 /** A file that links lead to is read once. A link that was named may not lead out of its own folder or repository. */
@@ -81,35 +75,22 @@ function readOnce(paths: readonly string[]): ReadFile[] {
   });
 }
 
-function replacementOf({ file, bytes, migrated }: ChangedFile): Replacement {
+/** A chart gives its component's version and may carry entries. One that cannot be loaded need not stop the rest. */
+function chartsAmong(files: readonly ReadFile[]): { charts: Chart[]; faults: string[] } {
+  const found: ReturnType<typeof chartsAmong> = { charts: [], faults: [] };
+  for (const folder of chartFoldersOf(files.map(({ file }) => file))) {
+    try {
+      found.charts.push(loadChart(folder));
+    } catch (error) {
+      found.faults.push(expectedOnly(error).message);
+    }
+  }
+  return found;
+}
+
+function replacementOf({ file, bytes, migrated }: ReadFile & ChangedFile): Replacement {
   const encode = encoderOf(bytes);
   if (!encode)
     throw new CheckError('it is not valid UTF-8, so a rewrite would damage it; nothing was written', { file });
   return { path: file, before: bytes, after: encode(migrated) };
-}
-
-/** With no context: the lines around a rewrite may hold a Secret's data. */
-function diffOf({ file, text, migrated }: ChangedFile): string {
-  const patch = createTwoFilesPatch(file, file, text, migrated, undefined, undefined, { context: 0 });
-  return `${patch.slice(patch.indexOf('--- ')).split(/\r?\n/).map(printable).join('\n')}\n`;
-}
-
-function summaryOf({ texts, rewritten, leftAlone, refused, notes }: Migration, dryRun = false): string {
-  const section = (heading: string, remarks: readonly Remark[]): string[] => {
-    const lines = remarks.map(({ location, text }) => `  ${location ? `${formatLocation(location)}  ` : ''}${text}`);
-    return lines.length > 0 ? [heading, ...unique(lines), ''] : [];
-  };
-  const outcome = `${dryRun ? 'Would make' : 'Made'} ${counted(rewritten.length, 'rewrite')} in ${counted(texts.size, 'file')}`;
-  const rest = [
-    ...(leftAlone.length > 0 ? [`${leftAlone.length} left alone`] : []),
-    ...(refused.length > 0 ? [`${refused.length} refused`] : []),
-  ];
-  const lines = [
-    ...(dryRun ? [] : section('Rewritten', rewritten)),
-    ...section('Left alone', leftAlone),
-    ...section('Refused', refused),
-    ...notes.flatMap((note) => [`Note: ${note}`, '']),
-    `${[rewritten.length > 0 ? outcome : 'Nothing was rewritten', ...rest].join('; ')}.`,
-  ];
-  return `${lines.map(printable).join('\n')}\n`;
 }

@@ -48,7 +48,7 @@ export function scanCommand(): Command {
       const scan = async ({ knowledge, kubeVersion }: Context): Promise<Results> =>
         joinResults([
           paths.length > 0 ? await scanPaths(paths, options, knowledge, kubeVersion) : {},
-          options.cluster ? await scanCluster(options.namespace, knowledge) : {},
+          options.cluster ? await scanCluster(options, knowledge) : {},
         ]);
       await runReport('scan', options, scan, paths.find(isFolder));
     },
@@ -64,7 +64,7 @@ async function scanPaths(
   const { version, repo, namespace = 'default' } = options;
   const local = await Promise.all(
     paths.map(async (chart) =>
-      isLocal(chart, options) ? chart : fetchChart({ chart, version, repo, pullFlags: pullFlagsOf(options) }),
+      chart === STDIN ? chart : fetchChart({ chart, version, repo, pullFlags: pullFlagsOf(options) }),
     ),
   );
   const settings = {
@@ -76,27 +76,28 @@ async function scanPaths(
   };
   const reading = await readInventory(local, settings);
   const { resources, documents = [], scripts = [], charts = [] } = reading.inventory;
-  const target = paths.map(displayName).join(' ');
+  // A hook passes whichever files changed, and fingerprints must not depend on that.
+  const target = paths.length === 1 ? displayName(paths.join()) : 'files';
   const isEmpty = [resources, documents, scripts, charts, reading.notChecked].every(({ length }) => length === 0);
   // An empty pipe usually means that the program before it failed.
   const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan', blocking: true }] : [];
-  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, knowledge, target);
+  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, knowledge, target, options);
 }
 
-/** A mistyped path must not be taken for a chart to pull, unless something says that it is one. */
-function isLocal(path: string, { repo, version }: ScanOptions): boolean {
-  return path === STDIN || (!repo && !path.includes('://') && !version && !/^[\w-]+\/[\w-]+$/.test(path));
-}
-
-async function scanCluster(namespace: string | undefined, knowledge: Knowledge): Promise<Results> {
+async function scanCluster(options: ScanOptions, knowledge: Knowledge): Promise<Results> {
   const cluster = await connectToCluster();
   const version = (await cluster.gitVersion()).replace(/^v|[-+].*/g, '');
-  const reading = await readClusterInventory(cluster, knowledge, namespace);
-  return judge(reading, withPins(knowledge, [{ name: KUBERNETES, version }]), 'cluster');
+  const reading = await readClusterInventory(cluster, knowledge, options.namespace);
+  return judge(reading, withPins(knowledge, [{ name: KUBERNETES, version }]), 'cluster', options);
 }
 
-function judge({ inventory, notChecked }: Reading, knowledge: Knowledge, target: string): Results {
-  assertTargetsKnown(withCarried(knowledge, inventory.charts ?? []).knowledge);
+function judge(
+  { inventory, notChecked }: Reading,
+  knowledge: Knowledge,
+  target: string,
+  options: ScanOptions,
+): Results {
+  assertTargetsKnown(withCarried(knowledge, inventory.charts ?? []).knowledge, options.target);
   const gaps = { notChecked: notChecked.map((entry) => ({ ...entry, target })) };
   const results = joinResults([gaps, scanInventory(inventory, knowledge, target)]);
   return { ...results, waivers: waiversOn(inventory.resources, target) };

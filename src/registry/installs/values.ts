@@ -19,12 +19,12 @@ export function chartAt(reference: string, ...hints: (Json | undefined)[]): Pick
 export function installsOfChart(
   chart: Chart,
   values: readonly WrittenValues[],
-  isOn: (subchart: Chart) => boolean = () => true,
+  isOn: (subchart: string) => boolean = () => true,
 ): Install[] {
-  const below = chart.subcharts.filter(isOn).flatMap((subchart) => {
+  const below = chart.subcharts.flatMap((subchart) => {
     const declared = objectsIn(chart.metadata.dependencies).filter(({ name }) => name === subchart.name);
     const keys = declared.length > 0 ? declared.map(({ alias }) => asString(alias) ?? subchart.name) : [subchart.name];
-    return keys.flatMap((key) =>
+    return keys.filter(isOn).flatMap((key) =>
       installsOfChart(
         subchart,
         values.map((written) => valuesBelow(written, key)),

@@ -1,5 +1,5 @@
 import { groupBy, uniqueBy } from '../../model/collections';
-import { asString, objectsIn } from '../../model/json';
+import { asObject, asString, objectsIn } from '../../model/json';
 import { valueAt } from '../../model/path';
 import type { Resource } from '../../model/resource';
 import type { Inventory } from '../inventory';
@@ -7,7 +7,8 @@ import { lastAppliedOf } from './written';
 import { type Listed, type Use, useInResource } from './use';
 
 /** Kubernetes' own writers change their API version along with the server. */
-const CONTROL_PLANE = /^(?:kube-(?:apiserver|controller-manager|scheduler)|kubelet|api-priority-and-fairness-)/;
+const CONTROL_PLANE =
+  /^(?:kube-(?:apiserver|controller-manager|scheduler)|kubelet|kubelite|k3s|api-priority-and-fairness-)/;
 
 interface Sighting {
   readonly apiVersion?: string;
@@ -31,6 +32,8 @@ export function* apiUses(inventory: Inventory, listed: readonly Listed[]): Gener
 function liveSightings(resource: Resource, { servedApis }: Inventory): Sighting[] {
   const managers = objectsIn(valueAt(resource.body, 'metadata.managedFields'))
     .filter(({ subresource, manager }) => !subresource && !CONTROL_PLANE.test(asString(manager) ?? ''))
+    // An operator that adds its finalizer did not write the object, and is upgraded along with its API.
+    .filter(({ fieldsV1 }) => Object.keys(asObject(fieldsV1)).some((key) => key !== 'f:metadata' && key !== 'f:status'))
     // A write in a version that is gone already is history: that writer has moved on, or has stopped.
     .filter(
       ({ apiVersion }) =>

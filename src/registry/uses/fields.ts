@@ -5,7 +5,7 @@ import { type Resource, groupKindOf, groupOf, isCrd } from '../../model/resource
 import type { Inventory } from '../inventory';
 import { fitsWildcard, matchesOf, setsAny, stepsOf } from '../patterns';
 import { type Listed, type Use, coversKind, mayHold, useInResource } from './use';
-import { asWritten } from './written';
+import { asWritten, isOnlyDefaulted } from './written';
 
 /** The parts of an object that an entry is about: the object itself, or for `Pod` its pod template. */
 function partsFor(listed: Listed, resource: Resource, covered: boolean): Part[] {
@@ -20,10 +20,14 @@ function partsFor(listed: Listed, resource: Resource, covered: boolean): Part[] 
 export function* fieldUses({ resources }: Inventory, listed: readonly Listed[]): Generator<Use> {
   for (const item of listed) {
     const { name, equals } = item.entry;
-    const word = stepsOf(name).findLast((step) => /\w/.test(step)) ?? '';
+    const keys = stepsOf(name).filter((step) => /\w/.test(step));
+    const word = keys.at(-1) ?? '';
+    // A list may be owned as a whole, which names none of the fields in it.
+    const ownedKey = stepsOf(name.split('[]')[0] ?? '').findLast((step) => keys.includes(step)) ?? '';
     for (const resource of resources) {
       const covered = coversKind(item, resource);
       if ((!covered && !item.entry.kinds?.includes('Pod')) || !mayHold(resource, word)) continue;
+      if (isOnlyDefaulted(resource, ownedKey)) continue;
       for (const part of partsFor(item, resource, covered)) {
         for (const { path, value } of matchesOf(part.value, name)) {
           if (equals !== undefined && (typeof value === 'object' || String(value) !== equals)) continue;

@@ -1,5 +1,6 @@
-import { type Json, type JsonObject, isObject } from '../../model/json';
+import { type Json, type JsonObject, isObject, objectsIn } from '../../model/json';
 import { memoize } from '../../model/memoize';
+import { valueAt } from '../../model/path';
 import { type Resource, annotationOf, withBody } from '../../model/resource';
 
 export const lastAppliedOf = memoize((resource: Resource): JsonObject | undefined => {
@@ -18,3 +19,11 @@ export const asWritten = memoize((resource: Resource): Resource => {
   const applied = resource.live && lastAppliedOf(resource);
   return applied ? withBody(resource, applied) : resource;
 });
+
+/** Whether no writer of a live object claims a field of this name, so that only a default can have set it. */
+export function isOnlyDefaulted(resource: Resource, key: string): boolean {
+  const managers = resource.live ? objectsIn(valueAt(resource.body, 'metadata.managedFields')) : [];
+  return (
+    managers.length > 0 && managers.every(({ fieldsV1 }) => !JSON.stringify(fieldsV1 ?? {}).includes(`"f:${key}"`))
+  );
+}

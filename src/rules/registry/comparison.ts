@@ -1,5 +1,4 @@
 import { apisDefinedBy } from '../../kubernetes/served-apis';
-import type { Chart } from '../../model/chart';
 import { lazy, memoize } from '../../model/memoize';
 import { type Resource, groupKindOf, keyOf } from '../../model/resource';
 import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
@@ -42,8 +41,8 @@ export const assessUpgrade = memoize((upgrade: Upgrade): Assessment => {
 function inventoryOf(release: Release): Inventory {
   const resources = objectsOf(release);
   // A subchart that is switched off renders nothing, and says nothing about what runs.
-  const isOn = (subchart: Chart): boolean =>
-    resources.some(({ origin }) => origin?.file.includes(`charts/${subchart.name}/`));
+  const isOn = (subchart: string): boolean =>
+    resources.some(({ origin }) => origin?.file.includes(`charts/${subchart}/`));
   return { resources, installs: release.chart ? installsOfChart(release.chart, release.values.layers, isOn) : [] };
 }
 
@@ -106,7 +105,8 @@ class Scope {
 
   #inChartOutput(use: JudgedUse): JudgedUse | undefined {
     const { project, entry, stage } = use;
-    const isOwn = this.#installs(project);
+    // A chart's flags, roles and alerts for its own operator are its maintainers' business.
+    const isOwn = this.#installs(project) && entry.surface !== 'api' && entry.surface !== 'field';
     if (stage === 'removed' && !isOwn && this.#isTargeted(project)) return use;
     if (stage === 'removed' && afterRemovalOf(entry) === 'fails' && !isOwn)
       return this.#isNew(use) ? use : { ...use, effect: 'deprecated' };
