@@ -11,12 +11,14 @@ import { printable } from '../../report/paint';
 import { displayName, readText } from '../../sources/files';
 import { type ContextOptions, contextOf, withContextOptions } from '../context';
 import { formatTable } from '../table';
+import { importCommand } from './registry-import';
 
 export function registryCommand(): Command {
   return new Command('registry')
     .description('list, validate or import deprecation data')
     .addCommand(listCommand())
-    .addCommand(validateCommand());
+    .addCommand(validateCommand())
+    .addCommand(importCommand());
 }
 
 function listCommand(): Command {

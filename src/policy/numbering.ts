@@ -1,0 +1,62 @@
+import increment from 'semver/functions/inc';
+import coerce from 'semver/functions/coerce';
+import { isDefined } from '../model/collections';
+import { CheckError } from '../model/errors';
+import { compareVersions, isAtLeast, isVersion } from '../registry/versions';
+import type { ProjectContents, ProjectRelease } from './release';
+
+interface Side {
+  readonly contents: ProjectContents;
+  readonly tag?: { readonly version: string; readonly date: string };
+}
+
+export interface Numbered {
+  readonly old: ProjectRelease;
+  readonly new: ProjectRelease;
+  readonly assumed: readonly string[];
+}
+
+/** Gives each side its version and date: from its tag, or else from its changelog and charts. */
+export function numberReleases(
+  old: Side,
+  next: Side,
+  { version, today }: { version?: string; today: string },
+): Numbered {
+  const assumed: string[] = [];
+  const assume = (value: string, sentence: string): string => {
+    assumed.push(sentence);
+    return value;
+  };
+  const from =
+    old.tag?.version ??
+    statedVersion(old.contents) ??
+    assume('1.0.0', 'the old side is 1.0.0, since it states no version');
+  const claimed = version?.replace(/^v/, '') ?? next.tag?.version ?? statedVersion(next.contents);
+  if (claimed && !isAtLeast(claimed, from))
+    throw new CheckError(`the new side, ${claimed}, is older than the old side, ${from}`);
+  // Files that still carry the old version are work towards the next one.
+  const stated = claimed === from && !next.tag ? undefined : claimed;
+  const patch = increment(coerce(from) ?? from, 'patch') ?? from;
+  const to =
+    stated ?? assume(patch, `the new side is the next patch release, ${patch}; --release-version names another`);
+  return {
+    old: { ...old.contents, version: from, date: old.tag?.date ?? dateOfVersion(old.contents, from) },
+    new: {
+      ...next.contents,
+      version: to,
+      date: next.tag?.date ?? dateOfVersion(next.contents, to) ?? assume(today, `${to} is released today, ${today}`),
+    },
+    assumed,
+  };
+}
+
+/** The highest in the changelog or on a sole chart, since either may be raised first. */
+function statedVersion({ changelog, charts }: ProjectContents): string | undefined {
+  const released = changelog.map(({ version }) => version).filter(isDefined);
+  const ofChart = charts.length === 1 || released.length === 0 ? charts.slice(0, 1).map(({ version }) => version) : [];
+  return [...released, ...ofChart].filter(isVersion).sort(compareVersions).at(-1)?.replace(/^v/, '');
+}
+
+export function dateOfVersion({ changelog }: ProjectContents, version: string): string | undefined {
+  return changelog.find((section) => section.version && compareVersions(section.version, version) === 0)?.date;
+}

@@ -1,0 +1,55 @@
+import { join, relative, sep } from 'node:path';
+import picomatch from 'picomatch';
+import type { PolicyConfig } from '../../config/config';
+import type { TextFile } from '../../policy/release';
+import { listFiles, readText } from '../files';
+
+/** Where a project keeps things, as globs from its root. */
+export type Layout = Omit<PolicyConfig, 'project'>;
+type Part = keyof Layout;
+
+const CONVENTIONS: Record<Part, string[]> = {
+  charts: ['.', '**'],
+  crds: ['**/*.{yaml,yml}'],
+  schemas: ['{schema,schemas}/**/*.json'],
+  sources: ['**/*.go'],
+  changelog: ['CHANGELOG.md', 'CHANGES.md', 'docs/CHANGELOG.md'],
+  deprecations: ['docs/deprecations.md', 'DEPRECATIONS.md'],
+};
+
+/** What is not shipped, or is somebody else's. */
+const NOT_SHIPPED = [
+  '**/{test,tests,testdata,e2e,fixtures,example,examples,samples,hack,vendor,third_party}/**',
+  '**/*_test.go',
+  '**/zz_generated*',
+];
+
+/** A project's files at one revision. */
+export interface ProjectTree {
+  readonly root: string;
+  /** From the root, with forward slashes. */
+  readonly paths: readonly string[];
+}
+
+export function treeAt(root: string): ProjectTree {
+  // A hidden folder holds tools and caches, such as other checkouts.
+  const files = listFiles(root, (folder) => !folder.split(sep).at(-1)?.startsWith('.'));
+  return { root, paths: files.map((file) => relative(root, file).replaceAll(sep, '/')) };
+}
+
+/** The paths of one part of the layout. For `charts`, those of their Chart.yaml. */
+export function pathsOf({ paths }: ProjectTree, layout: Layout, part: Part): string[] {
+  const given = layout[part];
+  const patterns = [given ?? CONVENTIONS[part]].flat().map((glob) => glob.replace(/^\.\/|\/$/g, ''));
+  const globs = patterns.flatMap((glob) => {
+    if (part === 'charts') return glob === '.' || glob === '' ? 'Chart.yaml' : `${glob}/Chart.yaml`;
+    // A folder stands for the files in it.
+    return [glob, `${glob}/**`];
+  });
+  const matches = picomatch(globs, { ignore: given ? [] : NOT_SHIPPED, nocase: !given });
+  return paths.filter((path) => matches(path));
+}
+
+export function filesOf(tree: ProjectTree, layout: Layout, part: Part): TextFile[] {
+  return pathsOf(tree, layout, part).map((file) => ({ file, text: readText(join(tree.root, file)) }));
+}

@@ -1,0 +1,67 @@
+import { CheckError } from '../../model/errors';
+import { compareVersions } from '../../registry/versions';
+import { isFolder } from '../files';
+import { type Tag, checkoutRoot, commitSubjects, exportRevision, listTags, remoteUrls, resolveRef } from '../git';
+import { type ProjectTree, treeAt } from './layout';
+
+export interface ReleaseTag extends Tag {
+  readonly version: string;
+  readonly open: () => Promise<ProjectTree>;
+}
+
+export interface Revision {
+  readonly tree: ProjectTree;
+  readonly tag?: ReleaseTag;
+}
+
+/** The two operands of `policy`, and what git knows around them. */
+export interface Revisions {
+  readonly old: Revision;
+  readonly new: Revision;
+  /** The tags of the same series, newest version first. */
+  readonly tags: readonly ReleaseTag[];
+  readonly remotes: readonly string[];
+  readonly commits?: readonly string[];
+}
+
+/** `v1.2.3`, or `shop-1.2.3` in a repository that releases several things. */
+const RELEASE_TAG = /^(.*?)v?(\d+\.\d+\.\d+(?:[-+].*)?)$/;
+
+/** Two folders, or two revisions of the repository here. A revision may also be compared with a folder, such as `.`. */
+export async function openRevisions(old: string, next: string): Promise<Revisions> {
+  if (isFolder(old) && isFolder(next)) {
+    return { old: { tree: treeAt(old) }, new: { tree: treeAt(next) }, tags: [], remotes: [] };
+  }
+  const repo = await checkoutRoot('.');
+  if (!repo)
+    throw new CheckError(
+      `${isFolder(old) ? next : old} is no folder, and there is no git repository here to have it as a revision`,
+    );
+  const tags = (await listTags(repo)).flatMap((tag) => {
+    const version = RELEASE_TAG.exec(tag.name)?.[2];
+    const open = async (): Promise<ProjectTree> => treeAt(await exportRevision(repo, tag.commit));
+    return version ? [{ ...tag, version, open }] : [];
+  });
+  const [before, after] = await Promise.all([revisionOf(repo, old, tags), revisionOf(repo, next, tags)]);
+  const series = seriesOf(before.tag ?? after.tag);
+  return {
+    old: before,
+    new: after,
+    tags: tags
+      .filter((tag) => seriesOf(tag) === series && !/[-+]/.test(tag.version))
+      .sort((a, b) => compareVersions(b.version, a.version)),
+    remotes: await remoteUrls(repo),
+    commits: isFolder(old) ? undefined : await commitSubjects(repo, old, isFolder(next) ? 'HEAD' : next),
+  };
+}
+
+function seriesOf(tag: Tag | undefined): string {
+  return RELEASE_TAG.exec(tag?.name ?? '')?.[1] ?? '';
+}
+
+async function revisionOf(repo: string, operand: string, tags: readonly ReleaseTag[]): Promise<Revision> {
+  if (isFolder(operand)) return { tree: treeAt(operand) };
+  const commit = await resolveRef(repo, operand);
+  const tag = tags.find(({ name }) => name === operand) ?? tags.findLast((candidate) => candidate.commit === commit);
+  return { tree: treeAt(await exportRevision(repo, commit)), tag };
+}
