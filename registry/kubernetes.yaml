@@ -92,7 +92,7 @@ deprecations:
     name: networking.k8s.io/v1alpha1
     kinds: [IPAddress, ServiceCIDR]
     deprecatedIn: '1.30'
-    removedIn: '1.33'
+    removedIn: '1.31'
     replacement: networking.k8s.io/v1
     replacementSince: '1.33'
   - surface: api
@@ -472,7 +472,7 @@ deprecations:
     name: storage.k8s.io/v1alpha1
     kinds: [VolumeAttachment]
     deprecatedIn: '1.21'
-    removedIn: '1.24'
+    removedIn: '1.23'
     replacement: storage.k8s.io/v1
     replacementSince: '1.13'
   - surface: api

@@ -26,7 +26,8 @@ export type Respell = (path: FieldPath, part: 'key' | 'value', to: string) => Sp
 
 /** Finds the splices that respell keys and values of one document. One that only an alias leads to has none. */
 export function respellerOf(text: string): Respell {
-  const { contents } = parseDocument(text, { schema: 'failsafe', uniqueKeys: false });
+  // Go ends a line at a lone carriage return too, and this parser does not.
+  const { contents } = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', uniqueKeys: false });
   return (path, part, to) => {
     let entry: { key?: unknown; value?: unknown } | undefined = { value: contents };
     for (const step of path) {

@@ -14,10 +14,7 @@ const APIS = entries
 
 /** Each `apiVersion Kind` of a server with every API switched on. */
 async function servedBy(version) {
-  const gates = isAtLeast(version, '1.33')
-    ? 'AllAlpha=true,AllBeta=true'
-    : 'AllAlpha=true,AllBeta=true,StorageVersionAPI=false';
-  const flags = ['--runtime-config=api/all=true', `--feature-gates=${gates}`];
+  const flags = ['--runtime-config=api/all=true', '--feature-gates=AllAlpha=true,AllBeta=true'];
   const cluster = await startCluster({ version: version === '1.34' ? undefined : version, flags });
   try {
     const { groups } = (await cluster.request('GET', '/apis')).body;
