@@ -24,15 +24,15 @@ export function stabilize(
 
   const stable = first.map((resource) => {
     const [previous, twin] = [before.get(keyOf(resource)), again.get(keyOf(resource))];
-    if (!previous || !twin || sameText(resource, twin)) return resource;
+    if (!twin || sameText(resource, twin)) return resource;
     const random = [...differences(resource.body, twin.body)];
     const inData = random.filter(([field]) => isSecret(resource) && (field === 'data' || field === 'stringData'));
     if (inData.length > 0) regenerated.set(keyOf(resource), inData);
-    const known = random.filter((path) => !inData.includes(path) && valueAt(previous.body, path) !== undefined);
+    const known = random.filter((path) => !inData.includes(path) && valueAt(previous?.body, path) !== undefined);
     if (known.length === 0) return resource;
     return withBody(
       resource,
-      known.reduce((body, path) => withValueAt(body, path, valueAt(previous.body, path)), resource.body),
+      known.reduce((body, path) => withValueAt(body, path, valueAt(previous?.body, path)), resource.body),
     );
   });
 

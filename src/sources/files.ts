@@ -1,4 +1,14 @@
-import { type Stats, existsSync, readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import {
+  type Stats,
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { compareText } from '../model/collections';
@@ -19,11 +29,27 @@ export function displayName(path: string): string {
 
 export function readBytes(path: string): Buffer {
   const stats = path === STDIN ? undefined : statOf(path);
-  if (stats && stats.size > LIMITS.fileBytes) {
-    throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, { file: path });
-  }
-  const bytes = drained.get(path) ?? onFile(path, () => readFileSync(stats ? path : 0));
-  if (!stats?.isFile()) drained.set(path, bytes);
+  const bytes =
+    stats?.isFile() && stats.size <= LIMITS.fileBytes ? onFile(path, () => readFileSync(path)) : drain(path);
+  if (bytes.length <= LIMITS.fileBytes) return bytes;
+  throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, {
+    file: displayName(path),
+  });
+}
+
+/** Reads what has no size to ask for, up to one byte past the limit. */
+function drain(path: string): Buffer {
+  const bytes =
+    drained.get(path) ??
+    onFile(displayName(path), () => {
+      const descriptor = path === STDIN ? 0 : openSync(path, 'r');
+      const buffer = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
+      let size = 0;
+      for (let count; (count = readSync(descriptor, buffer, size, buffer.length - size, null)) > 0;) size += count;
+      if (path !== STDIN) closeSync(descriptor);
+      return buffer.subarray(0, size);
+    });
+  drained.set(path, bytes);
   return bytes;
 }
 

@@ -35,17 +35,21 @@ const options: LoadOptions & { maxDepth: number } = { schema, json: true, maxDep
 export function parseYaml(text: string, file: string, firstLine = 1): Json {
   try {
     const value = (loadAll(text, null, options)[0] ?? null) as Json;
-    return /<<|(?:^|[\s[{,])&[^\s&]/.test(text) ? expand(value, 0, { nodes: 0 }) : value;
+    return /<<|(?:^|[\s[{,:])&[^\s&]/.test(text) ? expand(value, 0, { nodes: 0 }) : value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new CheckError(messageOf(error), { file, line: firstLine });
     throw new CheckError(`invalid YAML: ${error.reason}`, { file, line: firstLine + error.mark.line });
   }
 }
 
+/** A long text counts as many nodes, so that repeating one cannot fill the memory either. */
+const TEXT_PER_NODE = 100;
+
 /** Copies what aliases share and applies merge keys, within the limits. */
 function expand(value: Json | undefined, depth: number, spent: { nodes: number }): Json {
   if (depth > LIMITS.nesting) throw new Error(`aliases nest deeper than the limit of ${LIMITS.nesting} levels`);
-  if (++spent.nodes > LIMITS.expandedNodes)
+  spent.nodes += 1 + (typeof value === 'string' ? Math.floor(value.length / TEXT_PER_NODE) : 0);
+  if (spent.nodes > LIMITS.expandedNodes)
     throw new Error(`aliases expand past the limit of ${LIMITS.expandedNodes} nodes`);
   if (Array.isArray(value)) return value.map((item) => expand(item, depth + 1, spent));
   if (!isObject(value)) return typeof value === 'string' && value.startsWith(MERGE_KEY) ? '<<' : (value ?? null);

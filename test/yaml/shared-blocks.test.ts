@@ -50,7 +50,9 @@ const outcome = (parse, yaml) => {
 test('a document reads the same whole and in blocks', () => {
   const large = document.filter((yaml) => yaml.length > 12_000);
   fc.assert(
-    fc.property(large, (yaml) => { expect(outcome(parseSharingBlocks, yaml)).toBe(outcome(parseYaml, yaml)); }),
+    fc.property(large, (yaml) => {
+      expect(outcome(parseSharingBlocks, yaml)).toBe(outcome(parseYaml, yaml));
+    }),
     { seed: 1, numRuns: 150 },
   );
 });

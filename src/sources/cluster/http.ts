@@ -43,7 +43,10 @@ export function createSender(connection: Connection): (request: ApiRequest) => P
   const inTurn = pLimit(1);
   let agent: Agent | undefined;
 
-  async function attempt({ method, path, headers, body }: ApiRequest): Promise<ApiResponse & { pause?: number }> {
+  async function attempt(
+    { method, path, headers, body }: ApiRequest,
+    signal: AbortSignal,
+  ): Promise<ApiResponse & { pause?: number }> {
     const options = await inTurn(() => connection.requestOptions());
     agent ??= Object.assign(options.agent as Agent, { keepAlive: true });
     debug([method, path]);
@@ -55,7 +58,6 @@ export function createSender(connection: Connection): (request: ApiRequest) => P
         ...options.headers,
         ...headers,
       };
-      const signal = AbortSignal.timeout(timeoutSeconds() * 1000);
       const send = connection.server.startsWith('http:') ? httpRequest : httpsRequest;
       send(
         connection.server + path,
@@ -75,15 +77,16 @@ export function createSender(connection: Connection): (request: ApiRequest) => P
   }
 
   async function send(request: ApiRequest, attemptsLeft: number): Promise<ApiResponse> {
+    const signal = AbortSignal.timeout(timeoutSeconds() * 1000);
     try {
-      const { pause, ...response } = await attempt(request);
+      const { pause, ...response } = await attempt(request, signal);
       if (pause === undefined || attemptsLeft === 1) return response;
       await sleep(pause * 1000);
     } catch (error) {
       if (error instanceof CheckError) throw error;
       const { code } = error as NodeJS.ErrnoException;
-      if (code !== 'ECONNRESET' || attemptsLeft === 1) {
-        const why = code === 'ABORT_ERR' ? `no answer within ${timeoutSeconds()} s` : messageOf(error) || code;
+      if (signal.aborted || code !== 'ECONNRESET' || attemptsLeft === 1) {
+        const why = signal.aborted ? `no answer within ${timeoutSeconds()} s` : messageOf(error) || code;
         throw new CheckError(`could not reach the cluster at ${connection.server}: ${why}`);
       }
     }

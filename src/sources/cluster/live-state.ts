@@ -91,7 +91,7 @@ export async function readLiveState(
   return {
     live: { objects: indexByKey(objects), unreadable: reader.unreadable },
     userObjects: objects.filter(isUsers),
-    notChecked: reader.notChecked(),
+    notChecked: reader.notChecked(namedKinds),
   };
 }
 
@@ -114,7 +114,7 @@ function bindsRelease({ body }: Resource, releaseKeys: ReadonlySet<string>): boo
 /** Reads on when one kind cannot be read, and remembers which. */
 class Reader {
   readonly unreadable = new Set<string>();
-  readonly #refusals: { kind: string; status: number }[] = [];
+  readonly #refusals: { api: ServedApi; status: number }[] = [];
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -133,17 +133,19 @@ class Reader {
     );
   }
 
-  notChecked(): NotChecked[] {
+  /** Rights that forbid a kind are the user's choice. A server that fails on one of the release's kinds is a fault. */
+  notChecked(releaseKinds: ReadonlySet<string>): NotChecked[] {
     return [...groupBy(this.#refusals, ({ status }) => status)].map(([status, refusals]) => ({
-      what: `live objects of kind ${listOf(unique(refusals.map(({ kind }) => kind)).sort(), 12)}`,
+      what: `live objects of kind ${listOf(unique(refusals.map(({ api }) => api.kind)).sort(), 12)}`,
       why: status === 403 ? 'your rights forbid reading them' : `the cluster answered ${status}`,
+      blocking: (status !== 403 && refusals.some(({ api }) => releaseKinds.has(groupKindOf(api)))) || undefined,
     }));
   }
 
   #refused(api: ServedApi, error: unknown): Resource[] {
     if (!(error instanceof ApiError) || error.status === 401) throw error;
     this.unreadable.add(groupKindOf(api));
-    this.#refusals.push({ kind: api.kind, status: error.status });
+    this.#refusals.push({ api, status: error.status });
     return [];
   }
 }
