@@ -1,9 +1,14 @@
-import { dump } from 'js-yaml';
+import { DEFAULT_SCHEMA, Type, dump } from 'js-yaml';
 import type { Json } from '../model/json';
+import { resolvePlainScalar } from './scalars';
+
+const schema = DEFAULT_SCHEMA.extend({
+  implicit: [new Type('!go', { kind: 'scalar', resolve: (text: string) => resolvePlainScalar(text) !== text })],
+});
 
 /** YAML for people to read and paste. Strings that Helm would read as something else are quoted. */
 export function formatYaml(value: Json): string {
-  return dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true });
+  return dump(value, { schema, lineWidth: -1, noRefs: true, skipInvalid: true });
 }
 
 /** YAML for Helm to read: JSON, with the few characters escaped that YAML refuses and JSON does not. */

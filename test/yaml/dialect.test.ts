@@ -1,13 +1,12 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { CheckError } from '../../src/model/errors';
-import { resolveValues } from '../../src/sources/helm/user-values';
 import { parseDocuments } from '../../src/yaml/documents';
 import { formatYaml } from '../../src/yaml/format';
 import { parseManifests } from '../../src/yaml/manifests';
 import { parseYaml } from '../../src/yaml/parse';
-import { temporaryFolder } from '../support/files';
-import { HELM } from '../support/programs';
+import { temporaryChart, temporaryFolder } from '../support/files';
+import { HELM, hermesCheck } from '../support/programs';
 
 const SCALARS =
   `yes Off y N tRUE ~ Null nULL 0755 0o755 089 0x1F -0x1f +0b11 0X1f 1_000 1_ _1 1e3 1E+3 1.5 1. .5 -.5 +1 1:30 . e1 = 2024-01-02
@@ -40,14 +39,23 @@ describe.each(['helm3', 'helm4'])('a values file reads as it does in %s', (engin
   test.each([
     ['as it is', FILE],
     ['with a BOM and CRLF', `\ufeff${FILE.replaceAll('\n', '\r\n')}`],
-    ['in UTF-16, as PowerShell saves it', Buffer.from(`\ufeff${FILE.split('---')[0]}`, 'utf16le')],
   ])('%s', async (_, content) => {
+    // The program asks for Helm's version once, so each Helm gets the modules afresh.
+    vi.resetModules();
     process.env.HELM_BIN = HELM[engine];
+    const { resolveValues } = await import('../../src/sources/helm/user-values');
     const file = { kind: 'file', path: `${temporaryFolder({ 'my values.txt': content })}/my values.txt` };
     // With a flag among the inputs, it is Helm that reads and merges them.
     const helms = await resolveValues([file, { kind: 'flag', flag: 'set', expression: 'flag=1' }]);
     expect(JSON.parse(JSON.stringify({ ...(await resolveValues([file])).merged, flag: 1 }))).toEqual(helms.merged);
   });
+});
+
+test('UTF-16 values, as PowerShell saves them, work on Helm 3 and are refused by name on Helm 4', async () => {
+  const cwd = temporaryChart({ 'own.yaml': Buffer.from('\ufeffa: 1\r\n', 'utf16le') });
+  const run = (engine) => hermesCheck(['diff', '.', '.', '-f', 'own.yaml'], { cwd, env: { HELM_BIN: HELM[engine] } });
+  expect((await run('helm3')).code).toBe(0);
+  expect(await run('helm4')).toMatchObject({ code: 2, stderr: expect.stringMatching(/parse own\.yaml: .*UTF-16/) });
 });
 
 test('lines lead through documents, lists, aliases and merges', () => {

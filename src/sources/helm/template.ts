@@ -6,6 +6,7 @@ import { CheckError } from '../../model/errors';
 import { type Finished, complaintOf, run } from '../process';
 import { helmInUse, helmProgram } from './program';
 import { type ClusterView, startStandIn } from './stand-in';
+import { withUsersFileNames } from './user-values';
 
 export interface TemplateSettings {
   readonly releaseName: string;
@@ -52,9 +53,10 @@ export async function helmTemplate(
 
   const output = finished.stdout.toString();
   if (finished.code === 0 && output.endsWith('\n')) return { output };
-  const complaint = finished.code === 0 ? 'Helm printed only part of its output' : complaintOf(finished);
+  const complaint =
+    finished.code === 0 ? 'Helm printed only part of its output' : withUsersFileNames(complaintOf(finished));
   const failure = complaint.replace(/ ?Use --debug flag to render out invalid YAML$/, '');
-  if (finished.code === 1 && CHART_FAULT.test(failure)) return { failure };
+  if (finished.code === 1 && CHART_FAULT.test(failure) && !failure.startsWith('failed to parse ')) return { failure };
   throw new CheckError(`could not render ${chartPath}: ${failure}`);
 }
 

@@ -14,7 +14,7 @@ import { displayName, readBytes } from '../files';
 import { outputOf } from '../process';
 import { scratchFile } from '../scratch';
 import { writeChart } from './chart-files';
-import { helmProgram } from './program';
+import { helmInUse, helmProgram } from './program';
 
 type FlagInput = Extract<ValuesInput, { kind: 'flag' }>;
 
@@ -46,12 +46,24 @@ async function readLayers(
     return { values: input.values, layers: [input, ...(input.layers ?? [])], copy: valuesFile(input.values) };
   const bytes = /^https?:\/\//.test(input.path) ? await download(input.path) : readBytes(input.path);
   const file = displayName(input.path);
-  const layers = parseDocuments(decodeText(bytes), file).map(({ value, origin, line }) => {
+  const documents = parseDocuments(decodeText(bytes), file);
+  // Helm 4 merges a file's documents, and Helm 3 reads only the first.
+  const read = documents.length > 1 && (await helmInUse()) === 'helm3' ? documents.slice(0, 1) : documents;
+  const layers = read.map(({ value, origin, line }) => {
     if (!isObject(value)) throw new CheckError('values must be a map of keys', { file, line });
     return { values: value, origin };
   });
   // A pipe can be read only once, and Helm splits a path at its commas.
-  return { values: mergeAll(layers), layers, copy: scratchFile('values.yaml', bytes) };
+  const copy = scratchFile('values.yaml', bytes);
+  originals.set(copy, file);
+  return { values: mergeAll(layers), layers, copy };
+}
+
+const originals = new Map<string, string>();
+
+/** Helm's complaint about a copy of a values file, reworded for the file that the user gave. */
+export function withUsersFileNames(message: string): string {
+  return [...originals].reduce((text, [copy, file]) => text.replaceAll(copy, () => file), message);
 }
 
 function mergeAll(parts: readonly { values: JsonObject }[]): JsonObject {
@@ -88,7 +100,9 @@ const echoChart = lazy(() => {
 async function mergedByHelm(args: readonly string[]): Promise<JsonObject> {
   const output = await outputOf('could not read the values', helmProgram(), ['template', echoChart(), ...args]).catch(
     (error: unknown) => {
-      throw error instanceof CheckError ? new CheckError(withoutFlagValues(error.message, args)) : error;
+      throw error instanceof CheckError
+        ? new CheckError(withoutFlagValues(withUsersFileNames(error.message), args))
+        : error;
     },
   );
   const encoded = /^values: (\S+)\n/m.exec(output)?.[1];
