@@ -34,7 +34,7 @@ export interface ScanSettings {
 /** Other files in a folder are opened on the chance that they are manifests, which is not worth it for large ones. */
 const LARGEST_UNKNOWN_FILE = 1024 * 1024;
 
-export function isChartArchive(path: string): boolean {
+function isChartArchive(path: string): boolean {
   return /\.(?:tgz|tar\.gz)$/.test(path);
 }
 

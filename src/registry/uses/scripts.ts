@@ -31,7 +31,7 @@ export function linesOf(
   });
 }
 
-export function linesInField(resource: Resource, path: FieldPath, text: string): Line[] {
+function linesInField(resource: Resource, path: FieldPath, text: string): Line[] {
   return linesOf(text, (line) => locateInText(resource.origin, path, text, line), resource);
 }
 
