@@ -102,5 +102,5 @@ deprecations:
     deprecatedIn: '1.15'
     replacement: crds.enabled
     replacementSince: '1.15'
-    advice: crds.keep says whether the CRDs stay on uninstall.
+    advice: Set crds.enabled instead, and crds.keep to say whether the CRDs stay on uninstall.
     source: https://github.com/cert-manager/website/blob/master/content/docs/releases/release-notes/release-notes-1.15.md
