@@ -353,3 +353,17 @@ describe('a CRD that the server refuses', () => {
     expect(refusals({ old: crd({ size: {} }), new: crd({ size: {}, limit: integer() }) })).toEqual([]);
   });
 });
+
+test.each([
+  ['applied crds/ yourself', { old: { crds: SIZE }, new: { crds: SIZE_AND_LIMIT } }, SIZE],
+  [
+    'ever stored as v1',
+    { old: versions(['v1', SPARE], ['v2']), new: versions(['v2']) },
+    versions(['v1', SPARE], ['v2']),
+  ],
+  ["the release's Cart objects", { old: cart({ size: 1 }), new: cart({ size: 2 }) }, SIZE],
+])('only a cluster can tell: %s', (words, parts, live) => {
+  const open = (more) => runRules(crdRules, upgradeOf({ ...parts, ...more }), 'shop').notChecked;
+  expect(open({})).toMatchObject([{ what: expect.stringContaining(words) }]);
+  expect(open({ live })).toEqual([]);
+});

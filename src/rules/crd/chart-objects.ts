@@ -2,13 +2,15 @@ import { isBuiltInGroup } from '../../kubernetes/discovery';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun } from '../../kubernetes/hooks';
 import { changesOf, liveObject } from '../../model/changes';
+import { unique } from '../../model/collections';
 import type { Engine } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
 import { sameJson } from '../../model/json';
 import { memoize } from '../../model/memoize';
 import { type FieldPath, scalarsOf } from '../../model/path';
-import { type Resource, groupOf, indexByKey, keyOf } from '../../model/resource';
+import { type Resource, groupOf, indexByKey, keyOf, sameText } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { listOf } from '../../model/words';
 import type { Detection, Rule } from '../rule';
 import { type Fault, byField, faultsBeyond, faultsOf, isLoss, isRefusal, undecided } from './faults';
 import { applyAdvice } from './not-applied';
@@ -32,7 +34,7 @@ interface Misfit {
   readonly certain: boolean;
 }
 
-const misfitsOf = memoize((upgrade: Upgrade): Misfit[] => {
+const appliesOf = memoize((upgrade: Upgrade): Apply[] => {
   const { added, kept } = changesOf(upgrade);
   const oldHooks = indexByKey(upgrade.old.hooks);
   const writes = [
@@ -42,11 +44,30 @@ const misfitsOf = memoize((upgrade: Upgrade): Misfit[] => {
   ];
   return writes
     .filter(({ object }) => !isBuiltInGroup(groupOf(object.apiVersion)))
-    .flatMap((write) => {
+    .map((write) => {
       const engine = engineFor(upgrade.engine, write.object, liveObject(upgrade, write.object));
-      return misfitsIn(upgrade, { ...write, engine, shipped: shippedCrdOf(upgrade, write.object) });
+      return { ...write, engine, shipped: shippedCrdOf(upgrade, write.object) };
     });
 });
+
+const misfitsOf = memoize((upgrade: Upgrade): Misfit[] =>
+  appliesOf(upgrade).flatMap((apply) => misfitsIn(upgrade, apply)),
+);
+
+/** The new and changed objects whose CRD is nowhere to be seen. */
+function* unjudged(upgrade: Upgrade): Generator<NotChecked> {
+  const kinds = appliesOf(upgrade)
+    .filter(
+      ({ object, old, shipped }) =>
+        !shipped && !otherCrdOf(upgrade, object) && !(old && (sameText(old, object) || sameContent(old, object))),
+    )
+    .map(({ object }) => object.kind);
+  if (kinds.length === 0) return;
+  yield {
+    what: `the validity of the release's ${listOf(unique(kinds), 5)} objects`,
+    why: 'their CRD was not found; --objects can supply it',
+  };
+}
 
 function misfitsIn(upgrade: Upgrade, apply: Apply): Misfit[] {
   const { object, old, shipped, engine } = apply;
@@ -135,6 +156,7 @@ export const customResourceRejected: Rule = {
   *check(upgrade): Generator<Detection | NotChecked> {
     yield* detect(upgrade, isRefusal, 'the server refuses the object');
     for (const { apply, faults } of misfitsOf(upgrade)) yield* undecided(apply.object, faults);
+    yield* unjudged(upgrade);
   },
 };
 

@@ -32,7 +32,13 @@ export const crdNotApplied: Rule = {
     const shipped = shippedCrds(upgrade);
     for (const entry of shipped) {
       const message = entry.inCrdsFolder && entry.applied !== 'yes' ? describeGap(entry) : undefined;
-      if (message) yield { resource: entry.crd, message, fix: applyAdvice(upgrade, entry) };
+      if (!message) continue;
+      yield { resource: entry.crd, message, fix: applyAdvice(upgrade, entry) };
+      if (!upgrade.cluster.live)
+        yield {
+          what: 'whether you have applied crds/ yourself',
+          why: "without a cluster, the old chart's CRDs are taken to be in force",
+        };
     }
     if (shipped.some(({ crd }) => upgrade.cluster.live?.unreadable.has(groupKindOf(crd)))) {
       yield { what: 'the CRDs in the cluster', why: "they cannot be read, so the old release's stand in for them" };
@@ -45,7 +51,10 @@ function describeGap(shipped: ShippedCrd): string | undefined {
   const changes = differencesOf(shipped).filter(({ kind }) => kind !== 'deprecated');
   if (changes.length === 0) return undefined;
   // What is new matters most, since it is what the new operator and its users will write.
-  const newFirst = changes.toSorted((a, b) => Number(b.kind === 'added') - Number(a.kind === 'added'));
+  const newFirst = changes.toSorted(
+    (a, b) =>
+      Number(b.kind === 'added') - Number(a.kind === 'added') || (a.field?.length ?? 0) - (b.field?.length ?? 0),
+  );
   const names = unique(newFirst.map(({ field, id }) => (field ? formatField(field) : id)));
   const outcome = shipped.applied === 'maybe' ? "Flux's default policy may leave" : 'the upgrade leaves';
   return `It differs in ${listOf(names, 4)}, and ${outcome} the ${shipped.existing.live ? 'live' : 'old'} CRD in force.`;

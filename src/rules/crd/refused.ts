@@ -29,6 +29,15 @@ export const crdStoredVersionDropped: Rule = {
       if (!existing || (shipped.unchanged && !existing.live)) continue;
       const listed = new Set(definitionOf(crd).versions.map(({ name }) => name));
       const stored = storedVersionsOf(existing);
+      const dropped = definitionOf(existing).versions.flatMap(({ name }) =>
+        listed.has(name) || stored.includes(name) ? [] : [name],
+      );
+      if (dropped.length > 0 && !existing.live) {
+        yield {
+          what: `whether ${crd.name} was ever stored as ${dropped.join(' or ')}`,
+          why: 'only the cluster has status.storedVersions; if it was, the server refuses the new CRD',
+        };
+      }
       for (const version of stored.filter((name) => !listed.has(name))) {
         const evidence = existing.live ? 'is in status.storedVersions' : 'is the storage version of the old CRD';
         yield {
