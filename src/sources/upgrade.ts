@@ -117,7 +117,7 @@ async function measure(
   const { renderer, output } = sides.new;
   if (!renderer || output === undefined) return {};
   const [values, recordBytes] = await Promise.all([
-    gatherValuesEvidence({ old: sides.old.renderer, new: renderer, newOutput: output }),
+    gatherValuesEvidence(request, sides.old.renderer, renderer),
     request.engine.helmRelease ? measureRecord(next) : undefined,
   ]);
   return { values, recordBytes };

@@ -1,0 +1,112 @@
+import { groupBy } from '../model/collections';
+import { splitDocuments } from '../yaml/documents';
+import { type OutlineLine, outlineOf } from './outline';
+
+/** A line of rendered output. */
+export interface Line {
+  /** The template, by its path inside the chart. */
+  readonly file: string;
+  readonly kind: string;
+  readonly objectName: string;
+  /** The keys above it and its own, with the name of the variable that it is the value of. */
+  readonly place: string;
+  readonly text: string;
+}
+
+export interface ChangedLine extends Line {
+  readonly added: boolean;
+}
+
+/** What the chart renders to before any probe. */
+export interface Baseline {
+  readonly text: string;
+  /** The templates whose output is partly random, and could hide a key's effect. */
+  readonly randomFiles: ReadonlySet<string>;
+  /** The lines in which another render differs, leaving out order, comments, checksums and random output. */
+  changesIn(output: string): ChangedLine[];
+}
+
+/** A digest tells that something changed, and does nothing itself. */
+const CHECKSUM = /^\S*(?:checksum|hash|sha256)\S*: ["']?[\da-f]{8,}["']?$/i;
+const TRAILING_COMMENT = /^([^"'#]*(?:"[^"]*"|'[^']*')?) +#.*/;
+const ENCODED = /^\S+: ["']?([A-Za-z\d+/]{2,}={0,2})["']?$/;
+/** What tells a line from its siblings: `key:`, `--flag=` or `name =`. */
+const LABEL = /^["']?[\w./-]+ ?(?::|=(?!=|$))/;
+
+/** `again` is a second render with the same values. */
+export function baselineOf(output: string, again = output): Baseline {
+  const documents = documentsOf(output);
+  const random = differingLines(documents, documentsOf(again));
+  const randomSlots = groupBy(random, slotOf);
+  const randomLines = new Set(random.map(identityOf));
+
+  function withoutRandom(changes: readonly ChangedLine[]): ChangedLine[] {
+    return [...groupBy(changes, slotOf)].flatMap(([slot, lines]) => {
+      if (!randomSlots.has(slot)) return lines;
+      const balanced = lines.filter(({ added }) => added).length * 2 === lines.length;
+      const onlyRandom = lines.every((line) => line.added || randomLines.has(identityOf(line)));
+      // Certificates differ in length from one render to the next.
+      return onlyRandom && (balanced || slot.endsWith('\n')) ? [] : lines;
+    });
+  }
+  return {
+    text: output,
+    randomFiles: new Set(random.map(({ file }) => file)),
+    changesIn: (other) => withoutRandom(differingLines(documents, documentsOf(other))),
+  };
+}
+
+export function identityOf({ file, kind, place, text }: Line): string {
+  return `${file}\n${kind}\n${place}\n${text}`;
+}
+
+function slotOf({ file, kind, place, text }: Line): string {
+  return `${file}\n${kind}\n${place}\n${LABEL.exec(text)?.[0] ?? ''}`;
+}
+
+function documentsOf(output: string): string[] {
+  return splitDocuments(output).map(({ text }) => text.trim());
+}
+
+function differingLines(before: readonly string[], after: readonly string[]): ChangedLine[] {
+  const [goneDocuments, newDocuments] = unmatched(before, after, (text) => text);
+  const [removed, added] = unmatched(goneDocuments.flatMap(linesOf), newDocuments.flatMap(linesOf), identityOf);
+  return [...removed.map((line) => ({ ...line, added: false })), ...added.map((line) => ({ ...line, added: true }))];
+}
+
+/** What is left of two lists when equal items cancel out in pairs. */
+function unmatched<Item>(a: readonly Item[], b: readonly Item[], keyOf: (item: Item) => string): [Item[], Item[]] {
+  const left: Map<string, Item[]> = groupBy(a, keyOf);
+  const right = b.filter((item) => left.get(keyOf(item))?.shift() === undefined);
+  return [[...left.values()].flat(), right];
+}
+
+function linesOf(document: string): Line[] {
+  const file = /^# Source: [^/\n]*\/(.*)/.exec(document)?.[1] ?? '';
+  const kind = /^kind: *["']?(\w+)/m.exec(document)?.[1] ?? '';
+  const outline = [...outlineOf(document)];
+  const named = outline.find(({ parents, key }) => key === 'name' && parents.join() === 'metadata');
+  const objectName = named ? valueIn(named) : '';
+  return outline
+    .flatMap((line) => (kind === 'Secret' && line.parents.join() === 'data' ? decoded(line) : [line]))
+    .flatMap((line, index, all) => {
+      if (line.parents.at(-1) === 'annotations' && CHECKSUM.test(line.text)) return [];
+      const previous = all[index - 1];
+      const variable = line.key === 'value' && previous?.key === 'name' ? [valueIn(previous)] : [];
+      const place = [...line.parents, ...variable, line.key ?? ''].join('/');
+      return [{ file, kind, objectName, place, text: line.text.replace(TRAILING_COMMENT, '$1') }];
+    });
+}
+
+function valueIn({ text }: OutlineLine): string {
+  return text.replace(/^[^:]*: *|["']/g, '');
+}
+
+function decoded(line: OutlineLine): OutlineLine[] {
+  const encoded = ENCODED.exec(line.text)?.[1];
+  if (encoded === undefined) return [line];
+  const text = Buffer.from(encoded, 'base64').toString();
+  const parents = [...line.parents, line.key ?? ''];
+  if (!text.includes('\n')) return [{ ...line, text: `${line.key}: ${text}` }];
+  return [...outlineOf(text)].map((inner) => ({ ...inner, parents: [...parents, ...inner.parents] }));
+}

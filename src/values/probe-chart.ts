@@ -1,0 +1,64 @@
+import { type Chart, chartTree } from '../model/chart';
+import { compareText } from '../model/collections';
+import { memoize } from '../model/memoize';
+import { chartFileText } from '../yaml/chart-values';
+
+const IN_CRDS = /^crds\/.*\.(?:ya?ml|json)$/i;
+const CRD_STUB = Buffer.from(
+  'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: stub}',
+);
+
+/**
+ * The copy of a chart that probes render. Without its schema it takes any marker, its clock stands still, and each
+ * file of `crds/` shrinks to a stub that still shows whether the file is installed.
+ */
+export const probeChartOf = memoize((chart: Chart): Chart => {
+  const templates = new Map(
+    [...chart.files.keys()].filter(isTemplate).map((path) => [path, chartFileText(chart, path) ?? '']),
+  );
+  const readsCrds = [...templates.values()].some((text) => /Files\.\w+[ (]+(?!"(?!crds))/.test(text));
+  const files = [...chart.files].flatMap(([path, bytes]): [string, Uint8Array][] => {
+    if (path === 'values.schema.json') return [];
+    if (IN_CRDS.test(path) && !readsCrds) return [[path, CRD_STUB]];
+    const template = templates.get(path);
+    return [[path, template?.includes('now') ? Buffer.from(withClockStopped(template)) : bytes]];
+  });
+  return { ...chart, files: new Map(files), subcharts: chart.subcharts.map(probeChartOf) };
+});
+
+function isTemplate(path: string): boolean {
+  return path.startsWith('templates/');
+}
+
+/** Two renders within one second agree, so comparing them would not show that the time is printed. */
+function withClockStopped(template: string): string {
+  return template.replace(/\{\{[^]*?\}\}/g, (action) =>
+    action.replace(/"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])now\b/g, (token) =>
+      token === 'now' ? '(toDate `2006` `2020`)' : token,
+    ),
+  );
+}
+
+/** A stored chart often cannot render without its subcharts' named templates, so it borrows the new chart's. */
+export function withHelpersOf(stored: Chart, lender: Chart): Chart {
+  const subcharts = [...chartTree(lender)].slice(1).map((subchart, index): Chart => {
+    const metadata = { apiVersion: 'v2', name: `borrowed-${index}`, version: '0.0.0', type: 'library' };
+    const helpers = [...subchart.files].filter(([path]) => isTemplate(path) && path.includes('/_'));
+    const files = new Map([...helpers, ['Chart.yaml', Buffer.from(JSON.stringify(metadata))]]);
+    return { name: metadata.name, version: metadata.version, metadata, files, subcharts: [] };
+  });
+  return { ...stored, subcharts };
+}
+
+/** True only when the two certainly read their values alike. */
+export function isSameChart(a: Chart, b: Chart): boolean {
+  const sameFile = ([path, bytes]: [string, Uint8Array]): boolean =>
+    Buffer.compare(bytes, b.files.get(path) ?? Buffer.of(0)) === 0;
+  const [ours, theirs] = [a, b].map(({ subcharts }) => subcharts.toSorted((x, y) => compareText(x.name, y.name)));
+  return (
+    a.files.size === b.files.size &&
+    a.subcharts.length === b.subcharts.length &&
+    [...a.files].every(sameFile) &&
+    (ours ?? []).every((subchart, index) => theirs?.[index] && isSameChart(subchart, theirs[index]))
+  );
+}

@@ -1,0 +1,96 @@
+import type { Chart } from '../model/chart';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, own, sameJson } from '../model/json';
+import { memoize } from '../model/memoize';
+import { type FieldPath, valueAt } from '../model/path';
+import { mergeValues } from '../model/values';
+import type { Setting } from '../model/values-evidence';
+import { defaultsOf } from '../yaml/chart-values';
+
+export function settingsOf(values: JsonObject, prefix: FieldPath = []): Setting[] {
+  return Object.entries(values).flatMap(([key, value = null]) =>
+    isObject(value) && !isBlank(value) ? settingsOf(value, [...prefix, key]) : [{ path: [...prefix, key], value }],
+  );
+}
+
+/** A copy of `values` with each setting in place; one without a value is removed. Linear, however many there are. */
+export function withSettings(values: JsonObject, settings: readonly { path: FieldPath; value?: Json }[]): JsonObject {
+  const copied = new Set<JsonObject>();
+  const writable = (node: Json | undefined): JsonObject => {
+    if (isObject(node) && copied.has(node)) return node;
+    const copy = Object.assign(Object.create(null) as JsonObject, asObject(node));
+    copied.add(copy);
+    return copy;
+  };
+  const root = writable(values);
+  for (const { path, value } of settings) {
+    const parent = path.slice(0, -1).reduce((node: JsonObject, step) => (node[step] = writable(node[step])), root);
+    if (value === undefined) delete parent[nameOf(path)];
+    else parent[nameOf(path)] = value;
+  }
+  return root;
+}
+
+export function nameOf(path: FieldPath): string {
+  return String(path.at(-1));
+}
+
+/** The keys above a key, from the top down. */
+export function parentsOf(path: FieldPath): FieldPath[] {
+  return path.slice(1).map((_, index) => path.slice(0, index + 1));
+}
+
+export function isBlank(value: Json | undefined): boolean {
+  return (
+    value === undefined ||
+    value === null ||
+    value === '' ||
+    (typeof value === 'object' && Object.keys(value).length === 0)
+  );
+}
+
+/** Whether leaving the setting out would give the chart the same value. */
+export function isDefault({ path, value }: Setting, defaults: JsonObject): boolean {
+  const fallback = valueAt(defaults, path);
+  // Maps merge, so an empty one takes nothing away.
+  if (isObject(value) && isBlank(value) && isObject(fallback)) return true;
+  return sameJson(value, fallback ?? null);
+}
+
+export function typeOf(value: Json): string {
+  if (Array.isArray(value)) return 'list';
+  return isObject(value) ? 'map' : typeof value;
+}
+
+/** A chart, and the key that holds its values. */
+export interface Mount {
+  readonly prefix: FieldPath;
+  readonly chart: Chart;
+}
+
+/** The chart and every chart below it, once for each alias. */
+export function mountsOf(chart: Chart, prefix: FieldPath = []): Mount[] {
+  return [
+    { prefix, chart },
+    ...subchartsByKey(chart).flatMap(([key, subchart]) => mountsOf(subchart, [...prefix, key])),
+  ];
+}
+
+function subchartsByKey(chart: Chart): [string, Chart][] {
+  return chart.subcharts.flatMap((subchart) => {
+    const declared = objectsIn(chart.metadata.dependencies).filter(({ name }) => name === subchart.name);
+    const keys = declared.length > 0 ? declared.map(({ alias }) => asString(alias) ?? subchart.name) : [subchart.name];
+    return keys.map((key): [string, Chart] => [key, subchart]);
+  });
+}
+
+/** The chart's values.yaml with its subcharts' folded in. */
+export const allDefaultsOf = memoize((chart: Chart): JsonObject => {
+  const below = subchartsByKey(chart).map(([key, subchart]) => [key, allDefaultsOf(subchart)] as const);
+  const declared = defaultsOf(chart);
+  const overrides = Object.entries(declared).filter(
+    ([key, value]) => value !== null || !below.some(([name]) => name === key),
+  );
+  const globals = below.map(([, defaults]) => asObject(own(defaults, 'global'))).reduce(mergeValues, {});
+  const inherited = Object.fromEntries(isBlank(globals) ? below : [...below, ['global', globals] as const]);
+  return mergeValues(inherited, Object.fromEntries(overrides));
+});
