@@ -53,7 +53,7 @@ export function describeDecision(report: Report): string {
   const bump =
     report.requiredBump &&
     (report.requiredBump === 'none'
-      ? ' The changes need no new version.'
+      ? ' No public surface changes.'
       : ` The changes need a ${report.requiredBump} release.`);
   return `${decisionOf(report)}${counts && ` (${counts})`}.${bump ?? ''}`;
 }
