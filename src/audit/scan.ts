@@ -51,9 +51,9 @@ async function componentsIn(units: readonly Unit[], options: AuditOptions): Prom
   const inventories: Inventory[] = [];
   for (const unit of units) {
     const pins = unit.payload.pins.map(({ pin }) => pin());
-    const installs = pins.flatMap(({ chart, version, location }) =>
+    const installs = pins.flatMap(({ chart, version, source, location }) =>
       chart && projects.some((project) => chartSignOf(project, chart))
-        ? [{ chart, version, location, values: [] }]
+        ? [{ chart, version, source, locate: () => location, values: [] }]
         : [],
     );
     if (installs.length === 0) continue;

@@ -27,6 +27,11 @@ export function partsOf({ origin }: Resource): readonly Written[] {
   return origin && 'parts' in origin ? (origin as BuiltOrigin).parts() : [];
 }
 
+/** The origin of an object once one more patch has written to it. */
+export function withPart(resource: Resource, part: Written): BuiltOrigin {
+  return { ...(resource.origin ?? part.origin), parts: () => [...partsOf(resource), part] };
+}
+
 /** The origin of the file that gave a field its value. */
 export function originOfField(resource: Resource, path: FieldPath): Origin | undefined {
   const built = valueAt(resource.body, path);
@@ -82,20 +87,26 @@ function mayTarget({ target }: Patch, { kind, name }: Resource): boolean {
 
 /** Innermost first, as they are applied. */
 function patchesIn(stage: Stage): Patch[] {
-  return [...stage.kustomizations].toReversed().flatMap(([id, { value, origin, originOfPatch }]) =>
+  return [...stage.kustomizations].toReversed().flatMap(([id, { value }]) =>
     ['patchesStrategicMerge.*', 'patches.*.path', 'patches.*.patch', 'patchesJson6902.*.path']
       .flatMap((pattern) => [...stringsAt(value, pattern)])
-      .flatMap(([path, entry]) => {
-        const file = stage.files.get(join(id, entry));
-        const added = path[0] === 'patches' ? originOfPatch?.(Number(path[1])) : undefined;
-        const documents =
-          file && !isInline(entry)
-            ? parseDocuments(stagedText(stage, join(id, entry)), file.name)
-            : embeddedDocuments(entry, added ?? origin, added ? ['patch'] : path);
+      .flatMap(([path]) => {
         const target = valueAt(value, [...path.slice(0, 2), 'target']);
-        return documents.flatMap((document) => patchesOf(document.value, document.origin, target));
+        return patchDocuments(stage, id, path).flatMap((document) =>
+          patchesOf(document.value, document.origin, target),
+        );
       }),
   );
+}
+
+/** The patch at `path` in a kustomization, be it written there or in a file. */
+export function patchDocuments(stage: Stage, id: string, path: FieldPath): { value: Json; origin: Origin }[] {
+  const { value, origin = { file: id }, originOfPatch } = stage.kustomizations.get(id) ?? {};
+  const entry = asString(valueAt(value, path)) ?? '';
+  const file = isInline(entry) ? undefined : stage.files.get(join(id, entry));
+  if (file) return parseDocuments(stagedText(stage, join(id, entry)), file.name);
+  const added = path[0] === 'patches' ? originOfPatch?.(Number(path[1])) : undefined;
+  return embeddedDocuments(entry, added ?? origin, added ? ['patch'] : path);
 }
 
 /** The YAML in a string field. As a block scalar it starts on the line after its key. */
