@@ -69,6 +69,6 @@ async function build(folder: string): Promise<Finished> {
 /** Kustomize quotes whole objects and literals in some errors, and they may be secret. */
 function reasonOf(finished: Finished): string {
   return complaintOf(finished)
-    .replace(/\{".*\}|map\[.*\]|(?<=literal sources? ).*|(?<=patch: ?)".*"/g, '…')
+    .replace(/`.*`|\{".*\}|map\[.*\]|(?<=literal sources? ).*|(?<=patch: ?)".*"/g, '…')
     .slice(0, 600);
 }
