@@ -55,6 +55,8 @@ export interface CheckRequest {
   readonly kubeVersion?: string;
   /** As Helm's `--api-versions`: `group/version` or `group/version/Kind`. */
   readonly apiVersions?: readonly string[];
+  /** `apiVersions` is the cluster's whole list, as Argo CD gives it: Helm gets it untouched, and no add-on is assumed. */
+  readonly exactApis?: boolean;
   /** The user's own manifests. */
   readonly objects?: readonly Resource[];
   readonly knowledge: Knowledge;

@@ -2,6 +2,7 @@ import { addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
+import type { ApiResource } from '../model/cluster';
 import { CheckError } from '../model/errors';
 import { lazy } from '../model/memoize';
 import type { RenderRequest, Side } from '../model/request';
@@ -34,7 +35,8 @@ export async function renderSides(
   const { engine, releaseName, namespace } = request;
   const [oldChart, newChart] = await Promise.all([readSideChart(request.old), readSideChart(request.new)]);
   const declared = declaredApis(gitVersion, request.apiVersions);
-  const apis = cluster ? await cluster.apis() : joinApis(declared, addOnsMentionedBy(oldChart?.chart, newChart?.chart));
+  const assumed = (): ApiResource[] => (request.exactApis ? [] : addOnsMentionedBy(oldChart?.chart, newChart?.chart));
+  const apis = cluster ? await cluster.apis() : joinApis(declared, assumed());
   const lookups: LookupLog = { seen: [], notChecked: [] };
   const live = cluster && findLive(cluster, lookups);
   const resolved = (objects: readonly Resource[]): Resource[] => objects.map(namespaceResolver(apis, namespace));
@@ -54,7 +56,11 @@ export async function renderSides(
         createRenderer({
           ...chart,
           revision: 1,
-          settings: { ...common, isUpgrade: false, apiVersions: namesOfApis(apis) },
+          settings: {
+            ...common,
+            isUpgrade: false,
+            apiVersions: request.exactApis ? request.apiVersions : namesOfApis(apis),
+          },
         })
       );
     return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });

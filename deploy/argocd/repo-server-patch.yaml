@@ -1,0 +1,38 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: argocd-repo-server
+spec:
+  template:
+    spec:
+      containers:
+        - name: hermes-check
+          image: hermes-check:0.1.0 # built from deploy/Dockerfile
+          command: [/var/run/argocd/argocd-cmp-server]
+          resources:
+            requests: { cpu: 100m, memory: 256Mi }
+            limits: { memory: 2Gi }
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 999
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: { drop: [ALL] }
+            seccompProfile: { type: RuntimeDefault }
+          volumeMounts:
+            - { name: var-files, mountPath: /var/run/argocd }
+            - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }
+            - { name: hermes-check-tmp, mountPath: /tmp }
+            - { name: hermes-check-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
+      volumes:
+        - name: hermes-check-tmp
+          emptyDir: {}
+        - name: hermes-check-token
+          projected:
+            sources:
+              - serviceAccountToken: { path: token }
+              - configMap:
+                  name: kube-root-ca.crt
+                  items: [{ key: ca.crt, path: ca.crt }]
+              - downwardAPI:
+                  items: [{ path: namespace, fieldRef: { fieldPath: metadata.namespace } }]

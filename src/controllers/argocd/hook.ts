@@ -1,0 +1,55 @@
+import { identityOf } from '../../gitops/argocd/application';
+import { remoteChartOf } from '../../gitops/argocd/remote-chart';
+import { CONFIG_FILE } from '../../config/config';
+import { namesOfApis } from '../../kubernetes/served-apis';
+import { CheckError, expectedOnly } from '../../model/errors';
+import type { Sources } from '../../sources/cache';
+import type { Cluster } from '../../sources/cluster/client';
+import { WAIVER_ANNOTATION } from '../../verdict/waiver-annotations';
+import type { Gate } from '../gate';
+import { APPLICATIONS, USUAL_NAMESPACE, comingSources, controllerNamespaceOf, deployedSources } from './application';
+import { checkSync } from './check';
+import { openDestination } from './destination';
+import { openSource, renderSources } from './render';
+
+/** The sync that a PreSync hook is part of. A hook is handed no manifests, so the sources are fetched and rendered. */
+export async function applicationGate(
+  cluster: Cluster,
+  { namespace = USUAL_NAMESPACE, name }: { namespace?: string; name: string },
+  sources: Sources,
+): Promise<Gate> {
+  const application = await cluster.get(APPLICATIONS, namespace, name);
+  if (!application) throw new CheckError(`there is no Application ${namespace}/${name}`);
+  const argoNamespace = controllerNamespaceOf(application) ?? namespace;
+  const instanceName = namespace === argoNamespace ? name : `${namespace}_${name}`;
+  const destination = await openDestination(application, { cluster, argoNamespace });
+
+  const kubeVersion = /\d+\.\d+\.\d+/.exec(await destination.gitVersion())?.[0];
+  const capabilities = { kubeVersion, apiVersions: namesOfApis(await destination.apis()) };
+  const setting = { app: identityOf(application), capabilities, sources };
+  const [coming, deployed] = [comingSources(application), deployedSources(application)];
+  const fromGit = coming.find((source) => !remoteChartOf(source));
+  return {
+    subject: describeSync(name, coming[0]?.revision),
+    howToWaive: howToWaive(fromGit !== undefined),
+    folder: fromGit && (await openSource(fromGit, setting)),
+    async check(extras) {
+      const [next, synced] = await Promise.all([
+        renderSources(coming, coming, setting),
+        deployed.length > 0 ? renderSources(deployed, deployed, setting).catch(expectedOnly) : undefined,
+      ]);
+      return checkSync(name, { application, instanceName, next, whole: true, synced, destination }, extras);
+    },
+  };
+}
+
+export function describeSync(name: string, revision: string | undefined): string {
+  return revision ? `${name} at ${revision.replace(/(?<=^|:)([\da-f]{7})[\da-f]{33,}$/, '$1')}` : name;
+}
+
+/** Argo CD keeps a failed render until the revision changes, which an annotation does not do. */
+export function howToWaive(hasRepo: boolean): string {
+  return hasRepo
+    ? `commit it under "waivers:" in ${CONFIG_FILE} (which starts with "version: 1"):`
+    : `put it in the Application's annotation ${WAIVER_ANNOTATION}, then refresh hard and sync:`;
+}
