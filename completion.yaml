@@ -16,7 +16,7 @@ commands:
   - name: gate
     flags: [h, help, debug]
   - name: policy
-    flags: [h, help, debug]
+    flags: [f, values, o, output, h, help, project, release-version, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: migrate
     flags: [h, help, dry-run, kube-version, values-of, config, registry, target, today, debug]
   - name: registry
@@ -26,6 +26,8 @@ commands:
         flags: [o, output, h, help, config, registry, target, today, debug]
       - name: validate
         flags: [h, help, config, registry, target, today, debug]
+      - name: import
+        flags: [h, help, project, write, force, config, registry, target, today, debug]
   - name: explain
     flags: [h, help, debug]
   - name: merge

@@ -7,7 +7,7 @@ const WORD_JOINER = '&#8288;';
 /** One line that makes no markup, link, mention, issue reference or quick action. */
 export function plain(text: string): string {
   return oneLine(text)
-    .replace(/[\\`*_~[\]<>&|$]|^[#+=/-]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[\\`*_~[\]<>&|$]|^[#+=/-]|(?<=^\d+)[.)](?= |$)|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/@(?=\w)|[#!](?=\d)/g, `$&${WORD_JOINER}`);
 }
 

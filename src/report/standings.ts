@@ -19,7 +19,8 @@ export function standingsOf(report: Report): Standing[] {
   const gaps = groupBy(report.notChecked, ({ target }) => target);
   const standings = report.targets.map((target): Standing => {
     const share = { findings: findings.get(target.name) ?? [], notChecked: gaps.get(target.name) ?? [] };
-    const verdict = target.plan?.verdict ?? verdictOf(share, report.failOn);
+    const own = verdictOf(share, report.failOn);
+    const verdict = own === 'pass' ? (target.plan?.verdict ?? own) : own;
     const wasCompared = target.plan ?? target.objects ?? target.from;
     return { target, ...share, verdict: verdict === 'pass' && !wasCompared ? undefined : verdict };
   });

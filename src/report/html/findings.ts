@@ -24,7 +24,7 @@ const OPEN_ERRORS = 3;
 export function findingsSection({ findings, targets }: Report): Part {
   const entries = findings.map((finding, index) => {
     const isOpen = index < OPEN_ERRORS && statusOf(finding) === 'error';
-    return markup`<details class="finding" id="${finding.fingerprint}"${facetAttributes(FACETS, finding)}${isOpen && ' open'}>
+    return markup`<details class="finding"${facetAttributes(FACETS, finding)}${isOpen && ' open'}>
       ${summary(finding, targets.length > 1)}${details(finding)}
     </details>`;
   });
@@ -40,9 +40,9 @@ export function findingsSection({ findings, targets }: Report): Part {
 }
 
 function summary(finding: Finding, namesTarget: boolean): Markup {
-  const { rule, effect, target, message } = finding;
+  const { rule, effect, target, message, fingerprint } = finding;
   const status = statusOf(finding);
-  return markup`<summary>
+  return markup`<summary id="${fingerprint}">
     <span class="badge ${status}">${status}</span>
     <span class="headline"><b>${titleOf(rule)}</b> <code>${subjectOf(finding)}</code></span>
     <span class="muted tags">${[namesTarget && target, effect !== 'note' && effect].filter(Boolean).join(' · ')}</span>

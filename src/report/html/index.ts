@@ -25,6 +25,7 @@ export function formatHtml(report: Report): string {
         <meta name="viewport" content="width=device-width, initial-scale=1">
         <title>${title}</title>
         <style>${new Markup(styles)}</style>
+        <script>${new Markup(script)}</script>
       </head>
       <body>
         <header class="masthead">
@@ -43,7 +44,6 @@ export function formatHtml(report: Report): string {
           <span class="scripted"><kbd>/</kbd> search <kbd>j</kbd><kbd>k</kbd> next and previous finding <kbd>Enter</kbd> open <kbd>Esc</kbd> clear filters</span>
           <span>hermes-check ${version}</span>
         </footer>
-        <script type="module">${new Markup(script)}</script>
       </body>
     </html>
   `.source;

@@ -5,7 +5,7 @@ import { listOf } from '../../model/words';
 import { isFleet } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
 import type { Standing } from '../standings';
-import { describeDecision, describeTarget } from '../summary';
+import { describeCounts, describeDecision, describeTarget } from '../summary';
 import { capitalized, describeGap } from '../wording';
 import { STATUSES, statusOf } from './status';
 
@@ -17,8 +17,10 @@ export function overview(report: Report, standings: readonly Standing[]): Markup
   );
   const gapsId = notChecked.some((gap) => gap.blocking) ? 'blocking-gaps' : 'gaps';
   const assumed = unique(targets.flatMap((target) => target.assumed ?? []));
+  // The tiles give the counts.
+  const decision = describeDecision(report).replace(` (${describeCounts(report)})`, '');
   return markup`<section class="overview ${verdict}">
-      <h1><span class="stamp">${verdict.toUpperCase()}</span> ${capitalized(describeDecision(report))}</h1>
+      <h1><span class="stamp">${verdict.toUpperCase()}</span> ${capitalized(decision)}</h1>
       ${!isFleet(standings) && targets.map(targetLine)}
       ${assumed.length > 0 && markup`<p class="muted">Assumed: ${assumed.join('; ')}</p>`}
     </section>

@@ -44,7 +44,7 @@ function filterable(section, pageSize) {
   }
 
   function reveal(id) {
-    const index = items.findIndex((item) => item.id === id);
+    const index = items.findIndex((item) => item.firstElementChild.id === id);
     if (index < 0) return;
     if (items[index].hidden) {
       showOnly();
@@ -92,8 +92,12 @@ function switchTheme() {
   dataset.theme = current === 'dark' ? 'light' : 'dark';
 }
 
-const [fleet, findings] = ['fleet', 'findings'].map((id) => document.getElementById(id));
-if (fleet) filterable(fleet, Infinity);
-if (findings) navigable(filterable(findings, FINDINGS_PER_PAGE));
-document.getElementById('theme').addEventListener('click', switchTheme);
-document.body.classList.add('ready');
+// Laying thousands of findings out again and again while they are parsed would take longer than all the rest.
+document.documentElement.className = 'loading';
+addEventListener('DOMContentLoaded', () => {
+  const [fleet, findings] = ['fleet', 'findings'].map((id) => document.getElementById(id));
+  document.documentElement.className = 'ready';
+  document.getElementById('theme').addEventListener('click', switchTheme);
+  if (fleet) filterable(fleet, Infinity);
+  if (findings) navigable(filterable(findings, FINDINGS_PER_PAGE));
+});

@@ -34,6 +34,7 @@ export class Cluster {
   readonly namespace: string;
   readonly #send: (request: ApiRequest) => Promise<ApiResponse>;
 
+  /** @internal */
   constructor(connection: Connection) {
     this.namespace = connection.namespace;
     this.#send = createSender(connection);
@@ -80,7 +81,7 @@ export class Cluster {
     }
   }
 
-  /** Asks the server whether it would accept a write, with admission and quotas, and stores nothing. */
+  /** Asks the server whether it would accept a write, with admission and quotas, and stores nothing. @internal */
   dryRun(request: ApiRequest, query: Record<string, string>): Promise<ApiResponse> {
     return this.#send({
       ...request,

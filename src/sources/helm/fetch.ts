@@ -17,7 +17,7 @@ export interface ChartReference {
   /** More flags for `helm pull`: credentials, certificates, `--plain-http`, `--devel`. */
   pullFlags?: readonly string[];
   /** Changes to the environment of `helm pull`. */
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string | undefined>;
 }
 
 /** The path of the chart on this machine. It is pulled first, because some Helms print progress into a render. */

@@ -1,0 +1,143 @@
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { builtClone } from '../install/clone';
+import { startCluster } from '../support/cluster';
+import { temporaryFolder } from '../support/files';
+import { ROOT, execute } from '../support/programs';
+import { readYaml, runAction, startCommentsApi } from './github';
+import { startGitopsRepo } from './gitops-repo';
+
+let project, repo, api, PATH;
+
+beforeAll(async () => {
+  [project, repo, api] = await Promise.all([builtClone(), startGitopsRepo(), startCommentsApi()]);
+  PATH = join(project, 'bin') + delimiter + process.env.PATH;
+});
+beforeEach(() => void api.comments.splice(0));
+afterAll(() => [repo, api].forEach((server) => server.stop()));
+
+describe('the GitHub Action', () => {
+  async function push(commit, inputs = {}, context = {}) {
+    const github = { token: 'workflow', event: { pull_request: { number: 7, base: { sha: repo.base } } } };
+    const cwd = commit ? await repo.checkout(commit) : context.runner.workspace;
+    return runAction(project, inputs, { github, ...context }, { cwd, apiUrl: api.url });
+  }
+
+  test('fails a breaking bump at its pin, and keeps one comment up to date through later pushes', async () => {
+    const failed = await push(repo.breaking);
+    expect(failed, failed.log).toMatchObject({ code: 1, verdict: 'fail', summary: expect.stringContaining('FAIL') });
+    expect(failed.log).toMatch(/^::error file=apps\/shop\.yaml,line=\d+,title=An immutable field changes/m);
+    expect(readdirSync(failed.reports)).toEqual(['report.html', 'report.json', 'report.md', 'report.sarif']);
+    expect(api.comments).toMatchObject([{ body: expect.stringMatching(/FAIL.*spec\.selector/s) }]);
+
+    expect(await push(repo.base)).toMatchObject({ code: 0, verdict: 'pass' });
+    expect(api.comments).toMatchObject([{ body: expect.stringContaining('PASS') }]);
+
+    // With no report at all, the earlier pass must not stand.
+    expect(await push(repo.breaking, { base: 'no-such-branch' })).toMatchObject({ code: 2, verdict: 'incomplete' });
+    expect(api.comments).toMatchObject([{ body: expect.stringContaining('INCOMPLETE') }]);
+  });
+
+  test.each(['workflow', 'personal'])(
+    "finds its comment on a later page with a %s token, and leaves others' alone",
+    async (token) => {
+      const quoting = { user: { id: 3, type: 'User' }, body: '<!-- hermes-check: default -->\nquoted' };
+      api.comments.push(...Array.from({ length: 120 }, (_, id) => ({ id, ...quoting })));
+      for (const key of ['default', 'default', 'staging']) await push(repo.base, { token, 'comment-key': key });
+      expect(api.comments.filter(({ body }) => body !== quoting.body).map(({ id }) => id)).toEqual([120, 121]);
+    },
+  );
+
+  test("gives a fork's pull request its verdict, with a warning in place of the comment", async () => {
+    const { code, log } = await push(repo.breaking, { token: 'fork' });
+    expect(code).toBe(1);
+    expect(log).toContain('::warning title=hermes-check::The comment was not updated: GitHub answered 403');
+  });
+
+  test("merges the matrix's shards, and does not pass when one is missing", async () => {
+    const { shard, verdict } = readYaml('deploy/ci/github/shards.yml').jobs;
+    const inputsOf = (job) => job.steps.find(({ uses }) => uses.includes('hermes-check')).with;
+    const workspace = temporaryFolder({ 'shards/.keep': '' });
+    const runner = { workspace, temp: join(workspace, 'shards') };
+    const indexes = shard.strategy.matrix.shard;
+    for (const index of indexes)
+      await push(repo.breaking, inputsOf(shard), {
+        runner,
+        matrix: { shard: index },
+        strategy: { 'job-total': indexes.length },
+      });
+    expect(api.comments).toEqual([]);
+
+    const merged = await push(undefined, inputsOf(verdict), { runner });
+    expect(merged.code, merged.log).toBe(1);
+    expect(merged.log).toContain('::error file=apps/shop.yaml,');
+    rmSync(join(runner.temp, '3.json'));
+    expect(await push(undefined, inputsOf(verdict), { runner })).toMatchObject({
+      code: 2,
+      log: expect.stringContaining('3/4 is missing'),
+    });
+  });
+});
+
+test('the GitLab job fails a breaking bump, and writes the artifacts that it declares', async () => {
+  const { script, artifacts } = readYaml('deploy/ci/gitlab-ci.yml')['hermes-check'];
+  const cwd = await repo.checkout(repo.breaking);
+  const { code, stderr } = await execute('sh', ['-ec', script.join('\n')], {
+    cwd,
+    env: { PATH, CI_MERGE_REQUEST_DIFF_BASE_SHA: repo.base },
+  });
+  expect(code, stderr).toBe(1);
+  const read = (file) => readFileSync(join(cwd, file), 'utf8');
+  expect(JSON.parse(read(artifacts.reports.codequality))[0]).toMatchObject({
+    severity: 'critical',
+    location: { path: 'apps/shop.yaml' },
+  });
+  expect(read(artifacts.reports.junit)).toContain('<failure');
+  expect(read(artifacts.paths[0])).toContain('<!doctype html>');
+});
+
+test('the pre-commit hook passes an unchanged repo and stops a breaking bump', async () => {
+  const [{ entry }] = readYaml('.pre-commit-hooks.yaml');
+  const cwd = await repo.checkout(repo.base);
+  expect((await execute(join(project, entry), [], { cwd })).code).toBe(0);
+  repo.pin(cwd, 'shop', '2.0.0');
+  expect(await execute(join(project, entry), [], { cwd })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('spec.selector'),
+  });
+});
+
+describe('the Indexed Job', () => {
+  const manifests = readFileSync(join(ROOT, 'deploy/ci/indexed-job.yaml'), 'utf8');
+  const [{ data }, , shards, merge] = parseAllDocuments(manifests).map((document) => document.toJS());
+
+  test("runs its shards' script and then the merge's", async () => {
+    const REPORTS = temporaryFolder();
+    const env = { ...data, PATH, REPORTS, TMPDIR: temporaryFolder(), REPOSITORY: repo.url, COMMIT: repo.base };
+    const runPod = ({ spec }, more) => {
+      const [{ command, args }] = spec.template.spec.containers;
+      return execute(command[0], [...command.slice(1), ...args], { cwd: temporaryFolder(), env: { ...env, ...more } });
+    };
+    expect(Number(data.SHARDS)).toBe(shards.spec.completions);
+    for (let index = 0; index < shards.spec.completions; index++)
+      expect(await runPod(shards, { JOB_COMPLETION_INDEX: String(index) })).toMatchObject({ code: 0 });
+    expect(await runPod(merge)).toMatchObject({ code: 0, stdout: expect.stringMatching(/outlet.*\n.*shop.*PASS/s) });
+    expect(existsSync(join(REPORTS, repo.base, 'report.html'))).toBe(true);
+  });
+
+  test('is accepted by a real API server under the restricted pod security level', async () => {
+    const cluster = await startCluster();
+    try {
+      await cluster.kubectl(['label', 'namespace', 'default', 'pod-security.kubernetes.io/warn=restricted']);
+      const created = await cluster.kubectl(
+        ['create', '--dry-run=server', '--warnings-as-errors', '-f', '-'],
+        manifests,
+      );
+      expect(created.match(/created/g)).toHaveLength(4);
+    } finally {
+      await cluster.stop();
+    }
+  });
+});

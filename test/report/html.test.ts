@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { temporaryFolder } from '../support/files';
+import { AWKWARD, AWKWARD_EVERYWHERE, FAILING, INCOMPLETE, PASSING, WAIVED, fleetReport } from './reports';
+
+// From the bundle, since vitest empties imported style sheets.
+const { FORMATS } = createRequire(import.meta.url)('../../dist/hermes-check.js');
+const FLEET = fleetReport(7, 4);
+const troubles = [];
+let browser;
+
+beforeAll(async () => {
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync);
+  browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
+});
+afterAll(() => browser.close());
+
+// No page may load anything, break its own content policy or throw.
+afterEach(async () => {
+  await Promise.all(browser.contexts().map((context) => context.close()));
+  expect(troubles.splice(0)).toEqual([]);
+});
+
+async function open(report, { hash = '', ...settings } = {}) {
+  const url = pathToFileURL(join(temporaryFolder({ 'report.html': FORMATS.html(report) }), 'report.html')).href;
+  const page = await browser.newPage(settings);
+  page.setDefaultTimeout(120_000);
+  page.on('request', (request) => request.url().startsWith(url) || troubles.push(request.url()));
+  page.on('console', (message) => troubles.push(message.text()));
+  page.on('pageerror', (error) => troubles.push(error.message));
+  await page.goto(url + hash);
+  return page;
+}
+
+const textsOf = (page, selector) => page.locator(selector).allInnerTexts();
+const countShown = (page) => page.$$eval('.finding:not([hidden])', (shown) => shown.length);
+const focusedId = (page) => page.evaluate('document.activeElement.id');
+
+test('a failing upgrade shows the verdict, and the old and new side by side', async () => {
+  const page = await open(FAILING);
+  expect(await page.innerText('h1')).toBe('FAIL This upgrade would be rejected.');
+  expect(
+    await page.$$eval('.change tr', (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))),
+  ).toEqual([
+    ['Old', 'New'],
+    ['matchLabels:', 'matchLabels:'],
+    ['  app: shop', '  app: shop'],
+    ['  old: x', '  tier: web'],
+    ['', '  zone: a'],
+  ]);
+  expect(await page.innerText('pre')).toBe('kubectl -n team delete deployment.apps/shop --cascade=orphan');
+});
+
+test('an open question and a waiver do not look like a clean pass', async () => {
+  const colorOf = (page) => page.evaluate('getComputedStyle(document.querySelector(".stamp")).backgroundColor');
+  const [passing, incomplete, waived] = await Promise.all([PASSING, INCOMPLETE, WAIVED].map((report) => open(report)));
+  expect(await colorOf(incomplete)).not.toBe(await colorOf(passing));
+  expect(await incomplete.innerText('main')).toMatch(/^INCOMPLETE.*its repository is unreachable/s);
+  await waived.click('summary');
+  expect(await waived.innerText('.finding')).toContain('Waived until 2027-01-01: planned downtime');
+});
+
+test('the fleet gives each pin, its highest passing version and its verdict, and leads to its findings', async () => {
+  const page = await open(FLEET);
+  expect((await textsOf(page, '#fleet tbody tr:first-child td')).slice(0, 6)).toEqual([
+    'prod/app-1',
+    'fail',
+    'app-1',
+    '1.4.0',
+    '1.9.2',
+    '3.1.0',
+  ]);
+  await page.selectOption('#fleet [name=verdict]', 'fail');
+  expect(await textsOf(page, '#fleet td.name:visible')).toEqual(['prod/app-1', 'prod/app-4']);
+  await page.click('#fleet a:text("prod/app-4")');
+  expect(await page.innerText('#findings output')).toBe('4 of 24');
+});
+
+test('the timeline orders removals by version, and leads to their findings', async () => {
+  const page = await open(FLEET);
+  expect(await textsOf(page, '.lane h3, .lane a')).toEqual([
+    'hermes-operator',
+    '0.3.0',
+    'kubernetes',
+    '1.9',
+    '1.40',
+    'Not scheduled',
+  ]);
+  await page.click('.lane a:text("1.40")');
+  expect(await countShown(page)).toBe(4);
+});
+
+test('search and filters add up, and the keyboard alone works them', async () => {
+  const page = await open(FLEET);
+  await page.keyboard.press('/');
+  await page.keyboard.type('FIELD2 app-');
+  expect(await countShown(page)).toBe(6);
+  await page.selectOption('#findings [name=target]', 'prod/app-2');
+  expect(await countShown(page)).toBe(1);
+  await page.keyboard.press('Escape');
+  expect(await countShown(page)).toBe(24);
+
+  for (const key of ['ArrowDown', 'j', 'j', 'j', 'k', 'Enter']) await page.keyboard.press(key);
+  expect(await focusedId(page)).toBe(FLEET.findings[2].fingerprint);
+  expect(await page.locator('.finding[open]').count()).toBe(3);
+});
+
+test("it follows the system's theme until the button says otherwise", async () => {
+  const background = (page) => page.evaluate('getComputedStyle(document.body).backgroundColor');
+  const [light, dark] = await Promise.all(['light', 'dark'].map((colorScheme) => open(FAILING, { colorScheme })));
+  expect(await background(dark)).not.toBe(await background(light));
+  await dark.click('#theme');
+  expect(await background(dark)).toBe(await background(light));
+});
+
+test('it is complete without scripts, and fits a phone', async () => {
+  const page = await open(FLEET, { javaScriptEnabled: false, viewport: { width: 380, height: 800 } });
+  expect(await page.locator('.finding:visible').count()).toBe(24);
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(380);
+});
+
+test("others' text stays text", async () => {
+  const page = await open(AWKWARD_EVERYWHERE);
+  expect(await page.locator('img, body script').count()).toBe(0);
+  for (const place of ['.message', '.gaps', '#fleet td', '.lane h3', 'pre'])
+    expect(await page.textContent(place)).toContain(AWKWARD.split('\n')[0]);
+});
+
+test('of 5,000 findings it lays out a page at a time, and a link reaches any of them', async () => {
+  const report = fleetReport(501, 10);
+  const { fingerprint } = report.findings[250];
+  const page = await open(report, { hash: `#${fingerprint}` });
+  expect(await focusedId(page)).toBe(fingerprint);
+  await page.fill('#findings input', 'deprecated');
+  expect([await countShown(page), await page.innerText('#findings output')]).toEqual([100, '4833 of 5000']);
+  await page.click('.more');
+  expect(await countShown(page)).toBe(600);
+});
