@@ -42,6 +42,7 @@ export function mergeReports(files: readonly ReportFile[], failOn?: FailOn): Rep
   return {
     schemaVersion: REPORT_VERSION,
     verdict: failOn ? verdictOf({ findings, notChecked }, failOn) : worst,
+    failOn: failOn ?? first?.failOn ?? 'error',
     command: first && !other ? first.command : 'merge',
     targets,
     findings: findings.sort(worstFirst),

@@ -4,7 +4,7 @@ import semver from 'semver';
 import { CheckError } from '../model/errors';
 import { once } from '../model/once';
 import { type Sources, isExactVersion } from '../sources/cache';
-import { repositoryId } from '../sources/cache/address';
+import { isOnThisMachine, repositoryId } from '../sources/cache/address';
 import { isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
 import type { Place, Tree } from '../sources/tree';
@@ -40,7 +40,7 @@ export function isRange(revision: string): boolean {
 
 function isThisRepo({ remotes, checkout, sources }: Repo, url: string): boolean {
   const local = sources.mirrorOf(url) ?? url;
-  if (/^(?:file:\/\/|[./])/.test(local) && resolve(local.replace(/^file:\/\/|\/\.git$/g, '')) === checkout) return true;
+  if (isOnThisMachine(local) && resolve(local.replace(/^file:\/\/|\/\.git$/g, '')) === checkout) return true;
   return remotes.some((remote) => repositoryId(remote) === repositoryId(url));
 }
 

@@ -19,6 +19,7 @@ export function mergeCommand(): Command {
     )
     .option('--verbose', 'list every finding, notes included')
     .option('--show-diff', 'show the change behind each finding')
+    .addHelpText('after', '\nExample:\n  hermes-check merge shard-*.json -o markdown=summary.md')
     .action((files: string[], options: ReportOptions) => {
       const report = mergeReports(files.map(readReportFile), options.failOn);
       writeReport(report, options.output ?? [], options);

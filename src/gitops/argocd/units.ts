@@ -4,7 +4,7 @@ import type { Location } from '../../model/location';
 import type { Side } from '../../model/request';
 import { type Resource, inNamespace } from '../../model/resource';
 import type { ValuesInput } from '../../model/values';
-import { isExactVersion } from '../../sources/cache';
+import { type RemoteChart, isExactVersion } from '../../sources/cache';
 import { withoutCredentials, withoutSlash } from '../../sources/cache/address';
 import { buildStage } from '../../sources/kustomize';
 import { stageDigest } from '../../sources/kustomize/run';
@@ -98,26 +98,28 @@ function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean)
   };
 }
 
-function contentOf(source: ArgoSource, repo: Repo): Content {
-  const at = (field: string) => (): Location => source.locationOf?.(field) ?? locationIn(source.origin, [field]);
+/** The chart that a source pulls from a repository or a registry; undefined for a git source. */
+export function remoteChartOf(source: ArgoSource): RemoteChart | undefined {
   const { url, revision } = gitSourceOf(source);
   const name = textOf(source.value.chart);
   // A Helm repository's address without a scheme is an OCI registry's.
-  if (name) {
-    const version = revision === 'HEAD' ? '*' : revision;
-    return chartContent(
-      repo.sources,
-      { repository: url.includes('://') ? url : `oci://${url}`, name, version },
-      at('targetRevision'),
-    );
-  }
-  if (url.startsWith('oci://')) {
-    const reference =
-      isExactVersion(revision) || isRange(revision) ? undefined : (revision.includes(':') ? '@' : ':') + revision;
-    const chart = { repository: dirname(withoutSlash(url)), name: basename(url), version: revision, reference };
-    return chartContent(repo.sources, chart, at('targetRevision'));
-  }
-  const content = gitContent(repo, { url, revision }, textOf(source.value.path) ?? '.', at('targetRevision'));
+  if (name)
+    return {
+      repository: url.includes('://') ? url : `oci://${url}`,
+      name,
+      version: revision === 'HEAD' ? '*' : revision,
+    };
+  if (!url.startsWith('oci://')) return undefined;
+  const mark = revision.includes(':') ? '@' : ':';
+  const reference = isExactVersion(revision) || isRange(revision) ? undefined : mark + revision;
+  return { repository: dirname(withoutSlash(url)), name: basename(url), version: revision, reference };
+}
+
+function contentOf(source: ArgoSource, repo: Repo): Content {
+  const at = (field: string) => (): Location => source.locationOf?.(field) ?? locationIn(source.origin, [field]);
+  const chart = remoteChartOf(source);
+  if (chart) return chartContent(repo.sources, chart, at('targetRevision'));
+  const content = gitContent(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', at('targetRevision'));
   return content.local ? { ...content, pin: () => ({ ...content.pin(), location: at('path')() }) } : content;
 }
 

@@ -16,10 +16,16 @@ export function mirrorOf(address: string, mirrors: Mirrors): string | undefined 
     const from = (SCHEME.test(written) ? '' : scheme) + withoutSlash(written);
     const rest = plain.slice(from.length);
     if (!plain.startsWith(from) || !/^(?:$|\/|\.git$)/.test(rest)) continue;
-    const keepsScheme = !SCHEME.test(written) && !SCHEME.test(mirror) && !/^[./]/.test(mirror);
-    return (keepsScheme ? scheme : '') + withoutSlash(mirror) + (rest === '.git' ? '' : rest);
+    const keepsScheme = !SCHEME.test(written) && !SCHEME.test(mirror) && !isOnThisMachine(mirror);
+    const mirrored = (keepsScheme ? scheme : '') + withoutSlash(mirror) + (rest === '.git' ? '' : rest);
+    // What the repo wrote may neither climb out of a mirror nor turn it into a folder.
+    return rest.includes('..') || isOnThisMachine(mirrored) !== isOnThisMachine(mirror) ? undefined : mirrored;
   }
   return undefined;
+}
+
+export function isOnThisMachine(address: string): boolean {
+  return /^(?:[./]|file:)/i.test(address);
 }
 
 export function withoutSlash(address: string): string {

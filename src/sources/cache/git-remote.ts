@@ -2,13 +2,14 @@ import { resolve } from 'node:path';
 import { CheckError } from '../../model/errors';
 import { exportRevision, git } from '../git';
 import { scratchFolder } from '../scratch';
-import { withoutCredentials } from './address';
+import { isOnThisMachine, withoutCredentials } from './address';
 
 /** A repo may name a server. Only the user, through a mirror, may name a folder. */
 export function gitAddress(url: string, mirror: string | undefined): string {
-  if (mirror !== undefined) return mirror.startsWith('.') ? resolve(mirror) : mirror;
-  if (/^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?[\w[]|\w[\w.-]*@\w[\w.-]*:(?!:))/.test(url)) return url;
-  throw new CheckError(`${withoutCredentials(url)} is not the address of a git server, so it is not read`);
+  if (mirror !== undefined && isOnThisMachine(mirror)) return mirror.startsWith('.') ? resolve(mirror) : mirror;
+  const address = mirror ?? url;
+  if (/^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?[\w[]|\w[\w.-]*@\w[\w.-]*:(?!:))/.test(address)) return address;
+  throw new CheckError(`${withoutCredentials(address)} is not the address of a git server, so it is not read`);
 }
 
 async function emptyRepository(): Promise<string> {
