@@ -10,6 +10,7 @@ export function explainCommand(): Command {
   return new Command('explain')
     .description('say what a rule means and how to get through it; with no rule, list them')
     .argument('[rule]', "a rule's id, as a report gives it")
+    .addHelpText('after', '\nExample:\n  hermes-check explain removed-api')
     .action((id: string | undefined) => {
       console.log(
         id === undefined

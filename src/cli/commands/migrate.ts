@@ -29,7 +29,8 @@ export function migrateCommand(): Command {
     .argument('[paths...]', 'files or folders', ['.'])
     .option('--dry-run', 'show the changes as a diff, and write nothing')
     .option('--kube-version <version>', 'the Kubernetes version that must read the result')
-    .option('--values-of <chart>', 'take files that are no manifests as values of this chart');
+    .option('--values-of <chart>', 'take files that are no manifests as values of this chart')
+    .addHelpText('after', '\nExample:\n  hermes-check migrate clusters/ --dry-run --target flux=2.7');
   return withContextOptions(command).action(migrate);
 }
 

@@ -25,6 +25,7 @@ function listCommand(): Command {
   const command = new Command('list')
     .description('list the deprecations that are known')
     .argument('[projects...]', 'only those of these projects')
+    .addHelpText('after', '\nExample:\n  hermes-check registry list flux')
     .addOption(new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text'));
   return withContextOptions(command).action((names: string[], options: ContextOptions & { output: string }) => {
     const all = contextOf(options).knowledge.projects();
@@ -66,7 +67,8 @@ function rowOf(entry: Entry): string[] {
 function validateCommand(): Command {
   const command = new Command('validate')
     .description('check registry files against the format')
-    .argument('[files...]', 'the files; by default those of --registry and the config, and the built-in ones');
+    .argument('[files...]', 'the files; by default those of --registry and the config, and the built-in ones')
+    .addHelpText('after', '\nExample:\n  hermes-check registry validate shop.yaml');
   return withContextOptions(command).action((paths: string[], options: ContextOptions) => {
     const given = paths.map((path) => parseRegistry(readText(path), displayName(path)));
     const files = paths.length > 0 ? given : [...validatedBuiltIns(), ...contextOf(options).knowledge.userFiles];
