@@ -72,7 +72,7 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
         surface: 'values',
         effect: 'regression',
         path: 'resources',
-        location: { file: `${DEMO}/values.yaml`, line: 2 },
+        location: { file: `${DEMO}/values.yaml`, line: 4 },
       },
       { surface: 'crd', effect: 'regression', location: { file: `${DEMO}/cart.yaml`, line: 7 } },
       { surface: 'rbac', effect: 'breaking' },

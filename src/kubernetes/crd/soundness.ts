@@ -37,8 +37,11 @@ const UNSUPPORTED = [
 ];
 const NOT_IN_JUNCTORS = ['type', 'description', 'title', 'default', 'nullable', 'additionalProperties'];
 
-/** What the server checks in a CRD of `apiextensions.k8s.io/v1`, but for the types and the cost of its CEL rules. */
-export function* flawsOf(crd: Resource): Generator<Flaw> {
+/**
+ * What the server checks in a CRD of `apiextensions.k8s.io/v1`, but for the types and the cost of its CEL rules.
+ * Parts of the schema that it shares with `accepted`, a CRD that the server has, are passed over.
+ */
+export function* flawsOf(crd: Resource, accepted?: Resource): Generator<Flaw> {
   const { name, group, versions } = definitionOf(crd);
   const plural = valueAt(crd.body, 'spec.names.plural');
   if (typeof plural === 'string' && name !== `${plural}.${group}`) {
@@ -60,13 +63,21 @@ export function* flawsOf(crd: Resource): Generator<Flaw> {
     if (versions.find((other) => other.name === version.name) !== version) {
       yield { path: [...version.path, 'name'], problem: `version ${version.name} is listed twice` };
     }
+    const former = accepted && definitionOf(accepted).versions.find((other) => other.name === version.name);
     if (isObject(valueAt(crd.body, version.schemaPath)))
-      yield* schemaFlaws(version.schema, [], version.schemaPath, version);
+      yield* schemaFlaws(version.schema, former?.schema, [], version.schemaPath, version);
     else yield { path: version.path, problem: `version ${version.name} has no schema` };
   }
 }
 
-function* schemaFlaws(schema: Schema, field: readonly string[], path: FieldPath, version: CrdVersion): Generator<Flaw> {
+function* schemaFlaws(
+  schema: Schema,
+  accepted: Json | undefined,
+  field: readonly string[],
+  path: FieldPath,
+  version: CrdVersion,
+): Generator<Flaw> {
+  if (schema === accepted) return;
   const problems = [
     ...(field.length === 0 ? rootProblems(schema) : []),
     ...structureProblems(schema),
@@ -77,14 +88,21 @@ function* schemaFlaws(schema: Schema, field: readonly string[], path: FieldPath,
   if (problems.length > 0)
     yield { path, problem: `in ${version.name}, ${formatField(field)} ${problems.join(', and ')}` };
   for (const [name, property] of propertiesOf(schema)) {
-    yield* schemaFlaws(property, [...field, name], [...path, 'properties', name], version);
+    yield* schemaFlaws(
+      property,
+      valueAt(accepted, ['properties', name]),
+      [...field, name],
+      [...path, 'properties', name],
+      version,
+    );
   }
   for (const [keyword, step] of [
     ['items', EACH_ITEM],
     ['additionalProperties', EACH_KEY],
   ] as const) {
     const child = schema[keyword];
-    if (isObject(child)) yield* schemaFlaws(child, [...field, step], [...path, keyword], version);
+    if (isObject(child))
+      yield* schemaFlaws(child, valueAt(accepted, [keyword]), [...field, step], [...path, keyword], version);
   }
 }
 

@@ -80,7 +80,7 @@ export const crdInvalid: Rule = {
     for (const shipped of shippedCrds(upgrade)) {
       const { crd, existing, unchanged } = shipped;
       if (unchanged || versionOf(crd.apiVersion) !== 'v1') continue;
-      const flaws = uniqueBy(flawsOf(crd), ({ path }) => formatPath(path));
+      const flaws = uniqueBy(flawsOf(crd, existing), ({ path }) => formatPath(path));
       // The server goes on accepting what it has accepted once.
       const tolerated = new Set(
         existing && flaws.length > 0 ? Array.from(flawsOf(existing), ({ problem }) => problem) : [],
