@@ -1,12 +1,12 @@
 import { groupBy } from '../../model/collections';
 import type { Engine } from '../../model/engine';
 import { type JsonObject, asObject, asString, isObject } from '../../model/json';
-import { valueAt, withValueAt } from '../../model/path';
+import { valueAt } from '../../model/path';
 import { type Problem, signatureOf } from '../problem';
 import { CLAIM_SIZE } from '../server/resize';
 import { type Endpoint, type Written, normalize, write } from '../server/write';
 import { ANNOTATIONS_LIMIT, sizeOfEntries } from '../validation/metadata';
-import { NO_FIELDS, fieldsOf } from './field-sets';
+import { NO_FIELDS, createdFieldsOf, fieldsOf } from './field-sets';
 import { conflictsOf, ownersOf } from './managers';
 import { type Owners, keyProblems, serverSideApply } from './server-side';
 import { threeWayPatch } from './strategic-diff';
@@ -146,8 +146,10 @@ function ownersIn({ live, previous, engine, endpoint }: Application, existing: J
   const recorded = live && ownersOf(existing, engine);
   if (recorded || !previous) return recorded ?? { ours: NO_FIELDS, others: NO_FIELDS };
   // A client-side write owns the defaults that came with it; server-side apply owns only what it sent.
-  const owned = engine.wasServerSide ? previous : normalize(previous, endpoint).object;
-  return { ours: fieldsOf(withValueAt(owned, ['status'], undefined), endpoint.shape), others: NO_FIELDS };
+  const ours = engine.wasServerSide
+    ? fieldsOf(previous, endpoint.shape)
+    : createdFieldsOf(normalize(previous, endpoint).object, endpoint.shape);
+  return { ours, others: NO_FIELDS };
 }
 
 /** Tells the manifest's own faults, which get their place in it, from those that only the merge brings about. */

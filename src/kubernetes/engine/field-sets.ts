@@ -15,8 +15,6 @@ export interface Member {
   readonly shape: Shape | undefined;
 }
 
-const KEY_DEFAULTS: JsonObject = { protocol: 'TCP' };
-
 /** Whether server-side apply merges a value part by part. */
 export function isGranular(shape: Shape | undefined): boolean {
   if (shape?.is === 'list') return shape.keys !== undefined;
@@ -37,18 +35,32 @@ export function keyFieldsOf(entry: Json, { keys = [] }: ListShape): JsonObject {
   return Object.fromEntries(keys.toSorted().map((key) => [key, keyFieldOf(entry, key)]));
 }
 
-export function keyFieldOf(entry: Json, key: string): Json | undefined {
-  return own(asObject(entry), key) ?? own(KEY_DEFAULTS, key);
+export function keyFieldOf(entry: Json, key: string): Json {
+  return own(asObject(entry), key) ?? (key === 'protocol' ? 'TCP' : '');
 }
 
-function entryId(entry: Json, shape: ListShape): string {
-  return shape.keys?.length ? `k:${JSON.stringify(keyFieldsOf(entry, shape))}` : `v:${JSON.stringify(entry)}`;
+export function entryId(entry: Json, shape: ListShape): string {
+  if (!shape.keys) return '';
+  return shape.keys.length > 0 ? `k:${JSON.stringify(keyFieldsOf(entry, shape))}` : `v:${JSON.stringify(entry)}`;
 }
 
 /** What a manager owns after applying this value. */
 export function fieldsOf(value: Json, shape: Shape | undefined): FieldSet {
   if (!isGranular(shape)) return NO_FIELDS;
   return new Map(membersOf(value, shape).map((member) => [member.id, fieldsOf(member.value, member.shape)]));
+}
+
+/** What a manager owns after creating this defaulted value: the same, less the empty structs that every object has. */
+export function createdFieldsOf(value: Json, shape: Shape | undefined): FieldSet {
+  if (!isGranular(shape)) return NO_FIELDS;
+  return new Map(
+    membersOf(value, shape).flatMap((member): [string, FieldSet][] => {
+      const below = createdFieldsOf(member.value, member.shape);
+      const isAlwaysThere =
+        shape?.is === 'struct' && isGranular(member.shape) && shape.fields().get(String(member.step))?.plain;
+      return isAlwaysThere && below.size === 0 ? [] : [[member.id, below]];
+    }),
+  );
 }
 
 /** Reads the `fieldsV1` of one or more entries of `managedFields` into one set. */

@@ -1,9 +1,9 @@
 import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
+import { type Json, type JsonObject, asObject } from '../../model/json';
 import type { FieldPath } from '../../model/path';
 import type { Problem } from '../problem';
 import type { ListShape, Shape } from '../schema/shape';
-import { type FieldSet, type Member, fieldsOf, isGranular, keyFieldsOf, membersOf } from './field-sets';
+import { type FieldSet, type Member, entryId, fieldsOf, isGranular, keyFieldsOf, membersOf } from './field-sets';
 import { arrange } from './strategic-lists';
 
 export interface Owners {
@@ -36,7 +36,10 @@ function prune(value: Json, shape: Shape | undefined, ours: FieldSet, keepers: r
     const owned = ours.get(member.id);
     if (!owned) return [member];
     const below = keepers.flatMap((keeper) => keeper.get(member.id) ?? []);
-    return below.length === 0 ? [] : [{ ...member, value: prune(member.value, member.shape, owned, below) }];
+    if (below.length === 0) return [];
+    const rest = prune(member.value, member.shape, owned, below);
+    // An entry that loses its key goes as a whole, even with fields of others in it.
+    return shape?.is === 'list' && entryId(rest, shape) !== member.id ? [] : [{ ...member, value: rest }];
   });
   return kept.length === 0 ? null : assemble(kept, shape);
 }
@@ -46,15 +49,15 @@ function assemble(members: readonly Member[], shape: Shape | undefined): Json {
   return Object.fromEntries(members.map(({ step, value }) => [step, value]));
 }
 
-/** The list entries that server-side apply cannot identify: those without a key, and those that share one. */
+/** The list entries that server-side apply cannot identify: those that are null, and those that share one. */
 export function* keyProblems(value: Json, shape: Shape | undefined, path: FieldPath = []): Generator<Problem> {
-  if (!isGranular(shape)) return;
+  if (!shape || shape.is === 'any' || (shape.is === 'struct' && shape.name.endsWith('JSONSchemaProps'))) return;
   const members = membersOf(value, shape);
-  if (shape?.is === 'list' && Array.isArray(value)) {
+  if (shape.is === 'list' && shape.keys && Array.isArray(value)) {
     for (const [first, second] of groupBy(members, (member) => member.id).values()) {
       const key = describeKey(first.value, shape);
-      if (key === '' || (shape.keys?.length && !isObject(first.value))) {
-        yield { kind: 'invalid', path: [...path, first.step], says: `needs a ${shape.keys?.[0] ?? 'value'}` };
+      if (first.value === null) {
+        yield { kind: 'invalid', path: [...path, first.step], says: 'is empty' };
       } else if (second) {
         const says = `repeats ${key}, and server-side apply refuses a list with two such entries`;
         yield { kind: 'duplicate', path: [...path, second.step], related: [[...path, first.step]], says };
@@ -65,8 +68,8 @@ export function* keyProblems(value: Json, shape: Shape | undefined, path: FieldP
 }
 
 function describeKey(entry: Json, shape: ListShape): string {
-  if (!shape.keys?.length) return entry === null ? '' : JSON.stringify(entry);
+  if (!shape.keys?.length) return JSON.stringify(entry);
   return Object.entries(keyFieldsOf(entry, shape))
-    .flatMap(([key, value]) => (value === undefined ? [] : [`${key} ${JSON.stringify(value)}`]))
+    .map(([key, value]) => `${key} ${JSON.stringify(value)}`)
     .join(' and ');
 }

@@ -34,8 +34,9 @@ function mergeMaps(base: JsonObject, patch: JsonObject, shape: Shape, mode: Mode
     const [current, value] = [merged.get(key), own(patch, key)];
     if (below.is === 'list' && below.merges && value !== null) {
       merged.set(key, mergeListField(key, current, patch, below, mode, [...path, key]));
-    } else if (isObject(current) && isObject(value) && !(below.is === 'struct' && below.patch === 'replace')) {
-      merged.set(key, mergeMaps(current, value, below, mode, [...path, key]));
+    } else if (isObject(current) && isObject(value)) {
+      const replaces = below.is === 'struct' && below.patch === 'replace';
+      merged.set(key, replaces ? value : mergeMaps(current, value, below, mode, [...path, key]));
     } else merged.set(key, mode === 'apply' ? withoutNulls(value) : value);
   }
   if (mode === 'apply') merged.delete(RETAIN);

@@ -56,12 +56,14 @@ function readFields(definition: string, minor: number): Map<string, Field> {
   const current = modelledAround(minor).flatMap((modelled) =>
     all.filter(({ first = 0, last = Infinity }) => first <= modelled && modelled <= last),
   );
-  // Older servers do not say which fields are plain, and a field never changes in that.
+  // Older servers do not say which fields are plain, and leave out enums that they enforce.
+  const newest = new Map(all.map((facts) => [facts.name, facts]));
   const plainNames = new Set(all.filter((facts) => facts.plain).map((facts) => facts.name));
   return new Map(
     current.map((facts) => {
       const plain = plainNames.has(facts.name) || isPlainScalar(definition, facts.name, facts.type);
-      return [facts.name, { shape: shapeOf(facts, minor), plain }];
+      const values = facts.values ?? newest.get(facts.name)?.values;
+      return [facts.name, { shape: shapeOf({ ...facts, values }, minor), plain }];
     }),
   );
 }

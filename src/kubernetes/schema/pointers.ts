@@ -3,7 +3,7 @@
 // pointers; these are the exceptions, from the Go types in k8s.io/api. A bare name stands for every type that has it.
 
 const POINTER_STRINGS = new Set([
-  ...['apiGroup', 'appProtocol', 'cachingMode', 'completionMode', 'failurePolicy', 'fsGroupChangePolicy'],
+  ...['appProtocol', 'cachingMode', 'completionMode', 'failurePolicy', 'fsGroupChangePolicy'],
   ...['fsGroupPolicy', 'ingressClassName', 'internalTrafficPolicy', 'ipFamilyPolicy', 'loadBalancerClass'],
   ...['localhostProfile', 'managedBy', 'matchPolicy', 'mountPropagation', 'nodeAffinityPolicy', 'nodeTaintsPolicy'],
   ...['pathType', 'podReplacementPolicy', 'preemptionPolicy', 'procMount', 'reclaimPolicy', 'recursiveReadOnly'],
@@ -14,6 +14,16 @@ const POINTER_STRINGS = new Set([
   'core.CSIVolumeSource.fsType',
   'core.PersistentVolumeClaimSpec.storageClassName',
   'core.PodDNSConfigOption.value',
+  'core.TypedLocalObjectReference.apiGroup',
+  'core.WindowsSecurityContextOptions.gmsaCredentialSpec',
+  'core.WindowsSecurityContextOptions.gmsaCredentialSpecName',
+  'core.WindowsSecurityContextOptions.runAsUserName',
+  'core.EndpointAddress.nodeName',
+  'discovery.Endpoint.hostname',
+  'discovery.Endpoint.nodeName',
+  'networking.IngressClassParametersReference.apiGroup',
+  'networking.IngressClassParametersReference.namespace',
+  'admissionregistration.Validation.reason',
   'networking.NetworkPolicyPort.protocol',
 ]);
 

@@ -95,6 +95,9 @@ const DEFAULTS: Record<string, Defaults> = {
   'admissionregistration.MatchResources': MATCH_ALL,
   'admissionregistration.ValidatingAdmissionPolicySpec': { failurePolicy: 'Fail' },
   'apiregistration.ServiceReference': { port: 443 },
+  'flowcontrol.FlowSchemaSpec': (spec) => {
+    spec.matchingPrecedence ||= 1000;
+  },
   'apiextensions.ServiceReference': { port: 443 },
   'apiextensions.CustomResourceDefinitionSpec': { conversion: { strategy: 'None' } },
   'apiextensions.CustomResourceDefinitionNames': (names) => {
@@ -138,7 +141,7 @@ function podSpec(spec: JsonObject, minor: number): void {
   if (minor < 28) exposeHostPorts(spec);
 }
 
-function containersIn(spec: JsonObject): JsonObject[] {
+export function containersIn(spec: JsonObject): JsonObject[] {
   return [...objectsIn(spec.containers), ...objectsIn(spec.initContainers)];
 }
 
@@ -178,7 +181,8 @@ function serviceSpec(spec: JsonObject, minor: number): void {
     spec.sessionAffinityConfig = { clientIP: { timeoutSeconds: 10800 } };
   }
   if (isExternallyReachable(spec, minor)) fill(spec, { externalTrafficPolicy: 'Cluster' });
-  if (spec.type !== 'ExternalName') fill(spec, { internalTrafficPolicy: 'Cluster' });
+  if (spec.type === 'ExternalName') delete spec.internalTrafficPolicy;
+  else fill(spec, { internalTrafficPolicy: 'Cluster' });
   if (spec.type === 'LoadBalancer') fill(spec, { allocateLoadBalancerNodePorts: true });
 }
 
@@ -223,12 +227,13 @@ function statefulSetStrategy(strategy: JsonObject): void {
     fillBelow(strategy, 'rollingUpdate', { partition: 0 });
 }
 
-function job(value: JsonObject): void {
+function job(value: JsonObject, minor: number): void {
   const spec = asObject(value.spec);
   if (spec.parallelism === undefined) fill(spec, { completions: 1, parallelism: 1 });
   fill(spec, {
     backoffLimit: spec.backoffLimitPerIndex === undefined ? 6 : 2 ** 31 - 1,
     completionMode: 'NonIndexed',
+    manualSelector: minor >= 29 ? false : undefined,
     suspend: false,
     podReplacementPolicy: spec.podFailurePolicy ? 'Failed' : 'TerminatingOrFailed',
   });

@@ -1,6 +1,8 @@
-import type { JsonObject } from '../../model/json';
+import { type JsonObject, asObject, objectsIn, sameJson } from '../../model/json';
+import type { FieldPath } from '../../model/path';
 import type { StructShape } from '../schema/shape';
 import { visitStructs } from '../schema/walk';
+import { containersIn } from './defaults';
 
 const NOT_YET = 35;
 
@@ -12,11 +14,11 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
   'core.EnvVarSource': { fileKeyRef: NOT_YET },
   'core.Lifecycle': { stopSignal: NOT_YET },
   'core.LifecycleHandler': { sleep: 30 },
-  'core.SecurityContext': { procMount: 33 },
+
   'core.PodSecurityContext': { supplementalGroupsPolicy: 33, seLinuxChangePolicy: 33 },
   'core.PodAffinityTerm': { matchLabelKeys: 31, mismatchLabelKeys: 31 },
   'core.TopologySpreadConstraint': { minDomains: 27, matchLabelKeys: 27, nodeAffinityPolicy: 26, nodeTaintsPolicy: 26 },
-  'core.Volume': { image: NOT_YET },
+
   'core.VolumeMount': { recursiveReadOnly: 31 },
   'core.VolumeProjection': { clusterTrustBundle: NOT_YET, podCertificate: NOT_YET },
   'core.ServiceSpec': { trafficDistribution: 31 },
@@ -34,15 +36,38 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
     managedBy: 32,
   },
   'autoscaling.v2.HPAScalingRules': { tolerance: NOT_YET },
+  'coordination.LeaseSpec': { preferredHolder: NOT_YET, strategy: NOT_YET },
   'policy.PodDisruptionBudgetSpec': { unhealthyPodEvictionPolicy: 27 },
-  'storage.CSIDriverSpec': { seLinuxMount: 27, nodeAllocatableUpdatePeriodSeconds: 34 },
+  'storage.CSIDriverSpec': { seLinuxMount: 27, nodeAllocatableUpdatePeriodSeconds: NOT_YET },
   'admissionregistration.ValidatingWebhook': { matchConditions: 28 },
   'admissionregistration.MutatingWebhook': { matchConditions: 28 },
 };
 
 /** Removes, in place, the fields that are in the schema while their feature is still off. */
 export function dropDisabledFields(object: JsonObject, shape: StructShape, minor: number): void {
-  visitStructs(object, shape, ({ value, shape: { name } }) => {
+  visitStructs(object, shape, ({ value, path, shape: { name } }) => {
+    // A StatefulSet stores its claim templates as they are.
+    if (path[1] === 'volumeClaimTemplates') return;
+    if (name === 'core.Container' && minor === 34) dropContainerAlphas(value, path);
     for (const [field, since] of Object.entries(KEPT_SINCE[name] ?? {})) if (minor < since) delete value[field];
+    if (name === 'core.SecurityContext' && minor < 33 && value.procMount !== undefined) value.procMount = 'Default';
+    if (name === 'core.PodSpec' && minor < NOT_YET) dropImageVolumes(value);
   });
+}
+
+function dropContainerAlphas(container: JsonObject, path: FieldPath): void {
+  if (path.at(-2) === 'containers') delete container.restartPolicy;
+  if (sameJson(Object.keys(asObject(container.lifecycle)), ['stopSignal'])) delete container.lifecycle;
+}
+
+/** These go as a whole, with their mounts. */
+function dropImageVolumes(spec: JsonObject): void {
+  const dropped = new Set(objectsIn(spec.volumes).flatMap(({ name, image }) => (image ? [name] : [])));
+  if (dropped.size === 0) return;
+  const keepOthers = (owner: JsonObject, list: string): void => {
+    const others = objectsIn(owner[list]).filter(({ name }) => !dropped.has(name));
+    owner[list] = others.length > 0 ? others : undefined;
+  };
+  keepOthers(spec, 'volumes');
+  for (const container of containersIn(spec)) keepOthers(container, 'volumeMounts');
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections';
-import { type Json, isObject, own } from '../../model/json';
+import { type Json, type JsonObject, isObject, own } from '../../model/json';
 import { type FieldPath, differences, formatPath, valueAt } from '../../model/path';
 import type { Problem } from '../problem';
 import { IMMUTABLE_FIELDS, type ImmutableField, type Update } from './immutable-fields';
@@ -9,6 +9,13 @@ export function immutableChanges(groupKind: string, update: Update): Problem[] {
   return (IMMUTABLE_FIELDS[groupKind] ?? []).flatMap((field) =>
     field.when?.(update) === false ? [] : changesOf(field, update),
   );
+}
+
+/** A storage class stores `parameters: {}` as none, and then takes the same `{}` in an update for a change. */
+export function emptyParameters(groupKind: string, body: JsonObject, { before, after }: Update): Problem[] {
+  const isEmptyMap = isObject(body.parameters) && !after.parameters;
+  if (groupKind !== 'StorageClass.storage.k8s.io' || !isEmptyMap || before.parameters) return [];
+  return [{ kind: 'leftover', path: ['parameters'], says: 'is an empty map, which counts as a change: leave it out' }];
 }
 
 function changesOf({ path: dotted, except, condition }: ImmutableField, update: Update): Problem[] {

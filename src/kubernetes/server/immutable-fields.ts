@@ -60,7 +60,7 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
   'StatefulSet.apps': [
     {
       path: 'spec',
-      except: ({ minor }) => [...STATEFUL_SET_MUTABLE, ...(minor >= 31 ? ['revisionHistoryLimit'] : [])],
+      except: ({ minor }) => [...STATEFUL_SET_MUTABLE, ...(minor >= 33 ? ['revisionHistoryLimit'] : [])],
     },
   ],
   'Job.batch': [
@@ -103,7 +103,7 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
   'CSIStorageCapacity.storage.k8s.io': fixed('nodeTopology', 'storageClassName'),
   'CSIDriver.storage.k8s.io': [
     ...fixed('spec.attachRequired', 'spec.volumeLifecycleModes'),
-    ...fixedBefore(29, 'spec.podInfoOnMount', 'spec.fsGroupPolicy'),
+    ...fixedBefore(30, 'spec.podInfoOnMount', 'spec.fsGroupPolicy'),
     ...fixedBefore(23, 'spec.storageCapacity'),
   ],
   'PriorityClass.scheduling.k8s.io': fixed('value', 'preemptionPolicy'),

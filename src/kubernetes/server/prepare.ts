@@ -11,6 +11,7 @@ const JOB_ID = 'generated';
 const PREPARATIONS: Record<string, Preparation> = {
   Service: prepareService,
   Pod: preparePod,
+  ServiceAccount: prepareServiceAccount,
   PersistentVolumeClaim: prepareClaim,
   'Job.batch': prepareJob,
 };
@@ -37,6 +38,10 @@ function prepareJob(job: JsonObject, current: JsonObject | undefined, minor: num
   const selector = asObject((spec.selector ??= {}));
   const idLabel = minor >= 27 ? 'batch.kubernetes.io/controller-uid' : 'controller-uid';
   selector.matchLabels = { [idLabel]: JOB_ID, ...asObject(selector.matchLabels) };
+}
+
+function prepareServiceAccount(account: JsonObject): void {
+  account.secrets &&= objectsIn(account.secrets).map(({ name }) => ({ name }));
 }
 
 function preparePod(pod: JsonObject, current: JsonObject | undefined): void {

@@ -5,7 +5,7 @@ import type { StructShape } from '../schema/shape';
 import { validate } from '../validation/validate';
 import { applyDefaults } from './defaults';
 import { dropDisabledFields } from './feature-gates';
-import { immutableChanges } from './immutability';
+import { emptyParameters, immutableChanges } from './immutability';
 import { prepare } from './prepare';
 import { type MayGrow, resizeProblems } from './resize';
 
@@ -45,7 +45,7 @@ export function write(body: JsonObject, endpoint: Endpoint, current?: JsonObject
     problems: [
       ...problems,
       ...validate(object, endpoint, current),
-      ...(update ? immutableChanges(groupKind, update) : []),
+      ...(update ? [...immutableChanges(groupKind, update), ...emptyParameters(groupKind, body, update)] : []),
       ...(update && groupKind === 'PersistentVolumeClaim' ? resizeProblems(update, mayGrow) : []),
     ],
   };

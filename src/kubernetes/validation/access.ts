@@ -11,6 +11,7 @@ import {
   fields,
   forbidden,
   required,
+  unlessIs,
   when,
   whenIs,
   whenSet,
@@ -18,6 +19,7 @@ import {
 } from './checks';
 import {
   between,
+  dnsLabel,
   dnsSubdomain,
   matching,
   nonEmpty,
@@ -26,6 +28,7 @@ import {
   port,
   qualifiedName,
   serviceName,
+  text,
 } from './formats';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
@@ -113,7 +116,11 @@ export const accessChecks: Checks = {
   'admissionregistration.ValidatingAdmissionPolicySpec': [
     required('matchConstraints.resourceRules'),
     atLeastOne('validations', 'auditAnnotations'),
-    within('validations.*', required('expression')),
+    within(
+      'validations.*',
+      required('expression'),
+      field('reason', oneOf('Forbidden', 'Invalid', 'RequestEntityTooLarge')),
+    ),
     within('variables.*', required('name', 'expression')),
     within('auditAnnotations.*', required('key', 'valueExpression')),
     within('paramKind', required('apiVersion', 'kind')),
@@ -127,7 +134,12 @@ export const accessChecks: Checks = {
         ? 'cannot have both Deny and Warn'
         : undefined,
     ),
-    within('paramRef', exactlyOne('name', 'selector'), required('parameterNotFoundAction')),
+    within(
+      'paramRef',
+      exactlyOne('name', 'selector'),
+      required('parameterNotFoundAction'),
+      field('parameterNotFoundAction', oneOf('Allow', 'Deny')),
+    ),
   ],
 
   'apiregistration.APIService': [
@@ -153,9 +165,14 @@ export const accessChecks: Checks = {
       'spec',
       required('group', 'scope', 'names.plural', 'names.kind'),
       field('scope', oneOf('Namespaced', 'Cluster')),
+      fields(
+        ['names.kind', 'names.listKind'],
+        text((kind, minor) => serviceName(kind.toLowerCase(), minor)),
+      ),
       fields(['names.plural', 'names.singular', 'names.shortNames.*', 'names.categories.*'], serviceName),
       within(
         'conversion',
+        required('strategy'),
         field('strategy', oneOf('None', 'Webhook')),
         whenIs('strategy', 'Webhook', required('webhook.clientConfig', 'webhook.conversionReviewVersions')),
         whenIs('strategy', 'None', forbidden('webhook.clientConfig')),
@@ -170,7 +187,29 @@ export const accessChecks: Checks = {
     field('distinguisherMethod.type', oneOf('ByUser', 'ByNamespace')),
   ],
   'flowcontrol.PolicyRulesWithSubjects': [required('subjects'), atLeastOne('resourceRules', 'nonResourceRules')],
+  'flowcontrol.Subject': [
+    required('kind'),
+    field('kind', oneOf('ServiceAccount', 'User', 'Group')),
+    ...Object.entries({ ServiceAccount: 'serviceAccount', User: 'user', Group: 'group' }).flatMap(([kind, name]) => [
+      whenIs('kind', kind, required(`${name}.name`)),
+      unlessIs('kind', kind, forbidden(name)),
+    ]),
+  ],
+  'flowcontrol.ServiceAccountSubject': [
+    required('namespace'),
+    field('namespace', dnsLabel),
+    unlessIs('name', '*', field('name', dnsSubdomain)),
+  ],
+  'flowcontrol.NonResourcePolicyRule': [
+    required('verbs', 'nonResourceURLs'),
+    field('nonResourceURLs.*', matching(/^(?:\*$|\/)/, 'start with /')),
+  ],
   'flowcontrol.ResourcePolicyRule': [
+    unlessIs('clusterScope', true, required('namespaces')),
+    field(
+      'verbs.*',
+      oneOf('*', 'get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection', 'proxy'),
+    ),
     required('verbs', 'apiGroups', 'resources'),
     fields(['verbs', 'apiGroups', 'resources', 'namespaces'], wildcardAlone),
   ],

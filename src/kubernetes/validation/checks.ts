@@ -32,18 +32,16 @@ export type Checks = Record<string, readonly Check[]>;
 
 /** Every value that a pattern names. */
 export function select(root: Json | undefined, pattern: string): [FieldPath, Json][] {
-  let found: [FieldPath, Json | undefined][] = [[[], root]];
-  for (const step of pattern.split('.')) {
-    found = found.flatMap(([path, value]) =>
-      entriesAt(value, step).map(([key, item]): [FieldPath, Json | undefined] => [[...path, key], item]),
-    );
-  }
-  return found.filter((entry): entry is [FieldPath, Json] => entry[1] !== undefined);
+  return selectBelow(root, pattern.split('.'), []);
 }
 
-function entriesAt(value: Json | undefined, step: string): [string | number, Json | undefined][] {
-  if (step !== '*') return isObject(value) ? [[step, own(value, step)]] : [];
-  return Array.isArray(value) ? [...value.entries()] : Object.entries(asObject(value));
+function selectBelow(value: Json | undefined, steps: readonly string[], path: FieldPath): [FieldPath, Json][] {
+  const step = steps[path.length];
+  if (value === undefined) return [];
+  if (step === undefined) return [[path, value]];
+  if (step !== '*') return isObject(value) ? selectBelow(own(value, step), steps, [...path, step]) : [];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(asObject(value));
+  return entries.flatMap(([key, item]) => selectBelow(item, steps, [...path, key]));
 }
 
 export function field(pattern: string, ...tests: readonly Test[]): Check {

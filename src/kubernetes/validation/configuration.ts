@@ -11,13 +11,14 @@ import {
   field,
   forbidden,
   keysOf,
+  onCreate,
   required,
   select,
   when,
   whenIs,
   within,
 } from './checks';
-import { containerResource, resourceAmounts } from './containers';
+import { containerResource, isExtended, resourceAmounts, wholeAmounts } from './containers';
 import {
   between,
   dataKey,
@@ -67,7 +68,7 @@ function holdsJsonObject(encoded: Json | undefined): boolean {
 }
 
 const QUOTA_RESOURCE =
-  /^(?:(?:requests\.|limits\.)?(?:cpu|memory|ephemeral-storage)|(?:requests\.)?(?:storage|hugepages-.+)|pods|resourcequotas|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;
+  /^(?:(?:requests\.|limits\.)?(?:cpu|memory|ephemeral-storage)|requests\.storage|(?:requests\.)?hugepages-.+|pods|resourcequotas|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;
 
 const quotaResource = text((name, minor) =>
   name.includes('/')
@@ -75,12 +76,36 @@ const quotaResource = text((name, minor) =>
     : matching(QUOTA_RESOURCE, 'be a standard resource, or have a domain')(name, minor),
 );
 
+const isCounted = (name: string): boolean =>
+  (QUOTA_RESOURCE.test(name) && !/cpu|memory|storage|hugepages/.test(name)) ||
+  (isExtended(name) && !name.startsWith('requests.') && !name.includes('.k8s.io/'));
+
 const excludeEachOther = (a: string, b: string): Check =>
   ensure(
     'scopes',
     `cannot have both ${a} and ${b}`,
     ({ scopes }) => ![a, b].every((scope) => stringsIn(scopes).includes(scope)),
   );
+
+const POD_COMPUTE = /^(?:pods|(?:requests\.|limits\.)?(?:cpu|memory))$/;
+
+/** The standard resources that a scope can count, where that is not POD_COMPUTE. */
+const SCOPE_RESOURCES = new Map([
+  ['BestEffort', /^pods$/],
+  ['VolumeAttributesClass', /^(?:persistentvolumeclaims|requests\.storage)$/],
+]);
+
+function* scopesCoverResources({ value }: Site): Generator<Fault> {
+  const standard = Object.keys(asObject(value.hard)).filter((name) => QUOTA_RESOURCE.test(name));
+  for (const [at, scope] of [
+    ...select(value, 'scopes.*'),
+    ...select(value, 'scopeSelector.matchExpressions.*.scopeName'),
+  ]) {
+    const counted = SCOPE_RESOURCES.get(asString(scope) ?? '') ?? POD_COMPUTE;
+    const stray = standard.find((name) => !counted.test(name));
+    if (stray) yield { at, says: `does not apply to ${stray}` };
+  }
+}
 
 /** In a limit range, each of these is at most the next. */
 const LIMIT_ORDER = ['min', 'defaultRequest', 'default', 'max'];
@@ -142,7 +167,9 @@ export const configurationChecks: Checks = {
   'core.ResourceQuotaSpec': [
     keysOf('hard', quotaResource),
     field('hard.*', nonNegativeQuantity),
+    wholeAmounts('hard', isCounted),
     excludeEachOther('Terminating', 'NotTerminating'),
+    scopesCoverResources,
     excludeEachOther('BestEffort', 'NotBestEffort'),
   ],
   'core.ScopedResourceSelectorRequirement': [
@@ -155,6 +182,7 @@ export const configurationChecks: Checks = {
       field('operator', oneOf('Exists')),
     ),
   ],
+  'core.NamespaceSpec': [onCreate(field('finalizers.*', qualifiedName, matching(/^kubernetes$|\//, 'have a domain')))],
   'core.LimitRangeSpec': [distinct('limits.*.type')],
   'core.LimitRangeItem': [
     required('type'),
@@ -163,7 +191,11 @@ export const configurationChecks: Checks = {
       matching(/^(?:Pod|Container|PersistentVolumeClaim|.+\/.+)$/, 'be Pod, Container or PersistentVolumeClaim'),
     ),
     whenIs('type', 'Pod', forbidden('default', 'defaultRequest')),
-    whenIs('type', ['Pod', 'Container'], ...LIMIT_ORDER.map((name) => keysOf(name, containerResource))),
+    whenIs(
+      'type',
+      ['Pod', 'Container'],
+      ...[...LIMIT_ORDER, 'maxLimitRequestRatio'].map((name) => keysOf(name, containerResource)),
+    ),
     whenIs(
       'type',
       'PersistentVolumeClaim',

@@ -29,6 +29,7 @@ import {
   dnsLabel,
   dnsSubdomain,
   matching,
+  nonEmpty,
   nonNegative,
   nonNegativeQuantity,
   oneOf,
@@ -74,7 +75,7 @@ function isExclusive(resource: string): boolean {
   return resource.startsWith('hugepages-') || isExtended(resource);
 }
 
-function isExtended(resource: string): boolean {
+export function isExtended(resource: string): boolean {
   return resource.includes('/') && !resource.includes('kubernetes.io/');
 }
 
@@ -89,13 +90,15 @@ function* requestsFitLimits({ value }: Site): Generator<Fault> {
   }
 }
 
-const wholeExtendedResources: Check = ({ value }) =>
-  select(value, 'limits.*')
-    .filter(([at, amount]) => isExtended(String(at[1])) && (parseQuantity(amount) ?? 0n) % 1000n !== 0n)
-    .map(([at]) => ({ at, says: 'must be a whole number' }));
+export const wholeAmounts =
+  (name: string, isCounted: (resource: string) => boolean): Check =>
+  ({ value }) =>
+    select(value, `${name}.*`)
+      .filter(([at, amount]) => isCounted(String(at[1])) && (parseQuantity(amount) ?? 0n) % 1000n !== 0n)
+      .map(([at]) => ({ at, says: 'must be a whole number' }));
 
 export const resourceAmounts = (name: string): Check =>
-  all(keysOf(name, containerResource), field(`${name}.*`, nonNegativeQuantity));
+  all(keysOf(name, containerResource), field(`${name}.*`, nonNegativeQuantity), wholeAmounts(name, isExtended));
 
 const idNumbers = fields(['runAsUser', 'runAsGroup'], between(0, 2 ** 31 - 1));
 const localProfile = [
@@ -131,13 +134,7 @@ export const containerChecks: Checks = {
         mode === 'Bidirectional' ? 'cannot be Bidirectional' : undefined,
       ),
     ),
-    within(
-      'resources',
-      resourceAmounts('limits'),
-      resourceAmounts('requests'),
-      requestsFitLimits,
-      wholeExtendedResources,
-    ),
+    within('resources', resourceAmounts('limits'), resourceAmounts('requests'), requestsFitLimits),
   ],
   'core.ContainerPort': [
     required('containerPort'),
@@ -238,4 +235,8 @@ export const containerChecks: Checks = {
   ],
   'core.SeccompProfile': [...localProfile, field('localhostProfile', relativePath)],
   'core.AppArmorProfile': localProfile,
+  'core.WindowsSecurityContextOptions': [
+    field('gmsaCredentialSpecName', dnsSubdomain),
+    fields(['gmsaCredentialSpec', 'runAsUserName'], nonEmpty),
+  ],
 };

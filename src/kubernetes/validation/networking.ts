@@ -95,6 +95,7 @@ export const networkingChecks: Checks = {
     field('clusterIPs.*', (address, minor) => (address === 'None' ? undefined : ipAddress(address, minor))),
     fields(['clusterIPs', 'ipFamilies'], atMostEntries(2)),
     distinct('ipFamilies.*'),
+    field('ipFamilies.*', oneOf('IPv4', 'IPv6')),
     ensure('clusterIPs', 'must start with clusterIP', (spec) => valueAt(spec, ['clusterIPs', 0]) === spec.clusterIP),
     when(
       'when type is NodePort or LoadBalancer',
@@ -163,6 +164,11 @@ export const networkingChecks: Checks = {
     required('addressType'),
     addressesOf(4),
     addressesOf(6),
+    whenIs(
+      'addressType',
+      'FQDN',
+      field('endpoints.*.addresses.*', dnsSubdomain, matching(/\./, 'have at least two parts')),
+    ),
     distinct('ports.*', (entry) => asObject(entry).name ?? ''),
   ],
   'discovery.Endpoint': [required('addresses'), field('hostname', dnsLabel), field('nodeName', dnsSubdomain)],

@@ -11,6 +11,7 @@ import {
   field,
   fields,
   forbidden,
+  keysOf,
   required,
   select,
   since,
@@ -73,6 +74,10 @@ function spreadKeyOf(constraint: Json): string {
   return `${asString(topologyKey)} with ${asString(whenUnsatisfiable)}`;
 }
 
+const hasHostProcess = (spec: JsonObject): boolean =>
+  ['securityContext', ...inContainers('securityContext')].some((context) =>
+    select(spec, `${context}.windowsOptions.hostProcess`).some(([, on]) => on === true),
+  );
 const isSidecar = (container: JsonObject): boolean => container.restartPolicy !== undefined;
 const weight = all(required('weight'), field('weight', between(1, 100)));
 const searchDomain = matching(/^(?:\.|[a-z0-9_][-a-z0-9_.]*)$/, 'be a DNS name', 254);
@@ -81,7 +86,9 @@ export const podChecks: Checks = {
   'core.PodTemplateSpec': [labelsAndAnnotations, required('spec')],
   'core.PodSpec': [
     required('containers'),
-    forbidden('ephemeralContainers', 'containers.*.restartPolicy'),
+    forbidden('ephemeralContainers'),
+    when('', (_, { minor }) => minor < 34, forbidden('containers.*.restartPolicy')),
+    when('in a pod with host processes', hasHostProcess, required('hostNetwork')),
     distinct(inContainers('name')),
     distinct('volumes.*.name'),
     distinct('containers.*.ports.*', hostPortOf),
@@ -149,6 +156,10 @@ export const podChecks: Checks = {
     ),
     labels('nodeSelector'),
     resourceAmounts('overhead'),
+    forbidden('resources.claims'),
+    ...['requests', 'limits'].map((name) =>
+      keysOf(`resources.${name}`, matching(/^(?:cpu|memory|hugepages-.+)$/, 'be cpu, memory or hugepages-SIZE')),
+    ),
     fields(['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'], dnsSubdomain),
     fields(['hostname', 'subdomain'], dnsLabel),
     field('activeDeadlineSeconds', between(1, 2 ** 31 - 1)),

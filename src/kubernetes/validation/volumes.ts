@@ -2,6 +2,7 @@ import { asString, stringsIn } from '../../model/json';
 import {
   type Check,
   type Checks,
+  type Test,
   all,
   atMostOne,
   distinct,
@@ -30,7 +31,6 @@ import {
   positiveQuantity,
   qualifiedName,
   relativePath,
-  nonEmpty,
 } from './formats';
 import { labelsAndAnnotations } from './metadata';
 
@@ -64,6 +64,7 @@ const accessModes = all(
     return modes.size === 1 || !modes.has('ReadWriteOncePod');
   }),
 );
+const provisionerName: Test = (name, minor) => qualifiedName(asString(name)?.toLowerCase() ?? '', minor);
 const classNames = fields(['storageClassName', 'volumeAttributesClassName'], orEmpty(dnsSubdomain));
 
 /** The same checks for a source in a pod and for its twin in a PersistentVolume. */
@@ -93,7 +94,7 @@ export const volumeChecks: Checks = {
   ],
   'core.ConfigMapProjection': [required('name')],
   'core.SecretProjection': [required('name')],
-  'core.ServiceAccountTokenProjection': [filePath, field('expirationSeconds', between(600, 2 ** 32))],
+  'core.ServiceAccountTokenProjection': [required('path'), field('expirationSeconds', between(600, 2 ** 32))],
   'core.EmptyDirVolumeSource': [field('sizeLimit', nonNegativeQuantity)],
   'core.HostPathVolumeSource': [required('path'), field('path', noBacksteps)],
   'core.LocalVolumeSource': [required('path'), field('path', noBacksteps)],
@@ -110,7 +111,12 @@ export const volumeChecks: Checks = {
     required('driver', 'volumeHandle'),
     field('driver', driverName),
     ...['controllerPublish', 'controllerExpand', 'nodePublish', 'nodeExpand'].map((use) =>
-      within(`${use}SecretRef`, required('name', 'namespace')),
+      within(
+        `${use}SecretRef`,
+        required('name', 'namespace'),
+        field('namespace', dnsLabel),
+        field('name', dnsSubdomain),
+      ),
     ),
   ],
   'core.GitRepoVolumeSource': [required('repository'), field('directory', relativePath)],
@@ -166,7 +172,7 @@ export const volumeChecks: Checks = {
   ],
   'storage.StorageClass': [
     required('provisioner'),
-    field('provisioner', (name, minor) => qualifiedName(asString(name)?.toLowerCase() ?? '', minor)),
+    field('provisioner', provisionerName),
     field('reclaimPolicy', orEmpty(oneOf('Delete', 'Retain'))),
     within(
       'allowedTopologies.*.matchLabelExpressions.*',
@@ -182,9 +188,5 @@ export const volumeChecks: Checks = {
     field('nodeAllocatableUpdatePeriodSeconds', between(10)),
     distinct('tokenRequests.*.audience'),
   ],
-  'storage.VolumeAttributesClass': [
-    required('driverName', 'parameters'),
-    field('driverName', driverName),
-    field('parameters.*', nonEmpty),
-  ],
+  'storage.VolumeAttributesClass': [required('driverName', 'parameters'), field('driverName', provisionerName)],
 };

@@ -40,7 +40,7 @@ import { cronSchedule, timeZone } from './schedule';
 
 const TEMPLATE_LABELS = 'template.metadata.labels';
 
-const counts = fields(['replicas', 'minReadySeconds', 'revisionHistoryLimit'], nonNegative);
+const counts = fields(['replicas', 'minReadySeconds'], nonNegative);
 const runsForever = all(
   field('template.spec.restartPolicy', oneOf('Always')),
   forbidden('template.spec.activeDeadlineSeconds'),
@@ -77,10 +77,25 @@ function hasGeneratedSelector(spec: JsonObject, { root, minor }: Site): boolean 
   return keepsLabels && meetsAll(generated, requirementsOf(spec.selector));
 }
 
+const namesZone = (cronJob: JsonObject | undefined): boolean =>
+  /TZ/.test(asString(valueAt(cronJob, 'spec.schedule')) ?? '');
+
 const metric = (source: string, type: string): Check =>
   all(whenIs('type', type, required(source)), unlessIs('type', type, forbidden(source)));
 
 const replicaBounds = [
+  since(
+    34,
+    within(
+      'scaleTargetRef',
+      unlessIs(
+        'kind',
+        'ReplicationController',
+        required('apiVersion'),
+        field('apiVersion', matching(/^[^/]+\/[^/]*$/, 'name an API group and a version')),
+      ),
+    ),
+  ),
   required('maxReplicas'),
   fields(['minReplicas', 'maxReplicas'], positive),
   ensure(
@@ -95,6 +110,7 @@ const utilizationOrAverage = within('target', exactlyOne('averageUtilization', '
 export const workloadChecks: Checks = {
   'apps.DeploymentSpec': [
     controller,
+    field('revisionHistoryLimit', nonNegative),
     ensure(
       'progressDeadlineSeconds',
       'must be above minReadySeconds',
@@ -104,7 +120,7 @@ export const workloadChecks: Checks = {
   'apps.DeploymentStrategy': [whenIs('type', 'Recreate', forbidden('rollingUpdate'))],
   'apps.RollingUpdateDeployment': [rollingAmounts],
   'apps.ReplicaSetSpec': [controller],
-  'apps.DaemonSetSpec': [controller],
+  'apps.DaemonSetSpec': [controller, field('revisionHistoryLimit', nonNegative)],
   'apps.DaemonSetUpdateStrategy': [
     when(
       '',
@@ -124,6 +140,7 @@ export const workloadChecks: Checks = {
   'apps.StatefulSetSpec': [
     controller,
     field('ordinals.start', nonNegative),
+    within('volumeClaimTemplates.*.metadata', required('name'), field('name', dnsLabel)),
     since(33, onCreate(field('serviceName', dnsLabel))),
   ],
   'apps.StatefulSetUpdateStrategy': [
@@ -172,6 +189,11 @@ export const workloadChecks: Checks = {
     whenIs('completionMode', 'Indexed', required('completions'), field('parallelism', between(0, 100_000))),
     unlessIs('completionMode', 'Indexed', forbidden('backoffLimitPerIndex', 'maxFailedIndexes', 'successPolicy')),
     whenSet('maxFailedIndexes', required('backoffLimitPerIndex')),
+    when(
+      'without backoffLimitPerIndex',
+      (spec) => spec.backoffLimitPerIndex === undefined,
+      field('podFailurePolicy.rules.*.action', oneOf('FailJob', 'Ignore', 'Count')),
+    ),
     whenSet(
       'podFailurePolicy',
       field('template.spec.restartPolicy', oneOf('Never')),
@@ -184,7 +206,14 @@ export const workloadChecks: Checks = {
   'batch.CronJobSpec': [
     required('schedule'),
     field('schedule', cronSchedule),
-    since(29, onCreate(field('schedule', matching(/^(?!.*TZ)/, 'not name a time zone; timeZone does that')))),
+    since(
+      29,
+      when(
+        '',
+        (_, { current }) => !namesZone(current),
+        field('schedule', matching(/^(?!.*TZ)/, 'not name a time zone; timeZone does that')),
+      ),
+    ),
     since(25, field('timeZone', timeZone)),
     fields(['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit'], nonNegative),
     forbidden('jobTemplate.spec.selector'),

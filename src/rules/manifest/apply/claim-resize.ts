@@ -24,7 +24,11 @@ export const claimResizeRefused: Rule = {
       const [old = 0n, next = 0n] = [before, after].map((claim) => parseQuantity(valueAt(claim, CLAIM_SIZE)));
       if (problem) {
         const message = sentenceOf(resource.body, [problem]);
-        yield traced(upgrade, { resource, path: problem.path, message, fix: (key) => wayThrough(resource, key) });
+        const change = { before: valueAt(before, CLAIM_SIZE), after: valueAt(after, CLAIM_SIZE) };
+        yield {
+          ...traced(upgrade, { resource, path: CLAIM_SIZE, message, fix: (key) => wayThrough(resource, key) }),
+          change,
+        };
       } else if (next > old && mayGrow(upgrade, asString(valueAt(before, 'spec.storageClassName'))) === undefined) {
         const why = 'its storage class was not seen, and is taken to allow expansion';
         yield { what: `whether ${describeResource(resource)} can grow`, why };

@@ -48,13 +48,15 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
     return { what: `spec.volumeName of ${describeResource(resource)}`, why };
   }
   const changes = related.map((changed) => describeChange(prediction, path, changed));
-  return traced(upgrade, {
+  const detection = traced(upgrade, {
     resource,
     path,
     related,
     message: `${formatPath(path)} ${says}, and ${listOf(changes, 3)}.`,
     fix: (key) => wayThrough(resource, key),
   });
+  const change = { before: valueAt(before, path), after: valueAt(after, path) };
+  return SHOWN.test(formatPath(path)) && !STAND_INS.includes(change.before) ? { ...detection, change } : detection;
 }
 
 function describeChange({ before, after }: Prediction, field: FieldPath, path: FieldPath): string {

@@ -28,20 +28,23 @@ export const listEntriesMerged: Rule = {
   effect: 'regression',
   title: 'The client-side patch loses a list entry',
   explanation:
-    'Helm 3 and Argo CD merge variables by name and ports by number alone. Where two entries share that key, in the old manifest or the new, the patch merges them into one or deletes both, and the upgrade still succeeds.',
+    'Helm 3 and Argo CD merge variables by name and ports by number alone. Where two entries share that key, in the old manifest or the new, the patch merges them into one or deletes both, and the upgrade still succeeds. A lost container port is a warning.',
   example: 'A UDP port is added with the number of a TCP port, and never reaches the Service.',
   remedy: 'Avoid the duplicate, apply server-side, or correct the live object after the upgrade.',
   *check(upgrade) {
     for (const { resource, engine, endpoint, before, fresh, after, refusals, recreated } of predictionsOf(upgrade)) {
       if (!before || recreated || refusals.length > 0 || appliesServerSide(engine) || engine.replace) continue;
       for (const { says, ...place } of casualties({ before, wanted: fresh, after }, endpoint.shape, [])) {
-        yield traced(upgrade, {
+        const detection = traced(upgrade, {
           ...place,
           resource,
           message: `${describeField(fresh, place.path.slice(0, -1))} ${says}.`,
           fix: (key) =>
             `Avoid the duplicate in ${placeToEdit(upgrade, key)}, or put the entry right after the upgrade:\n${kubectl('edit', resource)}`,
         });
+        // A container listens whether or not its port is listed; only what refers to the port by name is hit.
+        const isContainerPort = resource.kind !== 'Service' && place.path.at(-2) === 'ports';
+        yield isContainerPort ? { ...detection, effect: 'breaking' } : detection;
       }
     }
   },

@@ -141,6 +141,8 @@ function oldFaultsOf({ old, resource, engine }: Submission, endpoint: Endpoint):
 function endpointOf(resource: Resource, upgrade: Upgrade): Endpoint | undefined {
   const minor = minorOf(upgrade.cluster.kubeVersion);
   const shape = shapeOfKind(resource, minor);
+  // Some policy formats borrow apiVersion and kind, and never reach a cluster.
+  if (shape?.open && resource.body.metadata === undefined) return undefined;
   return shape && { groupKind: groupKindOf(resource), shape, minor, mayGrow: (name) => mayGrow(upgrade, name) };
 }
 
