@@ -12,6 +12,8 @@ export interface Setting {
 export interface InertKey extends Setting {
   /** Whether it made a difference to the old chart. */
   readonly before: 'alive' | 'inert' | 'unproven';
+  /** The old chart printed the value. The new one tests the key, and drops the value. */
+  readonly stillTested?: boolean;
   /** The value is only the old chart's default. */
   readonly copied: boolean;
   /** The highest key above it that the new chart does not read at all, or else the key itself. */

@@ -1,9 +1,10 @@
 import type { Chart } from '../model/chart';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, own, sameJson } from '../model/json';
 import { memoize } from '../model/memoize';
-import { type FieldPath, valueAt } from '../model/path';
+import { type FieldPath, formatPath, valueAt } from '../model/path';
 import { mergeValues } from '../model/values';
 import type { Setting } from '../model/values-evidence';
+import { listOf } from '../model/words';
 import { defaultsOf } from '../yaml/chart-values';
 
 export function settingsOf(values: JsonObject, prefix: FieldPath = []): Setting[] {
@@ -28,6 +29,13 @@ export function withSettings(values: JsonObject, settings: readonly { path: Fiel
     else parent[nameOf(path)] = value;
   }
   return root;
+}
+
+export function listKeys(keys: readonly { path: FieldPath }[], limit?: number): string {
+  return listOf(
+    keys.map(({ path }) => formatPath(path)),
+    limit,
+  );
 }
 
 export function nameOf(path: FieldPath): string {

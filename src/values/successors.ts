@@ -1,6 +1,6 @@
 import type { Chart } from '../model/chart';
 import { groupBy, uniqueBy } from '../model/collections';
-import { isObject } from '../model/json';
+import { type JsonObject, isObject } from '../model/json';
 import { type FieldPath, formatPath, startsWithPath, valueAt } from '../model/path';
 import { valuesEntryOf } from '../registry/charts';
 import type { Knowledge } from '../registry/knowledge';
@@ -8,7 +8,7 @@ import { stepsOf } from '../registry/patterns';
 import { markOn } from './marks';
 import { mentionsOf } from './mentions';
 import type { ChangedLine } from './output';
-import { allDefaultsOf, nameOf, parentsOf, settingsOf } from './settings';
+import { allDefaultsOf, isBlank, mountsOf, nameOf, parentsOf, settingsOf } from './settings';
 
 /** A key of the new chart that may have taken over from a lost one. */
 export interface Candidate {
@@ -17,6 +17,8 @@ export interface Candidate {
   readonly named: boolean;
   /** The old chart did not know it. */
   readonly isNew: boolean;
+  /** The new chart lists or mentions it. Any other key can only lie in a free-form map. */
+  readonly isKnown: boolean;
   /** The share of words that the two keys have in common. */
   readonly likeness: number;
 }
@@ -27,47 +29,64 @@ const VAGUE_WORDS = new Set(['enabled', 'enable', 'create', 'name', 'config']);
 /** Gives the candidates for a lost key, likeliest first. */
 export function candidateFinder(old: Chart, next: Chart, knowledge: Knowledge): (key: FieldPath) => Candidate[] {
   const known = keysOf(next);
-  const [knownNow, knownBefore] = [known, keysOf(old)].map((keys) => new Set(keys.map(formatPath)));
-  const defaults = allDefaultsOf(next);
-  const byWord = groupBy(
-    known.flatMap((path) => wordsOf([nameOf(path)]).map((word) => ({ word, path }))),
-    ({ word }) => word,
-  );
-  const takesValue = (path: FieldPath): boolean => {
-    const fallback = valueAt(defaults, path);
-    return !isObject(fallback) || Object.keys(fallback).length === 0;
-  };
+  const knownNow = new Set(known.map(formatPath));
+  const knownBefore = new Set(keysOf(old).map(formatPath));
+  const movesOf = moveFinder(known, knownNow, allDefaultsOf(next));
 
   return (key) => {
-    const named = namedSuccessors(key, [next, old], knowledge);
-    // A key moves on its own or with one above it.
-    const moves = [...parentsOf(key), key].flatMap((from) =>
-      wordsOf(from.slice(from === key ? -2 : -1)).flatMap((word) =>
-        (byWord.get(word) ?? []).map(({ path: to }) => ({ from, to, path: [...to, ...key.slice(from.length)] })),
-      ),
-    );
-    const plausible = moves.filter(({ from, to, path }) =>
-      knownNow?.has(formatPath(path))
-        ? takesValue(path)
-        : nameOf(from) === nameOf(to) || (takesValue(to) && isObject(valueAt(defaults, to))),
-    );
-    const candidates = uniqueBy([...named, ...plausible.map(({ path }) => path)], formatPath)
-      .filter((path) => !startsWithPath(path, key))
-      .concat(known.filter((path) => path.length === key.length + 1 && startsWithPath(path, key)))
-      .map((path) => ({
-        path,
-        named: named.includes(path),
-        isNew: !knownBefore?.has(formatPath(nearestKnown(path, knownNow))),
-        likeness: likenessOf(key, path),
-      }));
-    const rank = ({ named, isNew, likeness, path }: Candidate): number =>
-      Number(named) * 2 + Number(isNew) / 4 + Number(knownNow?.has(formatPath(path))) / 10 + likeness;
-    return candidates.filter(({ named, likeness }) => named || likeness >= 0.4).sort((a, b) => rank(b) - rank(a));
+    const named = [...remounted(key, old, next), ...namedSuccessors(key, [next, old], knowledge)];
+    const candidates = uniqueBy([...named, ...movesOf(key)], formatPath).map((path) => {
+      const nearestKnown = [...parentsOf(path), path].findLast((above) => knownNow.has(formatPath(above))) ?? path;
+      const [isNew, isKnown] = [!knownBefore.has(formatPath(nearestKnown)), knownNow.has(formatPath(path))];
+      return { path, named: named.includes(path), isNew, isKnown, likeness: likenessOf(key, path) };
+    });
+    // A key that the old chart knew by another name already had a job of its own.
+    const isFree = ({ isNew, path }: Candidate): boolean => isNew || nameOf(path) === nameOf(key);
+    return candidates
+      .filter((one) => formatPath(one.path) !== formatPath(key) && (one.named || (one.likeness >= 0.4 && isFree(one))))
+      .sort((a, b) => rankOf(b) - rankOf(a));
   };
 }
 
-function nearestKnown(path: FieldPath, known: ReadonlySet<string> | undefined): FieldPath {
-  return [...parentsOf(path), path].findLast((key) => known?.has(formatPath(key))) ?? path;
+function rankOf({ named, isNew, isKnown, likeness }: Candidate): number {
+  return Number(named) * 2 + Number(isNew) / 4 + Number(isKnown) / 10 + likeness;
+}
+
+/** A key moves on its own, or along with one above it, to a key that shares a word with it. */
+function moveFinder(
+  known: readonly FieldPath[],
+  knownNames: ReadonlySet<string>,
+  defaults: JsonObject,
+): (key: FieldPath) => FieldPath[] {
+  const byWord = groupBy(
+    known.flatMap((path) => wordsOf(path.slice(-2)).map((word) => ({ word, path }))),
+    ({ word }) => word,
+  );
+  const sharingWord = (path: FieldPath): Set<FieldPath> =>
+    new Set(wordsOf(path.slice(-2)).flatMap((word) => byWord.get(word)?.map((entry) => entry.path) ?? []));
+  const canTake = (to: FieldPath, path: FieldPath, from: FieldPath): boolean => {
+    const [holder, present] = [valueAt(defaults, to), valueAt(defaults, path)];
+    if (knownNames.has(formatPath(path))) return !isObject(present) || isBlank(present);
+    return isObject(holder)
+      ? isBlank(holder) || nameOf(to) === nameOf(from)
+      : isBlank(holder) && nameOf(to) === nameOf(from);
+  };
+  return (key) =>
+    [...parentsOf(key), key].flatMap((from) =>
+      [...sharingWord(from)].flatMap((to) => {
+        const path = [...to, ...key.slice(from.length)];
+        return canTake(to, path, from) ? [path] : [];
+      }),
+    );
+}
+
+/** The same key of the same subchart, under its new alias. */
+function remounted(key: FieldPath, old: Chart, next: Chart): FieldPath[] {
+  const owner = mountsOf(old).findLast(({ prefix }) => startsWithPath(key, prefix));
+  const taken = new Set(mountsOf(old).map(({ prefix }) => formatPath(prefix)));
+  return mountsOf(next)
+    .filter(({ prefix, chart }) => chart.name === owner?.chart.name && !taken.has(formatPath(prefix)))
+    .map(({ prefix }) => [...prefix, ...key.slice(owner?.prefix.length)]);
 }
 
 function keysOf(chart: Chart): FieldPath[] {
@@ -108,18 +127,18 @@ export function matchOf(
   before: readonly ChangedLine[],
   after: readonly ChangedLine[],
 ): { samePlace: boolean } | undefined {
-  const { named, isNew, likeness } = candidate;
+  const { named, isNew, isKnown, likeness } = candidate;
   const overlaps = (placeOf: (line: ChangedLine) => string): boolean => {
     const [ours, theirs] = [new Set(before.map(placeOf)), new Set(after.map(placeOf))];
     const shared = [...ours].filter((place) => theirs.has(place)).length;
-    return (
-      shared > 0 && shared * 2 >= Math.min(ours.size, theirs.size) && shared * 5 >= Math.max(ours.size, theirs.size)
-    );
+    const larger = Math.max(ours.size, theirs.size);
+    // A value may gain a use or two. Whole objects share many places with any other object.
+    return shared > 0 && (larger <= 4 || shared >= larger * 0.6);
   };
   const inSameObject =
     overlaps((line) => `${line.objectName} ${spotOf(line)}`) || overlaps((line) => `${line.file} ${spotOf(line)}`);
   if (inSameObject || ((named || likeness >= ALIKE) && overlaps(spotOf))) return { samePlace: true };
-  return named || (isNew && likeness >= 0.8) ? { samePlace: false } : undefined;
+  return named || (isNew && isKnown && likeness >= 0.8) ? { samePlace: false } : undefined;
 }
 
 /** A line without a key of its own, such as an argument, is told by how it starts. */

@@ -3,9 +3,8 @@ import { formatPath } from '../../model/path';
 import { locateValue } from '../../model/values';
 import { valuesEntryOf } from '../../registry/charts';
 import { markOn } from '../../values/marks';
-import { allDefaultsOf, isDefault, settingsOf } from '../../values/settings';
+import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
 import type { Rule } from '../rule';
-import { listKeys } from './wording';
 
 const LONGEST_QUOTE = 240;
 

@@ -1,8 +1,7 @@
 import { groupBy } from '../../model/collections';
 import { formatPath } from '../../model/path';
-import { allDefaultsOf, isDefault, settingsOf } from '../../values/settings';
+import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
 import type { Rule } from '../rule';
-import { listKeys } from './wording';
 
 export const valuesDropped: Rule = {
   id: 'values-dropped',

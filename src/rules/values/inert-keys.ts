@@ -5,9 +5,9 @@ import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
 import type { InertKey } from '../../model/values-evidence';
 import { counted, listOf } from '../../model/words';
-import { allDefaultsOf, isBlank, parentsOf } from '../../values/settings';
+import { allDefaultsOf, isBlank, listKeys, parentsOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';
-import { listKeys, remedyFor } from './wording';
+import { remedyFor } from './wording';
 
 type Fate = 'lost' | 'unproven' | 'unlisted' | 'leftover' | 'unused';
 
@@ -40,6 +40,8 @@ function byRoot(
 }
 
 function ignores(keys: readonly InertKey[]): string {
+  if (keys.every((key) => key.stillTested))
+    return `The new chart still tests, but no longer uses, the value of ${listKeys(keys)}`;
   const root = keys.find((key) => key.root.length < key.path.length)?.root;
   return root
     ? `The new chart reads nothing under ${formatPath(root)}, so it ignores ${listKeys(keys)}`

@@ -2,6 +2,7 @@ import { formatPath } from '../../model/path';
 import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
 import { type Complaint, complaintsIn } from '../../values/failure';
+import { type Misfit, misfitBehind } from '../../values/misfits';
 import type { Rule } from '../rule';
 
 export const renderFailed: Rule = {
@@ -19,12 +20,13 @@ export const renderFailed: Rule = {
     if (renderFailure === undefined) return;
     const { chart, values } = upgrade.new;
     for (const complaint of complaintsIn(renderFailure, chart?.name ?? '', values.merged)) {
-      const { path, template } = complaint;
+      const misfit = chart && misfitBehind(complaint, chart, values.merged);
+      const { path, template } = { ...complaint, ...misfit };
       yield {
         path,
         location: (path && locateValue(values, path)) ?? (template === undefined ? undefined : { file: template }),
-        message: messageFor(complaint),
-        fix: fixFor(complaint, upgrade),
+        message: messageFor(complaint) + (misfit ? ` ${describeMisfit(misfit)}` : ''),
+        fix: fixFor({ ...complaint, path }, upgrade),
       };
     }
     yield { what: 'the new objects', why: 'the new chart does not render' };
@@ -35,11 +37,15 @@ function messageFor({ kind, path = [], reason, template = 'a template' }: Compla
   const key = formatPath(path);
   const sentence = reason.replace(/\.?$/, '.');
   if (kind === 'schema') return `The chart's schema refuses ${key || 'the values'}: ${sentence}`;
-  if (kind === 'refusal') return `The chart refuses ${key || 'the values'}, in ${template}: ${sentence}`;
+  if (kind === 'refusal') return `${template} refuses the values: ${sentence}`;
   if (!key) return `Helm stops with: ${sentence}`;
   return kind === 'missing'
     ? `${key} has no value, and ${template} reads a key below it: ${sentence}`
     : `${template} cannot use the value of ${key}: ${sentence}`;
+}
+
+function describeMisfit({ path, given, expected }: Misfit): string {
+  return `You set ${formatPath(path)} to a ${given}, and the new chart's default there is a ${expected}.`;
 }
 
 function fixFor({ kind, path = [] }: Complaint, { evidence }: Upgrade): string | undefined {

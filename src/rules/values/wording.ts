@@ -1,16 +1,8 @@
-import { type FieldPath, formatPath } from '../../model/path';
+import { formatPath } from '../../model/path';
 import { secretsInValues } from '../../model/secrets';
 import type { InertKey, Setting } from '../../model/values-evidence';
-import { listOf } from '../../model/words';
-import { withSettings } from '../../values/settings';
+import { listKeys, withSettings } from '../../values/settings';
 import { formatYaml } from '../../yaml/format';
-
-export function listKeys(keys: readonly { path: FieldPath }[], limit?: number): string {
-  return listOf(
-    keys.map(({ path }) => formatPath(path)),
-    limit,
-  );
-}
 
 export function mayBeSecret(setting: Setting): boolean {
   return secretsInValues(withSettings({}, [setting])).length > 0;

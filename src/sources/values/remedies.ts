@@ -125,6 +125,6 @@ async function surveyNewKeys({ bench, old }: Charts): Promise<(loss: Loss) => Ca
   );
   return ({ key, lines }) => {
     const path = lines.map((line) => feeders.get(spotIn(line))).find(Boolean);
-    return path && { path, named: false, isNew: true, likeness: likenessOf(key.path, path) };
+    return path && { path, named: false, isNew: true, isKnown: true, likeness: likenessOf(key.path, path) };
   };
 }
