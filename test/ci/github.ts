@@ -41,13 +41,9 @@ export async function runSteps(steps, context, { cwd, env }) {
   return { code: 0, log };
 }
 
-export async function runAction(folder, given, context, { cwd, apiUrl }) {
-  const action = readYaml('action.yml');
-  const fieldOfEach = (mapping, field) =>
-    Object.fromEntries(Object.entries(mapping).map(([name, entry]) => [name, entry[field]]));
-  const inner = { ...context, inputs: interpolate({ ...fieldOfEach(action.inputs, 'default'), ...given }, context) };
+export function runnerEnv(folder, apiUrl) {
   const RUNNER_TEMP = temporaryFolder({ summary: '' });
-  const env = {
+  return {
     RUNNER_TEMP,
     GITHUB_ACTION_PATH: folder,
     GITHUB_API_URL: apiUrl,
@@ -56,6 +52,14 @@ export async function runAction(folder, given, context, { cwd, apiUrl }) {
     GITHUB_SERVER_URL: 'https://github.example.invalid',
     GITHUB_STEP_SUMMARY: join(RUNNER_TEMP, 'summary'),
   };
+}
+
+export async function runAction(folder, given, context, { cwd, apiUrl }) {
+  const action = readYaml('action.yml');
+  const fieldOfEach = (mapping, field) =>
+    Object.fromEntries(Object.entries(mapping).map(([name, entry]) => [name, entry[field]]));
+  const inner = { ...context, inputs: interpolate({ ...fieldOfEach(action.inputs, 'default'), ...given }, context) };
+  const env = runnerEnv(folder, apiUrl);
   const result = await runSteps(action.runs.steps, inner, { cwd, env });
   const summary = readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8');
   return { ...result, summary, ...interpolate(fieldOfEach(action.outputs, 'value'), inner) };

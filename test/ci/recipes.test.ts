@@ -6,7 +6,7 @@ import { builtClone } from '../install/clone';
 import { startCluster } from '../support/cluster';
 import { temporaryFolder } from '../support/files';
 import { ROOT, execute } from '../support/programs';
-import { readYaml, runAction, startCommentsApi } from './github';
+import { readYaml, runAction, runSteps, runnerEnv, startCommentsApi } from './github';
 import { startGitopsRepo } from './gitops-repo';
 
 let project, repo, api, PATH;
@@ -23,6 +23,17 @@ describe('the GitHub Action', () => {
     const github = { token: 'workflow', event: { pull_request: { number: 7, base: { sha: repo.base } } } };
     const cwd = commit ? await repo.checkout(commit) : context.runner.workspace;
     return runAction(project, inputs, { github, ...context }, { cwd, apiUrl: api.url });
+  }
+
+  /** The step that comments, without the audit before it. */
+  function comment(inputs) {
+    const step = readYaml('action.yml').runs.steps.find(({ name }) => name === 'Comment');
+    const context = {
+      inputs: { comment: 'true', ...inputs },
+      github: { event: { pull_request: { number: 7 } } },
+      steps: { check: { outputs: { reports: temporaryFolder({ 'report.md': 'PASS' }) } } },
+    };
+    return runSteps([step], context, { env: runnerEnv(project, api.url) });
   }
 
   test('fails a breaking bump at its pin, and keeps one comment up to date through later pushes', async () => {
@@ -45,7 +56,7 @@ describe('the GitHub Action', () => {
     async (token) => {
       const quoting = { user: { id: 3, type: 'User' }, body: '<!-- hermes-check: default -->\nquoted' };
       api.comments.push(...Array.from({ length: 120 }, (_, id) => ({ id, ...quoting })));
-      for (const key of ['default', 'default', 'staging']) await push(repo.base, { token, 'comment-key': key });
+      for (const key of ['default', 'default', 'staging']) await comment({ token, 'comment-key': key });
       expect(api.comments.filter(({ body }) => body !== quoting.body).map(({ id }) => id)).toEqual([120, 121]);
     },
   );

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createReadStream, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, createReadStream, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -43,6 +43,14 @@ function pathWithoutNode(engine) {
   return bin;
 }
 
+/** The install from a folder pays for a real `npm ci`. Here that one command links to the checkout's packages instead. */
+function withQuickNpm() {
+  const npm = '#!/bin/sh\nif [ "$1" = ci ]; then ln -s "$PACKAGES" node_modules; else PATH=${PATH#*:} npm "$@"; fi\n';
+  const bin = temporaryFolder({ npm });
+  chmodSync(join(bin, 'npm'), 0o755);
+  return { PATH: `${bin}:${process.env.PATH}`, PACKAGES: join(ROOT, 'node_modules') };
+}
+
 beforeAll(async () => {
   [built, folder] = await Promise.all([builtClone(), freshClone('my clone')]);
   await succeed('npm', ['run', 'archive'], { cwd: built });
@@ -71,7 +79,7 @@ describe.each(['helm3', 'helm4'])('%s installs the plugin', (engine) => {
   });
 
   test('from a git URL, and updates it', BUILDS, async () => {
-    const [helm, origin] = [newHelm(engine), await freshClone()];
+    const [helm, origin] = [newHelm(engine, withQuickNpm()), await freshClone()];
     expectSuccess(await helm.install(`file://${origin}`));
     await helm.expectToWork();
 
