@@ -22,6 +22,11 @@ const LONGEST_PART = 700;
 const CUT = '…';
 const LET_THROUGH = 'NOT BLOCKED (warn-only)';
 
+/** `shop at 1a2b3c4`, with any commit or digest cut short. */
+export function describeChange(name: string, revision: string | undefined): string {
+  return revision ? `${name} at ${revision.replace(/(?<=^|:)([\da-f]{7})[\da-f]{33,}$/, '$1')}` : name;
+}
+
 /** The verdict, then as many findings as fit, then their waivers. */
 export function verdictMessage(decision: Decision, wording: Wording): string {
   for (let count = MOST_ITEMS; ; count--) {

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { describeSync, howToWaive } from '../../controllers/argocd/hook';
+import { howToWaive } from '../../controllers/argocd/hook';
 import { type Invocation, readInvocation } from '../../controllers/argocd/invocation';
 import { checkInvocation, generateManifests } from '../../controllers/argocd/plugin';
 import { type Decision, decide, parseFloor } from '../../controllers/decision';
 import { isMissingBaseline } from '../../controllers/deployed';
-import { failureMessage, verdictMessage } from '../../controllers/message';
+import { describeChange, failureMessage, verdictMessage } from '../../controllers/message';
 import { type PluginSettings, readPluginSettings } from '../../gitops/argocd/plugin';
 import { CheckError, messageOf } from '../../model/errors';
 import { Sources } from '../../sources/cache';
@@ -60,7 +60,9 @@ export function argocdCommand(): Command {
 
 async function runPlugin(options: SidecarOptions): Promise<void> {
   const invocation = readInvocation(process.env, process.cwd());
-  const subject = describeSync(invocation.app.name, invocation.revision);
+  // A source that never answers must leave time to fall back on the live objects.
+  process.env.HERMES_CHECK_TIMEOUT ??= String(options.deadline / 2);
+  const subject = describeChange(invocation.app.name, invocation.revision);
   const run = { invocation, options, sources: new Sources(), deadline: expireAfter(options.deadline) };
   try {
     const generating = Promise.race([generateManifests(invocation, run.sources), run.deadline]);

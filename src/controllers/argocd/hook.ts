@@ -7,6 +7,7 @@ import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
 import { WAIVER_ANNOTATION } from '../../verdict/waiver-annotations';
 import type { Gate } from '../gate';
+import { describeChange } from '../message';
 import { APPLICATIONS, USUAL_NAMESPACE, comingSources, controllerNamespaceOf, deployedSources } from './application';
 import { checkSync } from './check';
 import { openDestination } from './destination';
@@ -30,7 +31,7 @@ export async function applicationGate(
   const [coming, deployed] = [comingSources(application), deployedSources(application)];
   const fromGit = coming.find((source) => !remoteChartOf(source));
   return {
-    subject: describeSync(name, coming[0]?.revision),
+    subject: describeChange(name, coming[0]?.revision),
     howToWaive: howToWaive(fromGit !== undefined),
     folder: fromGit && (await openSource(fromGit, setting)),
     async check(extras) {
@@ -41,10 +42,6 @@ export async function applicationGate(
       return checkSync(name, { application, instanceName, next, whole: true, synced, destination }, extras);
     },
   };
-}
-
-export function describeSync(name: string, revision: string | undefined): string {
-  return revision ? `${name} at ${revision.replace(/(?<=^|:)([\da-f]{7})[\da-f]{33,}$/, '$1')}` : name;
 }
 
 /** Argo CD keeps a failed render until the revision changes, which an annotation does not do. */

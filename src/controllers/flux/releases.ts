@@ -30,7 +30,7 @@ export interface ReleaseSetting {
   readonly lookup: Lookup;
 }
 
-export function releaseTarget(helmRelease: Resource): string {
+function releaseTarget(helmRelease: Resource): string {
   const { namespace, releaseName } = releaseNames(helmRelease);
   return `${namespace}/${releaseName}`;
 }

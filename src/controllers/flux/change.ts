@@ -1,0 +1,93 @@
+import { checkUpgrade } from '../../check';
+import { doubtsOf, joinDoubts } from '../../gitops/doubts';
+import { specOf, textOf } from '../../gitops/fields';
+import { kustomizationEngine } from '../../gitops/flux/kustomization';
+import { ENCRYPTED, namespaceOf } from '../../gitops/flux/references';
+import { FLUX_KUSTOMIZATION, HELM_RELEASE } from '../../gitops/kinds';
+import { engineFor } from '../../kubernetes/engine/settings';
+import { expectedOnly } from '../../model/errors';
+import type { NotChecked } from '../../model/finding';
+import { withValueAt } from '../../model/path';
+import { type Results, joinResults } from '../../model/report';
+import type { Side } from '../../model/request';
+import { type Resource, describeResource, groupKindOf, keyOf, withBody } from '../../model/resource';
+import { mapParallel } from '../../sources/parallel';
+import { redactResults } from '../../verdict/redact';
+import { waiversOnPin } from '../../verdict/waiver-annotations';
+import { appliedManifest } from '../applied';
+import { missingBaseline, readSurroundings } from '../deployed';
+import { inventoryOf } from './live';
+import { type ReleaseSetting, checkRelease, checkUninstall } from './releases';
+
+/** A Kustomization's own objects, then what follows from its HelmReleases and from the objects that it prunes. */
+export async function checkChange(
+  kustomization: Resource,
+  built: readonly Resource[],
+  setting: ReleaseSetting,
+): Promise<Results> {
+  const { cluster } = setting.flux;
+  const target = `kustomization/${namespaceOf(kustomization)}/${kustomization.name}`;
+  const namespace = textOf(specOf(kustomization).targetNamespace) ?? 'default';
+  const engine = kustomizationEngine(kustomization);
+  const inventory = inventoryOf(kustomization);
+  const live = await readSurroundings(cluster, namespace, built, inventory);
+  if (live.blindness) return joinResults([{ notChecked: [missingBaseline(live.blindness, target)] }]);
+
+  const applied = new Set(inventory.map(keyOf));
+  const deployed = live.objects.filter((object) => applied.has(keyOf(object)));
+  const sealed = new Set(built.filter(isSealed).map(live.keyOf));
+  const sideOf = (objects: readonly Resource[]): Side => ({
+    kind: 'manifests',
+    resources: objects.filter((object) => !sealed.has(live.keyOf(object))),
+  });
+  const before = deployed.map((object) => appliedManifest(object, 'kustomize-controller'));
+  const request = { ...setting.extras, target, releaseName: kustomization.name, namespace, engine };
+  const own = await checkUpgrade(
+    { ...request, old: applied.size > 0 ? sideOf(before) : undefined, new: sideOf(built) },
+    cluster,
+  );
+
+  const wanted = new Set(built.map(live.keyOf));
+  const pruned = deployed.filter((object) => !wanted.has(keyOf(object)) && engineFor(engine, object, object).prune);
+  const consequences = await checkConsequences(built, pruned, target, setting);
+
+  const { unknown, secrets } = joinDoubts(built.map(doubtsOf));
+  const notChecked = [...unknown, ...built.flatMap(unseenIn)].map((entry) => ({ ...entry, target }));
+  const all = joinResults([own, { notChecked, waivers: waiversOnPin(kustomization, '*') }, ...consequences]);
+  return redactResults(all, { values: [{ secrets: [...secrets] }], resources: [] });
+}
+
+export function isSealed({ body }: Resource): boolean {
+  return body.sops !== undefined;
+}
+
+/** One that cannot be checked keeps the gate shut, and hides none of the others. */
+function checkConsequences(
+  built: readonly Resource[],
+  pruned: readonly Resource[],
+  target: string,
+  setting: ReleaseSetting,
+): Promise<Partial<Results>[]> {
+  const releases = built.filter((object) => groupKindOf(object) === HELM_RELEASE);
+  // A controller neither upgrades nor uninstalls what is suspended.
+  const active = [...releases, ...pruned].filter((object) => specOf(object).suspend !== true);
+  return mapParallel(active, (object) =>
+    (object.live ? checkDeletion(object, setting) : checkRelease(object, setting)).catch((error: unknown) => ({
+      notChecked: [{ what: describeResource(object), why: expectedOnly(error).message, target, blocking: true }],
+    })),
+  );
+}
+
+async function checkDeletion(live: Resource, setting: ReleaseSetting): Promise<Partial<Results>> {
+  if (groupKindOf(live) === HELM_RELEASE) return checkUninstall(live, setting);
+  if (groupKindOf(live) !== FLUX_KUSTOMIZATION) return {};
+  const { deletionPolicy = 'MirrorPrune', prune } = specOf(live);
+  if (deletionPolicy === 'Orphan' || (deletionPolicy === 'MirrorPrune' && prune !== true)) return {};
+  return checkChange(withBody(live, withValueAt(live.body, ['spec', 'prune'], true)), [], setting);
+}
+
+function unseenIn(object: Resource): NotChecked[] {
+  if (isSealed(object)) return [{ what: `changes to ${describeResource(object)}`, why: ENCRYPTED }];
+  if (groupKindOf(object) !== FLUX_KUSTOMIZATION) return [];
+  return [{ what: `what ${describeResource(object)} applies`, why: 'it needs a gate of its own' }];
+}

@@ -1,0 +1,306 @@
+// `gate` with only the shipped rights, on a real API server with Flux's own CRDs. No controller runs: the tests write
+// the status that one would, and serve its artifacts.
+import { createHash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { cpSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { Header, create as createTar } from 'tar';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { parseManifests } from '../../src/yaml/manifests';
+import { parseYaml } from '../../src/yaml/parse';
+import { IN_CLUSTER, prepareForArgo } from '../support/argo';
+import { startHelmRepository } from '../support/chart-servers';
+import { startCluster } from '../support/cluster';
+import { temporaryFolder, writeFiles } from '../support/files';
+import { ROOT, hermesCheck, succeed } from '../support/programs';
+import { below, deployByHand, gitRepository, shopChart, waiverConfig } from './shop';
+
+vi.setConfig({ testTimeout: 480_000 });
+
+const shipped = (path) => readFileSync(join(ROOT, 'deploy', path), 'utf8');
+const artifacts = new Map();
+const artifactServer = createServer(({ url }, response) => response.end(artifacts.get(url)));
+
+let cluster, charts, asGate, asHook;
+beforeAll(async () => {
+  const versions = [{}, { version: '1.1.0', tag: 'two' }, { version: '2.0.0', tier: 'api' }];
+  [cluster, charts] = await Promise.all([
+    startCluster(),
+    startHelmRepository(versions.map((values) => temporaryFolder(shopChart(values)))),
+    once(artifactServer.listen(0, '127.0.0.1'), 'listening'),
+  ]);
+  const flux = parseManifests(await succeed('flux', ['install', '--export']), 'flux');
+  await apply(
+    flux.filter(({ kind }) => ['CustomResourceDefinition', 'Namespace'].includes(kind)).map(({ body }) => body),
+  );
+  await prepareForArgo(cluster);
+  for (const folder of ['flux', 'argocd/hook']) await cluster.kubectl(['apply', '-k', `deploy/${folder}`]);
+  asGate = await cluster.kubeconfigOfAccount('flux-system', 'hermes-check-gate');
+  asHook = await cluster.kubeconfigOfAccount('hermes-check', 'hermes-check-hook');
+});
+afterAll(async () => {
+  artifactServer.close();
+  charts?.stop();
+  await cluster?.stop();
+});
+
+function apply(items) {
+  const flags = ['apply', '--server-side', '--field-manager=kustomize-controller', '-f-'];
+  return cluster.kubectl(flags, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+}
+
+function setStatus(namespace, object, status) {
+  const patch = JSON.stringify({ status });
+  return cluster.kubectl(['-n', namespace, 'patch', object, '--subresource=status', '--type=merge', '-p', patch]);
+}
+
+async function gate(args, kubeconfig) {
+  const log = join(temporaryFolder(), 'termination-log');
+  const result = await hermesCheck([...args, `--termination-log=${log}`], { env: { KUBECONFIG: kubeconfig } });
+  return { ...result, message: readFileSync(log, 'utf8') };
+}
+
+function expectVerdict({ code, message }, expectedCode, pattern) {
+  expect(message).toMatch(expectedCode === 0 ? /^(?:PASSED|NOT BLOCKED)/ : /^BLOCKED/);
+  expect(message).toMatch(pattern);
+  expect(code).toBe(expectedCode);
+}
+
+describe('before a Flux Kustomization', () => {
+  const jobArguments = () =>
+    parseManifests(shipped('flux/shop/job.yaml'), 'job')[0].body.spec.template.spec.containers[0].args;
+  const release = (edit = () => {}) => {
+    const [repository, helmRelease] = parseManifests(shipped('flux/shop/app/release.yaml'), 'release').map(
+      ({ body }) => body,
+    );
+    repository.spec.url = charts.url;
+    edit(helmRelease.spec, helmRelease.spec.chart.spec);
+    return [repository, helmRelease];
+  };
+  const stream = (objects) => objects.map((object) => `---\n${JSON.stringify(object)}\n`).join('');
+  const cache = (tier) => ({
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name: 'cache', namespace: 'default' },
+    spec: {
+      selector: { matchLabels: { tier } },
+      template: { metadata: { labels: { tier } }, spec: { containers: [{ name: 'cache', image: 'cache:one' }] } },
+    },
+  });
+
+  async function publish(archive, digest = `sha256:${createHash('sha256').update(archive).digest('hex')}`) {
+    const path = `/${randomUUID()}.tar.gz`;
+    artifacts.set(path, archive);
+    const url = `http://127.0.0.1:${artifactServer.address().port}${path}`;
+    const artifact = { url, path, digest, revision: `main@sha1:${'a'.repeat(40)}`, lastUpdateTime: new Date() };
+    await setStatus('flux-system', 'gitrepository/flux-system', { artifact });
+  }
+
+  /** Commits `objects` to a copy of the shipped example, and runs its Job's command with the stamp that it generates. */
+  async function run(objects, files = {}, more = []) {
+    const repo = temporaryFolder();
+    cpSync(join(ROOT, 'deploy/flux/shop'), join(repo, 'shop'), { recursive: true });
+    writeFiles(repo, { 'shop/app/release.yaml': stream(objects), ...files });
+    await publish(createTar({ cwd: repo, gzip: true, sync: true }, readdirSync(repo)).read());
+    const built = parseManifests(await succeed('kustomize', ['build', join(repo, 'shop')]), 'gate');
+    const stamp = temporaryFolder(built.find(({ kind }) => kind === 'ConfigMap').body.data);
+    return gate([...jobArguments().map((each) => each.replace('=/stamp', `=${stamp}`)), ...more], asGate);
+  }
+
+  beforeAll(async () => {
+    const source = {
+      apiVersion: 'source.toolkit.fluxcd.io/v1',
+      kind: 'GitRepository',
+      metadata: { name: 'flux-system', namespace: 'flux-system' },
+      spec: { url: 'https://git.example.com/fleet', interval: '1m' },
+    };
+    await cluster.kubectl(['apply', '-f', 'deploy/flux/kustomizations.yaml']);
+    await apply([source]);
+  });
+
+  it('passes the first install', async () => {
+    expectVerdict(await run([...release(), cache('one')]), 0, /flux-system\/shop at main@sha1:a{7}: /);
+  });
+
+  describe('once it is installed', () => {
+    beforeAll(async () => {
+      await succeed('helm', ['install', 'shop', 'shop', `--repo=${charts.url}`, '--version=1.0.0'], {
+        env: cluster.env,
+      });
+      await apply([...release(), cache('one')]);
+      const entries = [
+        { id: 'default_shop_source.toolkit.fluxcd.io_HelmRepository', v: 'v1' },
+        { id: 'default_shop_helm.toolkit.fluxcd.io_HelmRelease', v: 'v2' },
+        { id: 'default_cache_apps_Deployment', v: 'v1' },
+      ];
+      await setStatus('flux-system', 'kustomization/shop', { inventory: { entries } });
+    });
+    const at = (version) => release((_, chart) => (chart.version = version));
+
+    it('passes a safe upgrade and blocks an immutable change, in a release or in a plain object', async () => {
+      expectVerdict(await run([...at('1.1.0'), cache('one')]), 0, /nothing found/);
+      const blocked = await run([...at('2.0.0'), cache('two')]);
+      expectVerdict(blocked, 1, /\(2 errors[^]*spec\.selector[^]*resource: Deployment\/default\/shop\n/);
+      expect(blocked.message).toContain('Deployment default/cache (shop/app/release.yaml:');
+      expect(blocked.stdout).toContain('default/shop 1.0.0 → 2.0.0');
+      expectVerdict(await run(at('2.0.0'), {}, ['--warn-only']), 0, /warn-only[^]*spec\.selector/);
+    });
+
+    it('takes values from the same commit, and honours its waiver', async () => {
+      const metadata = { name: 'values', namespace: 'default' };
+      const values = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'values.yaml': 'storage: false' } };
+      const objects = [values, ...release((spec) => (spec.valuesFrom = [{ kind: 'ConfigMap', name: 'values' }]))];
+      expectVerdict(await run(objects), 1, /data-deleted/);
+      const waiver = waiverConfig('data-deleted', 'PersistentVolumeClaim/shop-data');
+      expectVerdict(await run(objects, { 'shop/.hermes-check.yaml': waiver }), 0, /1 waived/);
+    });
+
+    it('lets the live Secret stand in for an encrypted one', async () => {
+      const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'sealed', namespace: 'default' } };
+      await apply([{ ...secret, stringData: { 'values.yaml': 'storage: false' } }]);
+      const sealed = { ...secret, data: { 'values.yaml': 'ENC[AES256_GCM,data:x,type:str]' }, sops: { mac: 'ENC[x]' } };
+      const objects = [sealed, ...release((spec) => (spec.valuesFrom = [{ kind: 'Secret', name: 'sealed' }]))];
+      expectVerdict(await run(objects), 1, /\(1 error[^]*data-deleted[^]*Secret default\/sealed: it is SOPS-encrypted/);
+    });
+
+    it('reads a chart from the artifact', async () => {
+      const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+      const objects = release((spec) => (spec.chart.spec = { chart: './charts/shop', sourceRef }));
+      expectVerdict(await run(objects, below('charts/shop', shopChart({ tier: 'api' }))), 1, /spec\.selector/);
+    });
+
+    it('sees the uninstall behind a removed or renamed HelmRelease', async () => {
+      expectVerdict(await run([cache('one')]), 1, /data-deleted[^]*default\/shop-data/);
+      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /Flux uninstalls the release first/);
+    });
+
+    it('sees what a pruned Kustomization takes with it', async () => {
+      const [, { body: example }] = parseManifests(shipped('flux/kustomizations.yaml'), 'example');
+      await apply(['parent', 'child'].map((name) => ({ ...example, metadata: { name, namespace: 'flux-system' } })));
+      const owns = (name, id) =>
+        setStatus('flux-system', `kustomization/${name}`, { inventory: { entries: [{ id, v: 'v1' }] } });
+      await owns('parent', 'flux-system_child_kustomize.toolkit.fluxcd.io_Kustomization');
+      await owns('child', 'default_shop-data__PersistentVolumeClaim');
+      const result = await run([cache('one')], {}, ['--kustomization=parent']);
+      expectVerdict(result, 1, /data-deleted[^]*default\/shop-data/);
+    });
+
+    it('blocks when it cannot see: a file outside the stamp, a chart that is gone, releases that it may not read', async () => {
+      const files = {
+        'shop/app/kustomization.yaml': { resources: ['release.yaml', 'cache.yaml'] },
+        'shop/app/cache.yaml': cache('one'),
+      };
+      expectVerdict(await run(release(), files), 2, /later changes to shop\/app\/cache\.yaml/);
+      expectVerdict(await run(at('9.0.0')), 2, /HelmRelease default\/shop: could not pull shop 9\.0\.0/);
+      const [, elsewhere] = release((spec) => (spec.storageNamespace = 'flux-system'));
+      const other = { ...elsewhere, metadata: { name: 'other', namespace: 'default' } };
+      expectVerdict(await run([...release(), other]), 2, /HelmRelease default\/other: .*forbidden/);
+    });
+
+    it('leaves alone a release that is reconciled and does not change', async () => {
+      const ready = { type: 'Ready', status: 'True', reason: 'Done', message: '', lastTransitionTime: new Date() };
+      await setStatus('default', 'helmrelease/shop', { observedGeneration: 1, conditions: [ready] });
+      const unchanged = await run(release());
+      expectVerdict(unchanged, 0, /nothing found/);
+      expect(unchanged.stdout).not.toContain('default/shop 1.0.0');
+      expectVerdict(await run(at('2.0.0')), 1, /spec\.selector/);
+    });
+  });
+
+  it('refuses an artifact with another digest, or one that leads out of its folder', async () => {
+    const check = () => gate(['gate', '--kustomization=shop'], asGate);
+    await publish(gzipSync('anything'), `sha256:${'0'.repeat(64)}`);
+    expectVerdict(await check(), 2, /does not have the digest/);
+
+    const climbing = Buffer.alloc(1536);
+    new Header({ path: '../escaped', type: 'File', size: 0, mode: 0o644 }).encode(climbing);
+    await publish(gzipSync(climbing));
+    expectVerdict(await check(), 2, /could not unpack/);
+
+    const linking = temporaryFolder();
+    symlinkSync(join(ROOT, 'deploy/flux/shop'), join(linking, 'shop'));
+    await publish(createTar({ cwd: linking, gzip: true, sync: true }, ['shop']).read());
+    expectVerdict(await check(), 2, /shop\/app does not exist/);
+  });
+});
+
+describe('as a PreSync hook', () => {
+  it('checks the running sync of a native Helm source with values from git', async () => {
+    const repo = gitRepository({ 'values.yaml': 'tag: one' });
+    const chart = {
+      repoURL: charts.url,
+      chart: 'shop',
+      targetRevision: '*',
+      helm: { valueFiles: ['$git/values.yaml'] },
+    };
+    const sources = [chart, { repoURL: 'https://git.example.com/fleet', ref: 'git' }];
+    const patch = await deployByHand(cluster, 'native', temporaryFolder(shopChart()), [], {
+      spec: { sources, destination: { server: IN_CLUSTER, namespace: 'native' } },
+      status: { history: [{ sources, revisions: ['1.0.0', repo.first] }] },
+    });
+    const sync = async (version, files, options = {}) => {
+      const syncResult = { sources, revisions: [version, repo.commit(files)] };
+      await patch({ operation: { sync: options }, status: { operationState: { phase: 'Running', syncResult } } });
+      return gate(
+        ['gate', '--application=argocd/native', `--mirror=https://git.example.com/fleet=${repo.folder}`],
+        asHook,
+      );
+    };
+
+    expectVerdict(await sync('1.1.0', {}), 0, /native at 1\.1\.0/);
+    expectVerdict(await sync('2.0.0', {}), 1, /spec\.selector/);
+    expectVerdict(await sync('1.1.0', { 'values.yaml': 'storage: false' }, { prune: true }), 1, /data-deleted/);
+    const waiver = waiverConfig('data-deleted', 'PersistentVolumeClaim/native-data');
+    expectVerdict(await sync('1.1.0', { '.hermes-check.yaml': waiver }), 0, /1 waived/);
+  });
+
+  it('blocks without its Application', async () => {
+    expectVerdict(await gate(['gate', '--application=none'], asHook), 2, /there is no Application argocd\/none/);
+  });
+});
+
+describe('the manifests in deploy/', () => {
+  const dryRun = (args, input = '') =>
+    cluster.kubectl(['apply', '--dry-run=server', '--validate=strict', ...args], input);
+
+  it('pass a server dry run', async () => {
+    const notManifests = /kustomization\.yaml|plugin\.yaml|chart-values\.yaml|-patch\.yaml|\.hermes-check\.yaml/;
+    const files = ['argocd', 'flux', 'reader']
+      .flatMap((folder) =>
+        readdirSync(join(ROOT, 'deploy', folder), { recursive: true }).map((file) => `deploy/${folder}/${file}`),
+      )
+      .filter((file) => file.endsWith('.yaml') && !notManifests.test(file));
+    expect(await dryRun(files.flatMap((file) => ['-f', file]))).toContain('job.batch/shop-gate');
+    expect(await dryRun(['-k', 'deploy/flux/shop'])).toMatch(/configmap\/shop-stamp-\w+/);
+  });
+
+  it("add the same sidecar to the repo-server through Kustomize and through Argo CD's chart", async () => {
+    const labels = { app: 'repo-server' };
+    const volumes = ['var-files', 'plugins'].map((name) => ({ name, emptyDir: {} }));
+    const pod = { containers: [{ name: 'argocd-repo-server', image: 'argocd' }], volumes };
+    const folder = temporaryFolder({
+      'kustomization.yaml': { namespace: 'argocd', resources: ['server.yaml'], components: ['deploy/argocd'] },
+      'server.yaml': {
+        apiVersion: 'apps/v1',
+        kind: 'Deployment',
+        metadata: { name: 'argocd-repo-server' },
+        spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: pod } },
+      },
+    });
+    cpSync(join(ROOT, 'deploy'), join(folder, 'deploy'), { recursive: true });
+    expect(await dryRun(['-k', folder])).toContain('deployment.apps/argocd-repo-server');
+
+    const { containers, volumes: added } = parseYaml(shipped('argocd/repo-server-patch.yaml'), 'patch').spec.template
+      .spec;
+    const { repoServer } = parseYaml(shipped('argocd/chart-values.yaml'), 'values');
+    expect(repoServer).toMatchObject({ extraContainers: containers, volumes: added });
+  });
+
+  it('grant nothing but reading', () => {
+    const files = ['reader/role.yaml', 'argocd/rbac.yaml', 'argocd/hook/rbac.yaml', 'flux/rbac.yaml'];
+    const rules = files.flatMap((file) => parseManifests(shipped(file), file)).flatMap(({ body }) => body.rules ?? []);
+    expect(new Set(rules.flatMap(({ verbs }) => verbs))).toEqual(new Set(['get', 'list']));
+  });
+});
