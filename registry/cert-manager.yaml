@@ -102,5 +102,6 @@ deprecations:
     deprecatedIn: '1.15'
     replacement: crds.enabled
     replacementSince: '1.15'
-    advice: Set crds.enabled instead, and crds.keep to say whether the CRDs stay on uninstall.
+    rewrite: true
+    advice: crds.keep, which is true unless you set it, says whether the CRDs stay on uninstall.
     source: https://github.com/cert-manager/website/blob/master/content/docs/releases/release-notes/release-notes-1.15.md

@@ -57,7 +57,10 @@ export function planMigration(files: readonly UserFile[], knowledge: Knowledge, 
         done.map(({ use }) => use),
         knowledge,
       );
-      const rewritten = done.map(({ use, to }) => ({ location: use.locate(), text: `${subjectOf(use)} to ${to}` }));
+      const rewritten = done.map(({ use }) => ({
+        location: use.locate(),
+        text: `${subjectOf(use)} to ${use.entry.replacement}`,
+      }));
       return {
         texts,
         rewritten,
@@ -111,11 +114,12 @@ function sortUses(
     if ('obstacle' in rewrite) {
       if (stageOf(use.entry, versions) !== 'upcoming') sorted.leftAlone.push(leaving(use, rewrite.obstacle));
     } else if (tooOld) {
-      const text = `${describePin(use.project, tooOld)} cannot read ${rewrite.to}; upgrade it to ${use.entry.replacementSince} first.`;
+      const text = `${describePin(use.project, tooOld)} cannot read ${use.entry.replacement}; upgrade it to ${use.entry.replacementSince} first.`;
       sorted.refused.push({ location: use.locate(), text });
     } else {
       const { origin, path, part } = rewrite.spot;
-      sorted.wanted.push({ use, origin, part, to: rewrite.to, path: [...origin.prefix, ...path] });
+      const newParent = rewrite.newParent && [...origin.prefix, ...rewrite.newParent];
+      sorted.wanted.push({ use, origin, part, to: rewrite.to, path: [...origin.prefix, ...path], newParent });
     }
   }
   return sorted;
@@ -125,10 +129,10 @@ function spliceAll(wanted: readonly Wanted[]): { splices: Map<string, Splice[]>;
   const all: ReturnType<typeof spliceAll> = { splices: new Map(), made: [], declined: [] };
   for (const [{ text, offset }, group] of groupBy(wanted, ({ origin }) => origin.document)) {
     const edits = uniqueBy(group, ({ path, part }) => JSON.stringify([path, part]));
-    const { splices, declined } = editDocument(text, edits);
+    const { text: edited, declined } = editDocument(text, edits);
     const { file } = group[0].origin;
     const inFile = all.splices.get(file) ?? [];
-    for (const splice of splices) inFile.push({ ...splice, start: splice.start + offset, end: splice.end + offset });
+    if (edited !== text) inFile.push({ start: offset, end: offset + text.length, text: edited });
     if (inFile.length > 0) all.splices.set(file, inFile);
     for (const edit of edits) {
       const why = declined.get(edit);

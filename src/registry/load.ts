@@ -5,7 +5,7 @@ import type { FieldPath } from '../model/path';
 import { parseMap } from '../yaml/documents';
 import { validated } from '../yaml/validate';
 import { REGISTRY_VERSION, type RegistryFile, type SurfaceType, type WrittenEntry } from './format';
-import { isPathPattern, renamedStep } from './patterns';
+import { isPathPattern, routeBetween } from './patterns';
 import { isAtLeast } from './versions';
 
 /** Reads and checks one registry file. The first fault is thrown, with its line. */
@@ -51,7 +51,11 @@ function* faultsOf(entry: WrittenEntry): Generator<[keyof WrittenEntry, string]>
   else if (entry.replacementKind)
     yield ['rewrite', 'a change of kind is more than a rename, so it cannot be rewritten'];
   else if (names.some((name) => name.endsWith('*'))) yield ['rewrite', 'a name that ends in * cannot be rewritten'];
-  else if (NAMED_BY_PATH.includes(surface) && !entry.equals && !names.every((name) => renamedStep(name, replacement))) {
-    yield ['rewrite', `a rewrite renames the last key of a path, and ${replacement} lies elsewhere`];
+  else if (
+    NAMED_BY_PATH.includes(surface) &&
+    !entry.equals &&
+    !names.every((name) => routeBetween(name, replacement))
+  ) {
+    yield ['rewrite', `a rewrite cannot move a key to ${replacement}: not into or out of a list, a * or itself`];
   }
 }

@@ -57,9 +57,12 @@ export function fitsWildcard(text: string, pattern: string): boolean {
   return text.slice(from).endsWith(last);
 }
 
-/** The new last step, when `replacement` differs from `name` in nothing else. */
-export function renamedStep(name: string, replacement: string): string | undefined {
+/** The way from one path to another: so many keys up, then down these. There is none into or out of a list's items. */
+export function routeBetween(name: string, replacement: string): { up: number; down: string[] } | undefined {
   const [before, after] = [stepsOf(name), stepsOf(replacement)];
-  const siblings = before.length === after.length && before.slice(0, -1).every((step, index) => step === after[index]);
-  return siblings ? after.at(-1) : undefined;
+  const fork = before.findIndex((step, index) => step !== after[index]);
+  if (fork < 0 || fork === after.length) return undefined;
+  const [left, down] = [before.slice(fork), after.slice(fork)];
+  const isPlain = [...left, ...down].every((step) => step !== EVERY_ITEM && step !== EVERY_KEY);
+  return isPlain ? { up: left.length, down } : undefined;
 }

@@ -1,11 +1,13 @@
+import type { FieldPath } from '../model/path';
 import { listOf } from '../model/words';
 import { type FileOrigin, isFileOrigin } from './files';
-import { matchesOf, renamedStep, setsAny } from './patterns';
+import { matchesOf, routeBetween, setsAny } from './patterns';
 import type { Spot, Use } from './uses/use';
 
 /** The text to write at a spot, or why a person has to do it. */
 export type Rewrite =
-  { readonly spot: Spot & { origin: FileOrigin }; readonly to: string } | { readonly obstacle: string };
+  | { readonly spot: Spot & { origin: FileOrigin }; readonly to: string; readonly newParent?: FieldPath }
+  | { readonly obstacle: string };
 
 export function rewriteOf({ entry, resource, spot, obstacle }: Use): Rewrite {
   const { name, surface, replacement, rewrite } = entry;
@@ -21,5 +23,10 @@ export function rewriteOf({ entry, resource, spot, obstacle }: Use): Rewrite {
     return { obstacle: `it must set ${onlyIfSet.join(' or ')} first` };
 
   const isPath = spot.part === 'key' && (surface === 'field' || surface === 'values-key');
-  return { spot: { ...spot, origin: spot.origin }, to: (isPath && renamedStep(name, replacement)) || replacement };
+  const route = isPath ? routeBetween(name, replacement) : undefined;
+  const inFile = { ...spot, origin: spot.origin };
+  if (!route) return { spot: inFile, to: replacement };
+  const { up, down } = route;
+  const newParent = up > 1 || down.length > 1 ? [...spot.path.slice(0, -up), ...down.slice(0, -1)] : undefined;
+  return { spot: inFile, to: down.at(-1) ?? replacement, newParent };
 }

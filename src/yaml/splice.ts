@@ -1,4 +1,4 @@
-import { type Scalar, isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { type Pair, type ParsedNode, type Scalar, type YAMLMap, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { FieldPath } from '../model/path';
 import { resolvePlainScalar } from './scalars';
 import { decodeText } from './text';
@@ -22,31 +22,51 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   return pieces.join('') + text.slice(from);
 }
 
-export type Respell = (path: FieldPath, part: 'key' | 'value', to: string) => Splice | undefined;
+/** A document as it is written, with the place of each node. */
+export function nodesOf(text: string): ParsedNode | null {
+  // Go ends a line at a lone carriage return too, and this parser does not.
+  return parseDocument(text.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', uniqueKeys: false }).contents;
+}
+
+/** A key with its value, and the map that holds it. */
+export interface Member {
+  readonly map: YAMLMap.Parsed;
+  readonly pair: Pair<ParsedNode, ParsedNode | null>;
+}
+
+/** Aliases and merge keys are not followed. */
+export function nodeAt(root: ParsedNode | null, path: FieldPath): ParsedNode | null | undefined {
+  const step = path.at(-1);
+  if (step === undefined) return root;
+  if (typeof step === 'string') return memberAt(root, path)?.pair.value;
+  const list = nodeAt(root, path.slice(0, -1));
+  return isSeq(list) ? list.items[step] : undefined;
+}
+
+export function memberAt(root: ParsedNode | null, path: FieldPath): Member | undefined {
+  const map = nodeAt(root, path.slice(0, -1));
+  if (!isMap(map)) return undefined;
+  const pair = map.items.findLast(({ key }) => isScalar(key) && key.value === path.at(-1));
+  return pair && { map, pair };
+}
+
+type Respell = (path: FieldPath, part: 'key' | 'value', to: string) => Splice | undefined;
 
 /** Finds the splices that respell keys and values of one document. One that only an alias leads to has none. */
 export function respellerOf(text: string): Respell {
-  // Go ends a line at a lone carriage return too, and this parser does not.
-  const { contents } = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { schema: 'failsafe', uniqueKeys: false });
+  const root = nodesOf(text);
   return (path, part, to) => {
-    let entry: { key?: unknown; value?: unknown } | undefined = { value: contents };
-    for (const step of path) {
-      const node: unknown = entry?.value;
-      if (typeof step === 'number') entry = isSeq(node) ? { value: node.items[step] } : undefined;
-      else entry = isMap(node) ? node.items.findLast(({ key }) => isScalar(key) && key.value === step) : undefined;
-    }
-    const node = entry?.[part];
-    return isScalar(node) ? spliceOf(node, to) : undefined;
+    const node = part === 'key' ? memberAt(root, path)?.pair.key : nodeAt(root, path);
+    if (!isScalar(node) || node.type === 'BLOCK_FOLDED' || node.type === 'BLOCK_LITERAL') return undefined;
+    return { start: node.range[0], end: node.range[1], text: spell(to, node.type) };
   };
 }
 
-/** It keeps the scalar's quotes, and adds some only where the new text would not be read as itself. */
-function spliceOf({ range, type }: Scalar, to: string): Splice | undefined {
-  if (!range || type === 'BLOCK_FOLDED' || type === 'BLOCK_LITERAL') return undefined;
-  const [start, end] = range;
-  if (type === 'QUOTE_SINGLE') return { start, end, text: `'${to.replaceAll("'", "''")}'` };
-  const isPlain = type === 'PLAIN' && /^\w[\w./-]*$/.test(to) && resolvePlainScalar(to) === to;
-  return { start, end, text: isPlain ? to : JSON.stringify(to) };
+/** It keeps the style of quotes, and adds some only where the text would not be read as itself. */
+export function spell(text: string, style: Scalar['type']): string {
+  if (style === 'QUOTE_SINGLE') return `'${text.replaceAll("'", "''")}'`;
+  const isPlain = style === 'PLAIN' && /^\w[\w./-]*$/.test(text) && resolvePlainScalar(text) === text;
+  return isPlain ? text : JSON.stringify(text);
 }
 
 type Encoder = (text: string) => Buffer;

@@ -41,7 +41,7 @@ test.each([
   ['  - surface: flag\n    name: a\n    deprecatedIn: 2.0.0\n    removedIn: 1.0.0\n', /^r.yaml:7: .*comes before/],
   ['  - surface: field\n    name: spec..a\n', /^r.yaml:5: spec..a is not a path/],
   ['  - surface: field\n    name: spec.a\n    rewrite: true\n', /^r.yaml:6: rewrite needs a replacement/],
-  ['  - { surface: field, name: a.b, replacement: c.b, rewrite: true }\n', /^r.yaml:4: .*lies elsewhere/],
+  ['  - { surface: field, name: a.b, replacement: a.b.c, rewrite: true }\n', /^r.yaml:4: .*cannot move a key/],
   ['  - { surface: rbac-verb, name: get }\n', /^r.yaml:4: .*needs the resources/],
 ])('a fault is named at its line: %j', (entries, message) => {
   expect(() => parseRegistry(HEAD + entries, 'r.yaml')).toThrow(message);

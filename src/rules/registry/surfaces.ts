@@ -85,7 +85,7 @@ export const deprecatedValuesKey = surfaceRule({
   explanation:
     "Your values set a key that the registry, or the chart's own registry file, lists as deprecated. It is looked for in values files, --set flags, HelmReleases, Applications, helmfiles and stored releases.",
   example: 'A HelmRelease of cert-manager sets installCRDs, which crds.enabled replaces.',
-  remedy: 'Set the new key. `hermes-check migrate` renames a key that stays under the same parent.',
+  remedy: 'Set the new key. `hermes-check migrate` does it where the value stays the same.',
 });
 
 export const removedValuesKey = surfaceRule({
