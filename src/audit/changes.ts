@@ -4,7 +4,7 @@ import { CheckError, expectedOnly } from '../model/errors';
 import { type Json, sameJson } from '../model/json';
 import { type Results, type Target, joinResults } from '../model/report';
 import type { Side } from '../model/request';
-import { keyOf } from '../model/resource';
+import { type Resource, indexByKey, keyOf } from '../model/resource';
 import { type Comparing, compare } from './compare';
 import { checkEnding, deployedSide } from './ending';
 import { type AuditOptions, type Job, instantJob } from './job';
@@ -49,7 +49,14 @@ function onlyDeclares({ payload: { objects, missing = [], pins } }: Unit): boole
 
 async function hasChanged({ old, new: next, deletes }: Pair): Promise<boolean> {
   if (!old || !next) return next !== undefined && !onlyDeclares(next);
-  return deletes === true || !sameJson(await inputsOf(old), await inputsOf(next));
+  return deletes === true || movesInstruction(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
+}
+
+/** Whether the cluster serves an instruction's new API version concerns the unit that applies it. */
+function movesInstruction(old: Unit, next: Unit): boolean {
+  const before = indexByKey(old.payload.objects?.filter(isInstruction) ?? []);
+  const moves = (object: Resource): boolean => (before.get(keyOf(object)) ?? object).apiVersion !== object.apiVersion;
+  return next.payload.objects?.some(moves) ?? false;
 }
 
 async function inputsOf(unit: Unit): Promise<Json> {

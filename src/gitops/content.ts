@@ -1,4 +1,5 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { CheckError } from '../model/errors';
 import type { Json } from '../model/json';
 import type { Location } from '../model/location';
 import type { Pin } from '../model/report';
@@ -42,6 +43,8 @@ export function chartContent(sources: Sources, chart: RemoteChart, location: () 
 }
 
 export function gitContent(repo: Repo, source: GitSource, path: string, location: () => Location): Content {
+  if (/^\.\.(?:\/|$)/.test(join('.', path)))
+    throw new CheckError(`${path} leads outside the repository, so it is not read`, location());
   const root = localRoot(repo, source, path);
   if (root) return localContent(root, path, location);
   const { url, revision } = source;

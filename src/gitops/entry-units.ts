@@ -72,7 +72,7 @@ export async function kustomizationUnits(
       identity: `${file}#${chart.name}`,
     }));
   };
-  return build().catch((error) => [
+  return build().catch((error: unknown) => [
     unitAt(name, file, engine, { ...failedPayload(reasonFor(error), reachedInputs), files: [file] }),
   ]);
 }

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { unique } from '../model/collections';
 import { CheckError, expectedOnly } from '../model/errors';
 import type { NotChecked } from '../model/finding';
 import { type Json, asObject } from '../model/json';
@@ -90,10 +89,9 @@ export function builtPayload(
   };
 }
 
-/** A change to an instruction is a change to the unit that it declares, but its API version matters here. */
+/** A change to an instruction is a change to the unit that it declares. */
 function inputsOf(objects: readonly Resource[]): Json {
-  const apis = unique(objects.filter(isInstruction).map(({ apiVersion, kind }) => `${apiVersion}/${kind}`));
-  return [objects.filter((object) => !isInstruction(object)).map(({ body }) => body), apis.sort()];
+  return objects.filter((object) => !isInstruction(object)).map(({ body }) => body);
 }
 
 /** For `.catch`: the reason for a failure that concerns one unit alone. */

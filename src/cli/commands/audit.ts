@@ -2,9 +2,6 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditOptions } from '../../audit/job';
 import { type Shard, parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
-import type { Config } from '../../config/config';
-import { CheckError } from '../../model/errors';
-import { type Mirrors, isOnThisMachine } from '../../sources/cache/address';
 import { printable } from '../../report/paint';
 import { withObjectsOption } from '../context';
 import { collect, collectList, collectPairs } from '../options';
@@ -50,7 +47,7 @@ export function auditCommand(): Command {
       options,
       async ({ config, knowledge, kubeVersion, objects }, judgement) => {
         const { audit } = await import('../../audit/audit');
-        const mirrors = mirrorsOf(config, options);
+        const mirrors = { ...config.mirrors, ...Object.fromEntries(options.mirror ?? []) };
         const results = await audit(folder, {
           ...options,
           mirrors,
@@ -66,13 +63,6 @@ export function auditCommand(): Command {
       folder,
     ),
   );
-}
-
-/** A pull request can edit the config file that is found in the repo, so that one may not name a folder. */
-function mirrorsOf({ mirrors = {} }: Config, options: Options): Mirrors {
-  const folder = options.config ? undefined : Object.values(mirrors).find(isOnThisMachine);
-  if (folder) throw new CheckError(`the config file's mirror ${folder} is a folder; give it with --mirror`);
-  return { ...mirrors, ...Object.fromEntries(options.mirror ?? []) };
 }
 
 /** An audit can take minutes, so a CI log gets a line for each target too. */

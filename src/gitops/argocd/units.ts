@@ -4,8 +4,7 @@ import type { Location } from '../../model/location';
 import type { Side } from '../../model/request';
 import { type Resource, inNamespace } from '../../model/resource';
 import type { ValuesInput } from '../../model/values';
-import { type RemoteChart, isExactVersion } from '../../sources/cache';
-import { withoutCredentials, withoutSlash } from '../../sources/cache/address';
+import { withoutCredentials } from '../../sources/cache/address';
 import { buildStage } from '../../sources/kustomize';
 import { stageDigest } from '../../sources/kustomize/run';
 import { type Content, type Folder, chartContent, existing, folderIn, gitContent } from '../content';
@@ -13,11 +12,12 @@ import { locationIn, locationOf, textOf } from '../fields';
 import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
 import { builtPayload, failedPayload, folderDigest, reasonFor, renderedPayload } from '../payload';
-import { type GitSource, type Repo, fetchRoot, isRange, localRoot } from '../repo';
+import { type GitSource, type Repo, fetchRoot, localRoot } from '../repo';
 import type { Declared, Payload, Unit } from '../unit';
 import { type ArgoSource, applicationEngine, deletesItsObjects, identityOf, sourcesOf } from './application';
 import { helmValues } from './helm';
 import { stageSource } from './kustomize';
+import { remoteChartOf } from './remote-chart';
 import {
   type SourceContext,
   directoryObjects,
@@ -96,23 +96,6 @@ function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean)
       (fetch ? await fetchRoot(repo, git) : undefined);
     return root && folderIn(root, '.');
   };
-}
-
-/** The chart that a source pulls from a repository or a registry; undefined for a git source. */
-export function remoteChartOf(source: ArgoSource): RemoteChart | undefined {
-  const { url, revision } = gitSourceOf(source);
-  const name = textOf(source.value.chart);
-  // A Helm repository's address without a scheme is an OCI registry's.
-  if (name)
-    return {
-      repository: url.includes('://') ? url : `oci://${url}`,
-      name,
-      version: revision === 'HEAD' ? '*' : revision,
-    };
-  if (!url.startsWith('oci://')) return undefined;
-  const mark = revision.includes(':') ? '@' : ':';
-  const reference = isExactVersion(revision) || isRange(revision) ? undefined : mark + revision;
-  return { repository: dirname(withoutSlash(url)), name: basename(url), version: revision, reference };
 }
 
 function contentOf(source: ArgoSource, repo: Repo): Content {

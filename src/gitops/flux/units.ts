@@ -55,7 +55,7 @@ export async function helmReleaseUnit(declared: Declared, context: FluxContext):
       doubts: read.doubts,
     };
   };
-  const payload = await make().catch((error) =>
+  const payload = await make().catch((error: unknown) =>
     failedPayload(reasonFor(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
   );
   return {
@@ -160,7 +160,7 @@ async function kustomizationPayload(kustomization: Resource, { repo, lookup }: F
     const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
     return builtPayload(substitute(resources, postBuild), files, missing);
   };
-  const payload = await make().catch((error) =>
+  const payload = await make().catch((error: unknown) =>
     failedPayload(reasonFor(error), () => [kustomization.body, reachedInputs()]),
   );
   return { ...payload, pins };
