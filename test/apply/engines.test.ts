@@ -94,7 +94,7 @@ describe('list-entries-merged', () => {
     [service, quic, '443/UDP will be missing'],
     [withEnv(info, region, debug), { [ENV]: [region, debug] }, 'LOG_LEVEL will be missing'],
     [withEnv(region, debug), { [ENV]: [info, region, debug] }, "LOG_LEVEL will have the other entry's value"],
-  ])('$kind: %j', (old, changes, text) => {
+  ])('$0.kind: $1', (old, changes, text) => {
     expect(findingsOfEdit(old, changes, helm3)).toMatchObject([
       { rule: 'list-entries-merged', message: expect.stringContaining(text) },
     ]);

@@ -36,7 +36,7 @@ describe.each(['helm3', 'helm4', 'argocd', 'flux'])('immutable-field-changed und
     [secret, { type: 'example.com/token' }, 'type'],
     [crd, { 'spec.scope': 'Cluster' }, 'spec.scope'],
     [crd, { 'spec.names.kind': 'Basket' }, 'spec.names.kind'],
-  ])('$kind: %j', (old, changes, path) => {
+  ])('$0.kind: $1', (old, changes, path) => {
     expect(findingsOfEdit(old, changes, { engine })).toMatchObject([
       { rule: 'immutable-field-changed', effect: 'rejected', path },
     ]);
@@ -47,7 +47,7 @@ describe.each(['helm3', 'helm4', 'argocd', 'flux'])('immutable-field-changed und
     [job, { 'spec.template.spec.hostNetwork': false, [`${CONTAINER}.resources`]: {}, [`${CONTAINER}.env`]: [] }],
     [configMap, { immutable: true, 'data.mode': 'slow' }],
     [service, { 'spec.type': 'NodePort', 'spec.clusterIP': '' }],
-  ])('look-alike $kind: %j', (old, changes) => {
+  ])('look-alike $0.kind: $1', (old, changes) => {
     expect(findingsOfEdit(old, changes, { engine })).toEqual([]);
   });
 });

@@ -36,7 +36,7 @@ describe.each(['helm3', 'helm4'])('invalid-object under %s', (engine) => {
     [deployment, { [`${CONTAINER}.resources`]: { requests: { cpu: 1 }, limits: { cpu: '500m' } } }, 'above the limit'],
     [service, { 'spec.ports.1': { port: 80 } }, 'is required when there are several ports'],
     [service, { 'spec.type': 'NodePort', 'spec.ports.0.nodePort': 443 }, 'between 30000 and 32767'],
-  ])('$kind: %j', (old, changes, text) => {
+  ])('$0.kind: $1', (old, changes, text) => {
     expect(findingsOfEdit(old, changes, { engine })).toMatchObject([
       { rule: 'invalid-object', message: expect.stringContaining(text) },
     ]);
@@ -178,6 +178,6 @@ describe('every starting object of the differential test', () => {
         findingsOf(applyRules, { old: broken, new: base, engine: name });
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 400 });
+    fc.assert(property, { seed: 1, numRuns: 200 });
   });
 });

@@ -4,7 +4,7 @@ import type { Problem } from '../problem';
 import { formatQuantity, parseQuantity } from '../quantity';
 import type { Field, ScalarType, Shape, StructShape } from './shape';
 
-export interface Decoded {
+interface Decoded {
   /** A copy without unknown fields, unreadable values, nulls and the zero values that Go cannot tell from absence. */
   readonly object: JsonObject;
   readonly problems: readonly Problem[];

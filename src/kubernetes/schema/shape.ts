@@ -6,7 +6,7 @@ export type Shape = ScalarShape | ListShape | MapShape | StructShape | typeof AN
 
 export const ANY = { is: 'any' } as const;
 
-export interface ScalarShape {
+interface ScalarShape {
   readonly is: 'scalar';
   readonly type: ScalarType;
   readonly values?: readonly string[];
@@ -22,7 +22,7 @@ export interface ListShape {
   readonly mergeKey?: string;
 }
 
-export interface MapShape {
+interface MapShape {
   readonly is: 'map';
   readonly item: Shape;
   /** Server-side apply treats it as one value. */

@@ -2,7 +2,7 @@ import { type Json, type JsonObject, asArray, asObject, isObject } from '../../m
 import type { FieldPath } from '../../model/path';
 import type { Shape, StructShape } from './shape';
 
-export interface Struct {
+interface Struct {
   readonly value: JsonObject;
   readonly shape: StructShape;
   readonly path: FieldPath;

@@ -27,7 +27,7 @@ export function sentenceOf(object: Json | undefined, problems: readonly [Problem
   return `${describeField(object, problems[0].path)} ${unique(problems.map(({ says }) => says)).join(', and ')}.`;
 }
 
-export interface Draft {
+interface Draft {
   readonly resource: Resource;
   readonly path: FieldPath;
   readonly related?: readonly FieldPath[];
