@@ -17,7 +17,7 @@ RUN apt-get update \
   && useradd --uid 999 --no-user-group --gid 0 --home-dir /tmp --no-create-home argocd
 COPY --from=argocd /usr/local/bin/helm /usr/local/bin/kustomize /usr/local/bin/
 COPY --from=build /src/package.json /src/LICENSE /opt/hermes-check/
-COPY --from=build /src/bin/hermes-check /opt/hermes-check/bin/
+COPY --from=build /src/bin /opt/hermes-check/bin
 COPY --from=build /src/dist /opt/hermes-check/dist
 COPY deploy/argocd/plugin.yaml /home/argocd/cmp-server/config/plugin.yaml
 RUN ln -s /opt/hermes-check/bin/hermes-check /usr/local/bin/hermes-check

@@ -53,6 +53,7 @@ export function argocdCommand(): Command {
   ];
   for (const option of options)
     generate.addOption(option.env(`HERMES_CHECK_${option.name().toUpperCase().replaceAll('-', '_')}`));
+  generate.addHelpText('after', '\nExample:\n  hermes-check argocd generate --floor data-loss');
   return new Command('argocd')
     .description('the Argo CD config-management plugin')
     .addCommand(generate.action(runPlugin));
