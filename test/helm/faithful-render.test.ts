@@ -57,8 +57,20 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
   });
 
   test('other random output is no change', async () => {
-    const random = chart(`${job('fixed', '{{ uuidv4 }}')}---\n${job('run-{{ randAlpha 8 | lower }}', 'a')}`);
+    const random = chart(
+      `${configMapTemplate('id: "{{ uuidv4 }}"')}\n---\n${job('run-{{ randAlpha 8 | lower }}', 'a')}`,
+    );
     expect((await diff(random, random)).findings).toEqual([]);
+  });
+
+  test('random output in an immutable field is refused like any other change', async () => {
+    const random = chart(job('fixed', '{{ uuidv4 }}'));
+    expect(raisedRules(await diff(random, random))).toEqual(['immutable-field-changed']);
+  });
+
+  test('a Job that is named after the time is a new Job, even if both renders agree on it', async () => {
+    const timed = (annotation) => chart(job('run-{{ now | date `2006` }}0101120000', annotation));
+    expect((await diff(timed('a'), timed('b'))).findings).toEqual([]);
   });
 
   test('a kind that the cluster lacks is a finding, not a failed render', async () => {
