@@ -144,3 +144,23 @@ describe('what Helm and the server showed', () => {
     expect(summary({ evidence, new: [configMap('a'), configMap('b')] })).toEqual(['server-refuses rejected a']);
   });
 });
+
+describe('a node port', () => {
+  const exposed = (name, nodePort = 30080) =>
+    object('v1', 'Service', name, { spec: { type: 'NodePort', ports: [{ port: 80, nodePort }] } });
+  const TAKEN = 'node-port-taken rejected shop-web';
+  const renamed = { old: exposed('shop'), new: exposed('shop-web') };
+
+  it('is still held by the Service that Helm has yet to delete', () => {
+    expect(summary(renamed)).toContain(TAKEN);
+    expect(summary({ ...renamed, new: exposed('shop-web', 30081) })).not.toContain(TAKEN);
+    expect(summary({ ...renamed, engine: 'argocd' })).not.toContain(TAKEN);
+    expect(summary({ ...renamed, live: [] })).toEqual([]);
+  });
+
+  it("may be held by a Service of the user's, unless the release has it already", () => {
+    const parts = { new: exposed('shop-web'), objects: exposed('mine') };
+    expect(summary(parts)).toEqual([TAKEN]);
+    expect(summary({ ...parts, old: parts.new })).toEqual([]);
+  });
+});

@@ -2,6 +2,7 @@ import type { Rule } from '../../rule';
 import { dataDeleted } from './data-deleted';
 import { databaseMajorVersion } from './database-version';
 import { serverRefuses } from './dry-run';
+import { nodePortTaken } from './node-ports';
 import { objectLeftBehind, objectRemoved } from './object-removed';
 import { objectNotOwned, objectTakenOver } from './ownership';
 import { flagAheadOfImage } from './pinned-image';
@@ -18,6 +19,7 @@ export const lifecycleRules: readonly Rule[] = [
   apiNotServed,
   storedApiNotServed,
   objectNotOwned,
+  nodePortTaken,
   serverRefuses,
   dataDeleted,
   volumesStranded,
