@@ -66,6 +66,13 @@ describe('selectors', () => {
       'selector-broken breaking shop',
     ]);
   });
+
+  it("are a warning when the chart turns a Service's selector away from its pods", () => {
+    const old = [relabelled.old, service('shop')];
+    const turned = { ...service('shop'), spec: { ...service('shop').spec, selector: { name: 'shop' } } };
+    expect(summary({ old, new: [relabelled.old, turned] })).toEqual(['selector-broken breaking shop']);
+    expect(summary({ old, new: [relabelled.new, turned] })).toEqual([]);
+  });
 });
 
 describe('metrics', () => {

@@ -1,6 +1,6 @@
 import { describeRequirement, meets, meetsAll } from '../../../kubernetes/label-selector';
 import { podTemplateOf } from '../../../kubernetes/pods';
-import { changesOf } from '../../../model/changes';
+import { type ResourcePair, changesOf } from '../../../model/changes';
 import { groupBy, unique } from '../../../model/collections';
 import { type JsonObject, asObject, asString } from '../../../model/json';
 import { memoize } from '../../../model/memoize';
@@ -10,7 +10,7 @@ import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import type { Detection, Rule } from '../../rule';
 import { successorOf } from '../lifecycle/removals';
-import { describePort, hasPort, portsOf } from './ports';
+import { describePort, hasPort, isService, portsOf } from './ports';
 import { type Selection, selectionsOf } from './selectors';
 import { dependantsOf, worldOf } from './world';
 
@@ -29,9 +29,10 @@ export const selectorBroken: Rule = {
     for (const source of dependantsOf(upgrade)) {
       for (const selection of selectionsOf(source)) yield* detect(upgrade, source, selection, true);
     }
-    for (const { new: source } of changesOf(upgrade).kept) {
-      for (const selection of selectionsOf(source)) {
-        for (const detection of detect(upgrade, source, selection, false)) yield { ...detection, effect: 'breaking' };
+    for (const pair of changesOf(upgrade).kept) {
+      for (const selection of selectionsOf(pair.new)) {
+        const found = [...detect(upgrade, pair.new, selection, false), ...strayed(upgrade, pair, selection)];
+        for (const detection of found) yield { ...detection, effect: 'breaking' };
       }
     }
   },
@@ -51,6 +52,17 @@ function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keeps
   } else if (matching.length > 0) {
     yield* lostPorts(source, selection, matched, matching);
   }
+}
+
+/** The chart changes a Service's selector to one that no pod meets, while the pods that it had stay. */
+function* strayed(upgrade: Upgrade, { old, new: next }: ResourcePair, selection: Selection): Generator<Detection> {
+  const [earlier] = isService(old) ? selectionsOf(old) : [];
+  if (!earlier || earlier.requirements.length === 0 || selection.requirements.length === 0) return;
+  const { before, after } = worldOf(upgrade);
+  if ([before.all, after.all, dependantsOf(upgrade)].some((objects) => matchesIn(objects, selection).length > 0))
+    return;
+  const left = matchesIn(before.all, earlier).flatMap((workload) => after.find(workload) ?? []);
+  if (left.length > 0) yield { resource: next, path: selection.path, ...explain(selection, left, left) };
 }
 
 function* lostPorts(
