@@ -26,6 +26,9 @@ export type Rendering = { output: string; failure?: undefined } | { output?: und
 const CHART_FAULT =
   /\/templates\/|values don't meet|requires kubeVersion|unable to build kubernetes objects|error (?:parsing|converting|unmarshaling)|type mismatch|library charts are not installable/;
 
+/** The render of an install stops at an object that exists already. The rules judge that, so Helm is told to go on. */
+const NOT_OWNED = /cannot be imported into the current release/;
+
 /** Helm must see no cluster but the stand-in. */
 const NO_CLUSTER: NodeJS.ProcessEnv = {
   ...Object.fromEntries(
@@ -76,7 +79,9 @@ async function againstStandIn(
     ...((await helmInUse()) === 'helm3' ? ['--validate'] : []),
   ];
   const standIn = await startStandIn({ ...view, apis: joinApis(view.apis, added) });
-  const finished = await template(flags, standIn.env).finally(() => standIn.close());
+  const finished = await template(flags, standIn.env)
+    .then((first) => (NOT_OWNED.test(first.stderr) ? template([...flags, '--take-ownership'], standIn.env) : first))
+    .finally(() => standIn.close());
 
   const unmapped = [...finished.stderr.matchAll(/no matches for kind "(\w+)" in version "([^"]+)"/g)];
   const extended = joinApis(
