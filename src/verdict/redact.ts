@@ -21,6 +21,9 @@ export interface SecretSources {
 
 const NAMING_FIELD = /^(?:name|\w+Name|namespace|key|image|kind|apiVersion|apiGroups?|resources|verbs|resourceNames)$/;
 
+const COMMAND_WORD =
+  /(?<=^| )(?:helm|kubectl|show|crds|apply|delete|label|annotate|patch|--[a-z-]+)(?=[ =]|$)|\borphan\b|\bkeep$/g;
+
 /** The net under every rule: whatever a message quotes, no secret leaves, and no name is hidden. */
 export function redactResults<Found extends Omit<Results, 'targets'>>(results: Found, sources: SecretSources): Found {
   const said = [results.findings.map(({ message, fix, change }) => ({ message, fix, change })), results.notChecked];
@@ -39,9 +42,15 @@ export function redactText(text: string, sources: SecretSources): string {
 function redactorFor(text: string, sources: SecretSources): (text: string) => string {
   const candidates = [...sources.values.flatMap(secretsInValues), ...sources.resources.flatMap(secretsInResource)];
   const found = secretsFoundIn(text, candidates);
-  const names = found.length > 0 ? namesIn(sources) : '';
+  const names = found.length > 0 ? [namesIn(sources), ...commandWordsIn(text)].join('\n') : '';
   const secrets = found.filter((secret) => !names.includes(secret));
   return (part) => hide(part, secrets);
+}
+
+/** A Secret may hold a word such as `helm` or `server`, and the commands to paste must still work. */
+function commandWordsIn(text: string): string[] {
+  const commands = text.match(/^(?:helm|kubectl) .*/gm) ?? [];
+  return commands.flatMap((line) => line.match(COMMAND_WORD) ?? []);
 }
 
 /** The names of objects, keys, variables, flags and images, as one text to search. */
