@@ -147,6 +147,13 @@ describe("a key of the user's Secret", () => {
     expect(summary({ old: parts.new, new: parts.new, objects: secret('db', {}) })).toEqual([]);
   });
 
+  it("is a warning in the release's own Secret, unless that is there to be filled", () => {
+    const shipping = (data) => ({ old: [parts.old, secret('db', data)], new: [parts.new, secret('db', data)] });
+    expect(summary(shipping({ password: 'a' }))).toEqual(['key-missing breaking db']);
+    expect(summary(shipping({ 'admin-password': 'a' }))).toEqual([]);
+    expect(summary(shipping({}))).toEqual([]);
+  });
+
   it('is not checked when the Secret was not shown', () => {
     expect(notCheckedOf(referenceRules, parts)).toEqual(['whether Secret team/db has admin-password']);
   });

@@ -23,14 +23,14 @@ export const keyMissing: Rule = {
   surface: 'manifest',
   effect: 'regression',
   title: 'A workload starts to read a key that your Secret or ConfigMap lacks',
-  explanation: 'A pod that needs a key which is not there never starts. The upgrade itself succeeds.',
+  explanation:
+    'A pod that needs a key which is not there never starts. The upgrade itself succeeds. It is a warning when the Secret or ConfigMap belongs to the release, which may fill it later.',
   example: 'The chart now reads admin-password from your existingSecret, which has only password.',
   remedy: 'Add the key before the upgrade, or set the value that tells the chart which key to read.',
   *check(upgrade) {
-    const { before, after } = worldOf(upgrade);
     const earlier = groupBy(readingsOf([...upgrade.old.resources, ...upgrade.old.hooks]), targetOf);
-    const readings = readingsOf([...upgrade.new.resources, ...hooksThatRun(upgrade)]).filter(
-      ({ target }) => !before.find(target) && !after.find(target),
+    const readings = readingsOf([...upgrade.new.resources, ...hooksThatRun(upgrade)]).filter((reading) =>
+      isOpen(upgrade, reading),
     );
     for (const [described, ofTarget] of groupBy(readings, targetOf)) {
       const readBefore = new Set(earlier.get(described)?.map(({ key }) => key));
@@ -50,12 +50,25 @@ export const keyMissing: Rule = {
       yield {
         resource: holder.resource,
         path: holder.path,
+        // A Job or a controller of the release may add the key to one of its own.
+        effect: upgrade.new.resources.includes(holder.resource) ? 'breaking' : undefined,
         message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys, 6) || 'no keys'}.`,
         fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
       };
     }
   },
 };
+
+/** What the old release had and the new one drops is a broken reference, and an empty Secret is there to be filled. */
+function isOpen(upgrade: Upgrade, { target, key }: Reading): boolean {
+  const { before, after } = worldOf(upgrade);
+  const [old, next] = [before.find(target), after.find(target)];
+  if (!next) return !old;
+  const hasKey = (holder: Resource | undefined): boolean => holder !== undefined && dataOf(holder).has(key);
+  return (
+    upgrade.new.resources.includes(next) && dataOf(next).size > 0 && ![old, liveObject(upgrade, next)].some(hasKey)
+  );
+}
 
 function targetOf({ target }: Reading): string {
   return describeResource({ apiVersion: 'v1', ...target });
@@ -69,11 +82,11 @@ function readingsOf(resources: readonly Resource[]): Reading[] {
   );
 }
 
-/** The user's object that decides which keys the target has. */
+/** The object that decides which keys the target has. */
 function holderOf(upgrade: Upgrade, target: Name): { resource: Resource; path: string[]; keys: string[] } | undefined {
-  const { users } = worldOf(upgrade);
+  const { after, users } = worldOf(upgrade);
   // One that a controller keeps is not among the user's objects, but the cluster has it.
-  const plain = users.find(target) ?? liveObject(upgrade, { apiVersion: 'v1', ...target });
+  const plain = after.find(target) ?? users.find(target) ?? liveObject(upgrade, { apiVersion: 'v1', ...target });
   if (plain)
     return { resource: plain, path: [plain.body.stringData ? 'stringData' : 'data'], keys: [...dataOf(plain).keys()] };
   const sealed = target.kind === 'Secret' && users.find({ ...target, kind: 'SealedSecret' });
