@@ -1,9 +1,11 @@
 import { compareText, uniqueBy } from '../model/collections';
 import { CheckError } from '../model/errors';
 import type { Finding } from '../model/finding';
+import { formatLocation } from '../model/location';
 import { REPORT_VERSION, type Report, type Results, type Verdict, joinResults } from '../model/report';
 import { counted, listOf } from '../model/words';
-import { type FailOn, verdictOf, worstFirst } from '../verdict/verdict';
+import { waiverRules, waiverUnused } from '../rules/waivers';
+import { type FailOn, inPlaceOrder, verdictOf, worstFirst } from '../verdict/verdict';
 
 export interface ReportFile {
   readonly file: string;
@@ -27,8 +29,8 @@ export function inReportOrder(results: Results): Results {
 
 /** Every target sees the repo's other manifests, so what is deprecated in one of those would be said by each. */
 function identityOf(finding: Finding): unknown {
-  const { rule, effect, target, resource, path, location, message } = finding;
-  const isShared = target === 'waivers' || (effect === 'deprecated' && resource && location?.line);
+  const { rule, effect, resource, path, location, message } = finding;
+  const isShared = effect === 'deprecated' && resource && location?.line;
   return isShared ? JSON.stringify([rule, resource, path, location, message]) : finding;
 }
 
@@ -45,9 +47,19 @@ export function mergeReports(files: readonly ReportFile[], failOn?: FailOn): Rep
     failOn: failOn ?? first?.failOn ?? 'error',
     command: first && !other ? first.command : 'merge',
     targets,
-    findings: findings.sort(worstFirst),
+    findings: withIdleWaivers(findings, reports).sort(worstFirst),
     notChecked,
   };
+}
+
+/** A waiver that is idle in one shard may be at work in another. */
+function withIdleWaivers(findings: readonly Finding[], reports: readonly Report[]): Finding[] {
+  const used = new Set(reports.flatMap(({ shard }) => shard?.usedWaivers ?? []));
+  const isUsed = ({ rule, location }: Finding): boolean =>
+    rule === waiverUnused.id && location !== undefined && used.has(formatLocation(location));
+  const isAboutWaiver = ({ rule }: Finding): boolean => waiverRules.some(({ id }) => id === rule);
+  const idle = findings.filter((finding) => isAboutWaiver(finding) && !isUsed(finding));
+  return [...findings.filter((finding) => !isAboutWaiver(finding)), ...inPlaceOrder(idle)];
 }
 
 function requireEveryShard(files: readonly ReportFile[]): void {

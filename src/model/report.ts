@@ -59,7 +59,8 @@ export interface Report extends Omit<Results, 'waivers'> {
   command: string;
   /** The least severity that fails the run. */
   failOn: 'error' | 'warning' | 'never';
-  shard?: { index: number; count: number };
+  /** `usedWaivers`: where the config's waivers that matched in this shard are written. */
+  shard?: { index: number; count: number; usedWaivers?: string[] };
   /** Under `policy`: the smallest version bump that the changes need. */
   requiredBump?: 'none' | 'patch' | 'minor' | 'major';
 }

@@ -1,5 +1,6 @@
 import { compareText, uniqueBy } from '../model/collections';
 import { EFFECTS, type Finding, SEVERITIES, type Severity } from '../model/finding';
+import { formatLocation } from '../model/location';
 import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Waiver } from '../model/waiver';
@@ -32,10 +33,16 @@ export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplet
 export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
   const { targets, shard, requiredBump } = outcome;
   const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])];
-  const { findings: marked, idle } = applyWaivers(outcome.findings, waivers, targets, judgement.today);
-  const aboutWaivers = runRules(waiverRules, outcome.partial || shard ? { ...idle, unused: [] } : idle, 'waivers');
+  const { findings: marked, idle, matched } = applyWaivers(outcome.findings, waivers, targets, judgement.today);
+  const aboutWaivers = runRules(waiverRules, outcome.partial ? { ...idle, unused: [] } : idle, 'waivers');
 
-  const weighed = [...marked, ...aboutWaivers.findings].map((finding) => withSeverity(finding, judgement));
+  const usedWaivers = (judgement.waivers ?? []).flatMap((waiver) =>
+    matched.has(waiver) && waiver.location ? formatLocation(waiver.location) : [],
+  );
+
+  const weighed = [...marked, ...inPlaceOrder(aboutWaivers.findings)].map((finding) =>
+    withSeverity(finding, judgement),
+  );
   const findings = (judgement.baseline ? applyBaseline(weighed, judgement.baseline) : weighed).sort(worstFirst);
   const notChecked = uniqueBy(outcome.notChecked, (entry) => JSON.stringify(entry));
   const verdict = verdictOf({ findings, notChecked }, judgement.failOn);
@@ -44,7 +51,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     verdict,
     command,
     failOn: judgement.failOn ?? 'error',
-    shard,
+    shard: shard && { ...shard, usedWaivers },
     requiredBump,
     targets,
     findings,
@@ -65,6 +72,13 @@ export function verdictOf(
 
 export function fails({ severity, waived }: Finding, failOn: FailOn): boolean {
   return !waived && failOn !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+}
+
+/** Findings about waivers, once each and in an order that does not depend on which shard found them. */
+export function inPlaceOrder(findings: readonly Finding[]): Finding[] {
+  const placeOf = ({ location, path, rule }: Finding): string =>
+    [location?.file, String(location?.line).padStart(9), path, rule].join(' ');
+  return uniqueBy(findings, placeOf).sort((a, b) => compareText(placeOf(a), placeOf(b)));
 }
 
 function withSeverity(finding: Finding, { severity = {} }: Judgement): Finding {

@@ -14,7 +14,7 @@ export function applyWaivers(
   waivers: readonly Waiver[],
   targets: readonly Target[],
   today: string,
-): { findings: Finding[]; idle: IdleWaivers } {
+): { findings: Finding[]; idle: IdleWaivers; matched: ReadonlySet<Waiver> } {
   const byRule = groupBy(waivers, (waiver) => waiver.rule);
   const versions = new Map(targets.map(({ name, to }) => [name, to]));
   const matched = new Set<Waiver>();
@@ -33,7 +33,11 @@ export function applyWaivers(
 
   const wasChecked = ({ target }: Waiver): boolean => !target || targets.some(({ name }) => matches(target, name));
   const unused = waivers.filter((waiver) => !matched.has(waiver) && wasChecked(waiver));
-  return { findings: marked, idle: { unused, expired: [...expired].map(([waiver, since]) => ({ waiver, since })) } };
+  return {
+    findings: marked,
+    matched,
+    idle: { unused, expired: [...expired].map(([waiver, since]) => ({ waiver, since })) },
+  };
 }
 
 /** The config entry that would accept a finding, ready to paste under `waivers:`. */

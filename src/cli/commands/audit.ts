@@ -2,7 +2,6 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditOptions } from '../../audit/job';
 import { type Shard, parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
-import { printable } from '../../report/paint';
 import { withObjectsOption } from '../context';
 import { collect, collectList, collectPairs } from '../options';
 import { showProgress } from '../progress';
@@ -45,7 +44,8 @@ export function auditCommand(): Command {
     runReport(
       'audit',
       options,
-      async ({ config, knowledge, kubeVersion, objects }, judgement) => {
+      async (context, judgement) => {
+        const { config, knowledge, kubeVersion } = context;
         const { audit } = await import('../../audit/audit');
         const mirrors = { ...config.mirrors, ...Object.fromEntries(options.mirror ?? []) };
         const results = await audit(folder, {
@@ -54,21 +54,14 @@ export function auditCommand(): Command {
           knowledge,
           kubeVersion,
           judgement,
-          objects: objects(),
-          onProgress,
+          objects: context.objects(),
+          onProgress: showProgress,
         });
-        // A waiver that is idle here may serve another shard, or another mode.
-        return { ...results, shard: options.shard, partial: true };
+        return { ...results, shard: options.shard, partial: Boolean(options.list ?? options.only ?? options.exclude) };
       },
       folder,
     ),
   );
-}
-
-/** An audit can take minutes, so a CI log gets a line for each target too. */
-function onProgress(text: string): void {
-  if (process.stderr.isTTY) showProgress(text);
-  else process.stderr.write(`${printable(text)}\n`);
 }
 
 function shardOf(text: string): Shard {
