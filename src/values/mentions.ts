@@ -3,7 +3,7 @@ import { objectsIn } from '../model/json';
 import { memoize } from '../model/memoize';
 import { type FieldPath, formatPath } from '../model/path';
 import { chartFileText } from '../yaml/chart-values';
-import { mountsOf, nameOf, parentsOf } from './settings';
+import { mountsOf, parentsOf } from './settings';
 
 /** What a reading of the templates shows. It picks suspects and candidates, and never convicts. */
 export interface Mentions {
@@ -11,7 +11,7 @@ export interface Mentions {
   readonly keys: readonly FieldPath[];
   /** The actions that spell out a key or one below it. */
   actionsOn(path: FieldPath): readonly Action[];
-  /** Whether the key's last name occurs in any action or dependency condition. */
+  /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
   names(path: FieldPath): boolean;
 }
 
@@ -31,6 +31,7 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
   };
 
   for (const { prefix, chart } of mountsOf(top)) {
+    prefix.forEach((key) => words.add(String(key)));
     for (const action of actionsOf(chart, prefix)) {
       action.text.match(/[\w-]+/g)?.forEach((word) => words.add(word));
       for (const [, dotted = ''] of action.text.matchAll(/\.Values\.([\w.]*\w)/g)) {
@@ -42,7 +43,7 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
   return {
     keys: [...byKey.values()].map(({ path }) => path),
     actionsOn: (path) => byKey.get(formatPath(path))?.actions ?? [],
-    names: (path) => words.has(nameOf(path)),
+    names: (path) => path.every((step) => words.has(String(step))),
   };
 });
 

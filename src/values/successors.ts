@@ -41,7 +41,8 @@ export function candidateFinder(old: Chart, next: Chart, knowledge: Knowledge): 
       return { path, named: named.includes(path), isNew, isKnown, likeness: likenessOf(key, path) };
     });
     // A key that the old chart knew by another name already had a job of its own.
-    const isFree = ({ isNew, path }: Candidate): boolean => isNew || nameOf(path) === nameOf(key);
+    const isFree = ({ isNew, path, likeness }: Candidate): boolean =>
+      isNew || (nameOf(path) === nameOf(key) && likeness >= 0.6);
     return candidates
       .filter((one) => formatPath(one.path) !== formatPath(key) && (one.named || (one.likeness >= 0.4 && isFree(one))))
       .sort((a, b) => rankOf(b) - rankOf(a));
@@ -67,9 +68,9 @@ function moveFinder(
   const canTake = (to: FieldPath, path: FieldPath, from: FieldPath): boolean => {
     const [holder, present] = [valueAt(defaults, to), valueAt(defaults, path)];
     if (knownNames.has(formatPath(path))) return !isObject(present) || isBlank(present);
-    return isObject(holder)
-      ? isBlank(holder) || nameOf(to) === nameOf(from)
-      : isBlank(holder) && nameOf(to) === nameOf(from);
+    // A key that the chart does not know can only have moved along with a map that is gone.
+    const hasMoved = isBlank(valueAt(defaults, from)) && likenessOf([nameOf(from)], [nameOf(to)]) > 0;
+    return hasMoved && (isObject(holder) || isBlank(holder));
   };
   return (key) =>
     [...parentsOf(key), key].flatMap((from) =>

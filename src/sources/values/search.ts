@@ -70,11 +70,12 @@ async function together(bench: Bench, probes: readonly Probe[], outcomes: Outcom
 async function inPools(bench: Bench, probes: readonly Probe[], outcomes: Outcomes): Promise<void> {
   if (probes.length <= FEW) return oneByOne(bench, probes, outcomes);
   await Promise.all(designsFor(probes).map((design) => runDesign(bench, design, outcomes)));
+  // What is left is often all inert.
+  await together(bench, open(probes, outcomes), outcomes, false);
   const left = open(probes, outcomes);
+  if (left.length > probes.length * 0.75) return oneByOne(bench, left, outcomes);
   // In another order they meet other neighbours.
-  return left.length <= probes.length * 0.75
-    ? inPools(bench, left.toReversed(), outcomes)
-    : oneByOne(bench, left, outcomes);
+  return inPools(bench, left.toReversed(), outcomes);
 }
 
 /** Where there are too many for one design, switches go apart from the keys that they would hide. */
