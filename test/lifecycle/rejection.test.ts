@@ -164,3 +164,15 @@ describe('a node port', () => {
     expect(summary({ ...parts, old: parts.new })).toEqual([]);
   });
 });
+
+describe('another namespace', () => {
+  const dashboard = object('v1', 'ConfigMap', 'dashboard', { metadata: { namespace: 'monitoring' } });
+  const monitoring = object('v1', 'Namespace', 'monitoring');
+
+  it('must be in the cluster or in the release', () => {
+    expect(summary({ new: dashboard, live: [] })).toEqual(['namespace-missing rejected monitoring']);
+    expect(summary({ new: dashboard, live: monitoring })).toEqual([]);
+    expect(summary({ new: [dashboard, monitoring], live: [] })).toEqual([]);
+    expect(summary({ new: dashboard })).toEqual([]);
+  });
+});

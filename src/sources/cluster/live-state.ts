@@ -78,7 +78,11 @@ export async function readLiveState(
     .filter(isCrd)
     .slice(0, 1)
     .flatMap((api) => crdNames.map((name) => reader.get(api, name)));
-  const objects = (await Promise.all([...lists, ...crds])).flat();
+  const inUse = new Set([namespace, ...releases[0].resources.map((resource) => resource.namespace)]);
+  const newNamespaces = served
+    .filter((api) => groupKindOf(api) === 'Namespace')
+    .flatMap((api) => namespaces.filter((name) => !inUse.has(name)).map((name) => reader.get(api, name)));
+  const objects = (await Promise.all([...lists, ...crds, ...newNamespaces])).flat();
 
   const oldKeys = new Set(objectsOf(releases[0]).map(keyOf));
   const isUsers = (object: Resource): boolean => {

@@ -2,6 +2,7 @@ import type { Rule } from '../../rule';
 import { dataDeleted } from './data-deleted';
 import { databaseMajorVersion } from './database-version';
 import { serverRefuses } from './dry-run';
+import { namespaceMissing } from './namespace-missing';
 import { nodePortTaken } from './node-ports';
 import { objectLeftBehind, objectRemoved } from './object-removed';
 import { objectNotOwned, objectTakenOver } from './ownership';
@@ -19,6 +20,7 @@ export const lifecycleRules: readonly Rule[] = [
   apiNotServed,
   storedApiNotServed,
   objectNotOwned,
+  namespaceMissing,
   nodePortTaken,
   serverRefuses,
   dataDeleted,
