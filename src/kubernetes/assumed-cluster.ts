@@ -1,6 +1,6 @@
 // With no cluster to ask, a healthy one is assumed: it serves its version's APIs and the add-ons that either side needs.
 import type { Chart } from '../model/chart';
-import { crdGroupsOf, traitsOf } from '../model/chart-traits';
+import { crdGroupsOf, guardedCrdGroupsOf, traitsOf } from '../model/chart-traits';
 import type { ApiResource } from '../model/cluster';
 import { isDefined } from '../model/collections';
 import { type JsonObject, asObject, asString } from '../model/json';
@@ -24,6 +24,22 @@ export function addOnsMentionedBy(oldChart: Chart | undefined, newChart: Chart |
   const isComing = (group: string): boolean => newGroups.has(group) && !oldGroups.has(group);
   return mentioned.filter((api) => isAddOn(api) && !isPlatformApi(api) && !isComing(groupOf(api.apiVersion)));
 }
+
+/** A chart that makes a CRD only where it is missing did make it at its install, so it was not served then. */
+export function addOnsAtInstallOf(chart: Chart | undefined, addOns: readonly ApiResource[]): ApiResource[] {
+  const guarded = chart && guardedCrdGroupsOf(chart);
+  return addOns.filter((api) => !guarded?.has(groupOf(api.apiVersion)));
+}
+
+/** Every cluster has these. Charts read the uid of kube-system as the cluster's identity. */
+export const SYSTEM_NAMESPACES: readonly Resource[] = ['default', 'kube-system', 'kube-public', 'kube-node-lease'].map(
+  (name) => ({
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    name,
+    body: { metadata: { name, uid: '00000000-0000-4000-8000-000000000000' } },
+  }),
+);
 
 /** What the cluster serves before the upgrade, given every object of both releases and of the user. */
 export function assumedApis(

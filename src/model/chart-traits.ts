@@ -17,7 +17,11 @@ export const ASKS_CLUSTER = /\blookup\s+["$(.]|APIVersions/;
 const PLAIN_API_TEST = /APIVersions\.Has\s+"([^"\\]+)"/g;
 const RANDOMNESS =
   /\b(?:rand[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b/;
+const STOPS_RENDER = /(?:\{\{-?|[(|])\s*(?:fail|required)\b/;
 const API = String.raw`[a-z\d.-]+\/v\d\w*`;
+
+/** A CRD names its group within this many bytes, before its schema. */
+const CRD_HEAD = 4_000;
 
 const API_MENTIONS = [
   new RegExp(String.raw`APIVersions[^\n"]*"(${API})(?:\/(\w+))?"`, 'g'),
@@ -27,7 +31,7 @@ const API_MENTIONS = [
 ];
 
 export const traitsOf = memoize((chart: Chart): ChartTraits => {
-  const texts = textsOf(chart, /^templates\/(?!NOTES\.txt)|^values\.yaml$/);
+  const texts = renderedTextsOf(chart);
   const actions = texts.flatMap((text) => text.match(/\{\{-?\s*(?![\s`-]|\/\*)[^]*?\}\}/g) ?? []).join('\n');
   const mentions = texts.flatMap((text) => API_MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]));
   return {
@@ -39,14 +43,32 @@ export const traitsOf = memoize((chart: Chart): ChartTraits => {
   };
 });
 
+/** NOTES.txt yields no object, but it can stop the render. Other files run when a template hands them to `tpl`. */
+function renderedTextsOf(chart: Chart): string[] {
+  const templates = textsOf(chart, /^templates\/(?!NOTES\.txt)|^values\.yaml$/);
+  const notes = textsOf(chart, /^templates\/NOTES\.txt$/).filter((text) => STOPS_RENDER.test(text));
+  const runsFiles = templates.some((text) => text.includes('.Files.') && /\btpl\b/.test(text));
+  const files = runsFiles ? textsOf(chart, /^(?!templates\/|crds\/|values\.)(?!.*\.(?:md|json|gotmpl)$)/) : [];
+  return [...templates, ...notes, ...files];
+}
+
 /** The API groups of the CRDs that the chart ships, whether or not this release renders them. */
 export function crdGroupsOf(chart: Chart): Set<string> {
-  const heads = textsOf(chart, /^(?:templates|crds)\//, 4_000).filter((text) =>
-    text.includes('CustomResourceDefinition'),
-  );
-  return new Set(
-    heads.flatMap((text) => [...text.matchAll(/^ +group: *["']?([a-z\d.-]+)/gm)].map(([, group = '']) => group)),
-  );
+  return new Set(textsOf(chart, /^(?:templates|crds)\//, CRD_HEAD).flatMap(groupsDefinedIn));
+}
+
+/** The API groups of the CRDs whose own template first asks whether the cluster serves them. */
+export function guardedCrdGroupsOf(chart: Chart): Set<string> {
+  const guardedIn = (text: string): string[] => {
+    const tested = [...text.matchAll(PLAIN_API_TEST)].map(([, name = '']) => name.split('/')[0]);
+    return groupsDefinedIn(text).filter((group) => tested.includes(group));
+  };
+  return new Set(textsOf(chart, /^templates\//, CRD_HEAD).flatMap(guardedIn));
+}
+
+function groupsDefinedIn(text: string): string[] {
+  if (!text.includes('CustomResourceDefinition')) return [];
+  return [...text.matchAll(/^ +group: *["']?([a-z\d.-]+)/gm)].map(([, group = '']) => group);
 }
 
 /** Only ASCII matters to the patterns above, so the cheapest decoding will do. */

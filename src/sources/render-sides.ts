@@ -1,8 +1,7 @@
-import { addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { SYSTEM_NAMESPACES, addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
-import type { ApiResource } from '../model/cluster';
 import { CheckError } from '../model/errors';
 import { lazy } from '../model/memoize';
 import type { RenderRequest, Side } from '../model/request';
@@ -35,8 +34,8 @@ export async function renderSides(
   const { engine, releaseName, namespace } = request;
   const [oldChart, newChart] = await Promise.all([readSideChart(request.old), readSideChart(request.new)]);
   const declared = declaredApis(gitVersion, request.apiVersions);
-  const assumed = (): ApiResource[] => (request.exactApis ? [] : addOnsMentionedBy(oldChart?.chart, newChart?.chart));
-  const apis = cluster ? await cluster.apis() : joinApis(declared, assumed());
+  const addOns = cluster || request.exactApis ? [] : addOnsMentionedBy(oldChart?.chart, newChart?.chart);
+  const apis = cluster ? await cluster.apis() : joinApis(declared, addOns);
   const lookups: LookupLog = { seen: [], notChecked: [] };
   const live = cluster && findLive(cluster, lookups);
   const resolved = (objects: readonly Resource[]): Resource[] => objects.map(namespaceResolver(apis, namespace));
@@ -48,7 +47,13 @@ export async function renderSides(
     existing: () => Promise<Resource[]>,
   ): Renderer | undefined {
     const common = { releaseName, namespace, kubeVersion: gitVersion };
-    const view: ClusterView = { kubeVersion: gitVersion, apis, find: live ?? findAmong(lazy(existing), request) };
+    const isOldAtInstall = !cluster && chart === oldChart;
+    const served = isOldAtInstall ? joinApis(declared, addOnsAtInstallOf(chart?.chart, addOns)) : apis;
+    const view: ClusterView = {
+      kubeVersion: gitVersion,
+      apis: served,
+      find: live ?? findAmong(lazy(existing), request),
+    };
     // Argo CD renders every sync as a first install, with no `lookup`.
     if (engine.name === 'argocd')
       return (
@@ -66,15 +71,16 @@ export async function renderSides(
     return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
   }
 
-  const usersObjects = (): Promise<Resource[]> => Promise.resolve(resolved(request.objects ?? []));
+  const surroundings = (): Promise<Resource[]> =>
+    Promise.resolve([...resolved(request.objects ?? []), ...SYSTEM_NAMESPACES]);
   // Against a real cluster the old release's objects exist, and Helm would refuse to install over them.
-  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, usersObjects);
+  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, surroundings);
   const oldObjects = objectsOfSide(request.old, oldRenderer, engine);
 
   const isUpgrade = request.old !== undefined;
   const newRenderer = rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, async () => {
     const { resources, crds } = await oldObjects;
-    return [...resolved([...resources, ...crds]), ...(await usersObjects())];
+    return [...resolved([...resources, ...crds]), ...(await surroundings())];
   });
   const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
   const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;

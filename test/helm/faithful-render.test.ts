@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { crd } from '../lifecycle/objects';
 import { temporaryChart, temporaryFolder } from '../support/files';
 import { configMapTemplate, raisedRules } from '../support/objects';
 import { HELM, reportOf } from '../support/programs';
@@ -54,6 +56,20 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
     expect(await diff(kept, kept)).toMatchObject({ findings: [], targets: [{ objects: { unchanged: 1 } }] });
     const generated = chart(secret('{{ randAlpha 9 }}'));
     expect(raisedRules(await diff(generated, generated))).toEqual(['secret-regenerated']);
+  });
+
+  test('a CRD that is rendered only where it is not served is installed, and then deleted', async () => {
+    const guard = '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}';
+    const guarded = chart(`${guard}\n${stringify(crd())}{{ end }}`);
+    expect(raisedRules(await diff(guarded, guarded))).toEqual(['data-deleted']);
+  });
+
+  test.each([
+    ['NOTES.txt', (text) => ({ 'templates/NOTES.txt': text })],
+    ['a file given to tpl', (text) => ({ 'templates/a.yaml': '{{ tpl (.Files.Get "a.txt") . }}', 'a.txt': text })],
+  ])('lookup finds kube-system from %s', async (_, files) => {
+    const needs = '{{ if not (lookup "v1" "Namespace" "" "kube-system").metadata.uid }}{{ fail "no uid" }}{{ end }}';
+    expect((await diff(plain(), chart(configMapTemplate('a: b'), files(needs)))).findings).toEqual([]);
   });
 
   test('other random output is no change', async () => {

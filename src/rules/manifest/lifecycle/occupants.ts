@@ -1,3 +1,4 @@
+import { SYSTEM_NAMESPACES } from '../../../kubernetes/assumed-cluster';
 import { defaultObjects } from '../../../kubernetes/rbac/access';
 import { liveObject } from '../../../model/changes';
 import { memoize } from '../../../model/memoize';
@@ -48,7 +49,7 @@ function inferredOccupant(upgrade: Upgrade, resource: Resource): Occupant | unde
 
 function isMadeByKubernetes(resource: Resource): boolean {
   const kind = groupKindOf(resource);
-  if (kind === 'Namespace') return ['default', 'kube-system', 'kube-public', 'kube-node-lease'].includes(resource.name);
+  if (kind === 'Namespace') return SYSTEM_NAMESPACES.some(({ name }) => name === resource.name);
   if (kind === 'ServiceAccount') return resource.name === 'default';
   return kind.endsWith('.rbac.authorization.k8s.io') && defaultObjects().has(keyOf(resource));
 }
