@@ -95,8 +95,10 @@ describe.each(['helm3', 'helm4'])('%s installs the plugin', (engine) => {
     expectSuccess(await helm.install(`${releases.url}/${ARCHIVE}`));
     await helm.expectToWork();
 
-    const complete = async (...words) =>
-      (await helm.run('__complete', 'hermes-check', ...words)).stdout.match(/^[\w-]+/gm);
+    // Helm offers a flag from both completion.yaml and plugin.complete, and shells show it once.
+    const complete = async (...words) => [
+      ...new Set((await helm.run('__complete', 'hermes-check', ...words)).stdout.match(/^[\w-]+/gm)),
+    ];
     expect(await complete('au')).toContain('audit');
     expect(await complete('diff', '--old-val')).toEqual(['--old-values']);
     expect(await complete('shop', './chart', '--reuse')).toEqual(['--reuse-values']);
