@@ -12,9 +12,12 @@ commands:
   - name: audit
     flags: [a, api-versions, o, output, h, help, list, base, to, only, exclude, shard, jobs, kube-version, offline, mirror, objects, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: argocd
-    flags: [h, help, debug]
+    flags: [h, help]
+    commands:
+      - name: generate
+        flags: [h, help, floor, warn-only, without-baseline, deadline, config, argocd-namespace, destinations, debug]
   - name: gate
-    flags: [h, help, debug]
+    flags: [o, output, h, help, application, kustomization, stamp, mirror, warn-only, termination-log, kubeconfig, kube-context, kube-apiserver, kube-token, kube-ca-file, kube-tls-server-name, kube-insecure-skip-tls-verify, kube-as-user, kube-as-group, objects, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: policy
     flags: [f, values, o, output, h, help, project, release-version, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: migrate
