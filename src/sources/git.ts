@@ -81,12 +81,19 @@ export async function commitSubjects(repo: string, from: string, to: string): Pr
   return linesOf(await git('could not list commits', repo, ['log', '--no-show-signature', '--format=%s', range, '--']));
 }
 
+/** Chooses among the paths of a revision's files. */
+export type Selection = (paths: readonly string[]) => readonly string[];
+
 /**
- * Writes a revision's files, or those below `paths`, to a scratch folder that stands for the top of the repository.
+ * Writes a revision's files, or a selection of them, to a scratch folder that stands for the top of the repository.
  * They are read as stored: a checkout or `git archive` would run filters and obey the revision's own attributes.
  */
-export async function exportRevision(repo: string, ref: string, paths: readonly string[] = []): Promise<string> {
-  const entries = await listTree(repo, await resolveRef(repo, ref), paths);
+export async function exportRevision(repo: string, ref: string, select: Selection = (paths) => paths): Promise<string> {
+  const all = await listTree(repo, await resolveRef(repo, ref));
+  const selected = new Set(select(all.map(({ path }) => path)));
+  const wanted = all.filter(({ path }) => selected.has(path));
+  // A link may lead to any other file.
+  const entries = wanted.some(({ link }) => link) ? all : wanted;
   const folder = scratchFolder();
   // Every folder and file exists before the first link does, so nothing is written through one.
   for (const parent of new Set(entries.map(({ path }) => dirname(join(folder, path))))) {
@@ -105,8 +112,8 @@ export async function exportRevision(repo: string, ref: string, paths: readonly 
   return folder;
 }
 
-async function listTree(repo: string, commit: string, paths: readonly string[]): Promise<TreeEntry[]> {
-  const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', commit, '--', ...paths];
+async function listTree(repo: string, commit: string): Promise<TreeEntry[]> {
+  const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', commit];
   const listing = (await git(`could not read revision ${commit}`, repo, args)).toString();
   if (listing && !listing.endsWith('\0')) throw new CheckError(`git listed only part of revision ${commit}`);
   return listing.split('\0').flatMap((line) => {

@@ -21,7 +21,7 @@ export async function readHistory(
     if (known) return known;
     const tag = tags.find(isWanted);
     const release = tag
-      ? { ...(await readContents(await tag.open(), reading)), version: tag.version, date: tag.date }
+      ? { ...(await readContents(await tag.open(reading.layout), reading)), version: tag.version, date: tag.date }
       : {
           ...(isAtLeast(old.version, version) ? old : next),
           version,

@@ -12,7 +12,7 @@ import { readText } from '../files';
 import { chartFoldersOf } from './contents';
 import { type Layout, type ProjectTree, filesOf } from './layout';
 
-export interface Signs {
+interface Signs {
   readonly tree: ProjectTree;
   readonly layout: Layout;
   readonly remotes: readonly string[];

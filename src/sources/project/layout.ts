@@ -1,6 +1,7 @@
-import { join, relative, sep } from 'node:path';
+import { join, posix, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { PolicyConfig } from '../../config/config';
+import { CHART_REGISTRY_FILE } from '../../registry/format';
 import type { TextFile } from '../../policy/release';
 import { listFiles, readText } from '../files';
 
@@ -38,7 +39,7 @@ export function treeAt(root: string): ProjectTree {
 }
 
 /** The paths of one part of the layout. For `charts`, those of their Chart.yaml. */
-export function pathsOf({ paths }: ProjectTree, layout: Layout, part: Part): string[] {
+export function pathsOf({ paths }: Pick<ProjectTree, 'paths'>, layout: Layout, part: Part): string[] {
   const given = layout[part];
   const patterns = [given ?? CONVENTIONS[part]].flat().map((glob) => glob.replace(/^\.\/|\/$/g, ''));
   const globs = patterns.flatMap((glob) => {
@@ -48,6 +49,17 @@ export function pathsOf({ paths }: ProjectTree, layout: Layout, part: Part): str
   });
   const matches = picomatch(globs, { ignore: given ? [] : NOT_SHIPPED, nocase: !given });
   return paths.filter((path) => matches(path));
+}
+
+/** All that is read of a project with this layout. A chart may depend on one that the layout leaves out. */
+export function neededPaths(paths: readonly string[], layout: Layout): string[] {
+  const charts = [layout, {}].flatMap((either) => pathsOf({ paths }, either, 'charts'));
+  const folders = charts.map((chart) => chart.slice(0, -posix.basename(chart).length));
+  return [
+    ...(Object.keys(CONVENTIONS) as Part[]).flatMap((part) => pathsOf({ paths }, layout, part)),
+    ...paths.filter((path) => ['go.mod', CHART_REGISTRY_FILE].includes(path)),
+    ...paths.filter((path) => folders.some((folder) => path.startsWith(folder))),
+  ];
 }
 
 export function filesOf(tree: ProjectTree, layout: Layout, part: Part): TextFile[] {

@@ -12,8 +12,8 @@ import type { Knowledge } from '../../registry/knowledge';
 import { type Reading, readContents } from './contents';
 import { readHistory } from './history';
 import { identifyProject } from './identify';
-import { type Layout, pathsOf } from './layout';
-import { type Revisions, openRevisions } from './revisions';
+import { type Layout, type ProjectTree, pathsOf } from './layout';
+import { openRevisions } from './revisions';
 
 export interface PolicyRequest {
   /** Each a git revision or a folder. */
@@ -32,9 +32,10 @@ export async function gatherReview(
   const { knowledge, values, version } = request;
   const { project: name, ...configured } = request.config;
   const revisions = await openRevisions(request.old, request.new);
-  assertFound(revisions, configured);
-  const [project] = [revisions.new, revisions.old].flatMap(
-    ({ tree }) => identifyProject(knowledge, { tree, layout: configured, remotes: revisions.remotes, name }) ?? [],
+  const trees = await Promise.all([revisions.new.open(configured), revisions.old.open(configured)]);
+  assertFound(trees, configured);
+  const [project] = trees.flatMap(
+    (tree) => identifyProject(knowledge, { tree, layout: configured, remotes: revisions.remotes, name }) ?? [],
   );
   const policy = project?.policy ?? SEMANTIC_VERSIONING;
   const { schemas, ...files } = policy.files ?? {};
@@ -45,8 +46,8 @@ export async function gatherReview(
   };
 
   const [before, after] = await Promise.all([
-    readContents(revisions.old.tree, reading),
-    readContents(revisions.new.tree, reading),
+    revisions.old.open(reading.layout).then((tree) => readContents(tree, reading)),
+    revisions.new.open(reading.layout).then((tree) => readContents(tree, reading)),
   ]);
   if (surfacesOf(before).size + surfacesOf(after).size === 0) {
     throw new CheckError(
@@ -80,10 +81,10 @@ export async function gatherReview(
 }
 
 /** A misspelt path would otherwise pass for a project with nothing to break. */
-function assertFound({ old, new: next }: Revisions, layout: Layout): void {
+function assertFound(trees: readonly ProjectTree[], layout: Layout): void {
   for (const part of Object.keys(layout) as (keyof Layout)[]) {
     const isSwitchedOff = layout[part]?.length === 0;
-    if (!isSwitchedOff && [old, next].every(({ tree }) => pathsOf(tree, layout, part).length === 0)) {
+    if (!isSwitchedOff && trees.every((tree) => pathsOf(tree, layout, part).length === 0)) {
       throw new CheckError(`policy.${part} in the config matches nothing in either release`);
     }
   }

@@ -2,20 +2,23 @@ import { CheckError } from '../../model/errors';
 import { compareVersions } from '../../registry/versions';
 import { isFolder } from '../files';
 import { type Tag, checkoutRoot, commitSubjects, exportRevision, listTags, remoteUrls, resolveRef } from '../git';
-import { type ProjectTree, treeAt } from './layout';
+import { type Layout, type ProjectTree, neededPaths, treeAt } from './layout';
+
+/** Gives a revision's files, as far as a project with this layout needs them. */
+type Opener = (layout: Layout) => Promise<ProjectTree>;
 
 export interface ReleaseTag extends Tag {
   readonly version: string;
-  readonly open: () => Promise<ProjectTree>;
+  readonly open: Opener;
 }
 
-export interface Revision {
-  readonly tree: ProjectTree;
+interface Revision {
+  readonly open: Opener;
   readonly tag?: ReleaseTag;
 }
 
 /** The two operands of `policy`, and what git knows around them. */
-export interface Revisions {
+interface Revisions {
   readonly old: Revision;
   readonly new: Revision;
   /** The tags of the same series, newest version first. */
@@ -30,7 +33,7 @@ const RELEASE_TAG = /^(.*?)v?(\d+\.\d+\.\d+(?:[-+].*)?)$/;
 /** Two folders, or two revisions of the repository here. A revision may also be compared with a folder, such as `.`. */
 export async function openRevisions(old: string, next: string): Promise<Revisions> {
   if (isFolder(old) && isFolder(next)) {
-    return { old: { tree: treeAt(old) }, new: { tree: treeAt(next) }, tags: [], remotes: [] };
+    return { old: folderAt(old), new: folderAt(next), tags: [], remotes: [] };
   }
   const repo = await checkoutRoot('.');
   if (!repo)
@@ -39,8 +42,7 @@ export async function openRevisions(old: string, next: string): Promise<Revision
     );
   const tags = (await listTags(repo)).flatMap((tag) => {
     const version = RELEASE_TAG.exec(tag.name)?.[2];
-    const open = async (): Promise<ProjectTree> => treeAt(await exportRevision(repo, tag.commit));
-    return version ? [{ ...tag, version, open }] : [];
+    return version ? [{ ...tag, version, open: openerOf(repo, tag.commit) }] : [];
   });
   const [before, after] = await Promise.all([revisionOf(repo, old, tags), revisionOf(repo, next, tags)]);
   const series = seriesOf(before.tag ?? after.tag);
@@ -60,8 +62,29 @@ function seriesOf(tag: Tag | undefined): string {
 }
 
 async function revisionOf(repo: string, operand: string, tags: readonly ReleaseTag[]): Promise<Revision> {
-  if (isFolder(operand)) return { tree: treeAt(operand) };
+  if (isFolder(operand)) return folderAt(operand);
   const commit = await resolveRef(repo, operand);
   const tag = tags.find(({ name }) => name === operand) ?? tags.findLast((candidate) => candidate.commit === commit);
-  return { tree: treeAt(await exportRevision(repo, commit)), tag };
+  return { open: openerOf(repo, commit), tag };
+}
+
+function folderAt(path: string): Revision {
+  const tree = treeAt(path);
+  return { open: () => Promise.resolve(tree) };
+}
+
+/** A second layout costs a second export only when it needs a file that the first did not. */
+function openerOf(repo: string, commit: string): Opener {
+  let all: readonly string[] = [];
+  let tree: ProjectTree | undefined;
+  return async (layout) => {
+    const exported = new Set(tree?.paths);
+    if (tree && neededPaths(all, layout).every((path) => exported.has(path))) return tree;
+    const root = await exportRevision(repo, commit, (paths) => {
+      all = paths;
+      return neededPaths(paths, layout);
+    });
+    tree = treeAt(root);
+    return tree;
+  };
 }
