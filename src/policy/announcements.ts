@@ -50,10 +50,13 @@ export function sectionOf({ changelog, version }: ProjectRelease): ChangelogSect
 /** Whether a surface's own documentation calls it deprecated. */
 export function isMarked({ type, name, description = '' }: Surface): boolean {
   if (type === 'field' || type === 'api') return deprecationOf({ description }) !== undefined;
-  const aboutLabel = /\blabel\b/i.test(description);
-  if (!/deprecated/i.test(description)) return false;
-  if (type === 'metric-label') return aboutLabel && subjectOf(description).split(/\W+/).includes(name);
-  return type !== 'metric' || !aboutLabel;
+  const notices = description.split(/\.\s/).filter((sentence) => /deprecated/i.test(sentence));
+  // A metric's help speaks for its labels too, and may name a label of the successor.
+  return notices.map(subjectOf).some((subject) => {
+    const isAboutLabel = /\blabels?\b/i.test(subject);
+    if (type === 'metric-label') return isAboutLabel && subject.split(/\W+/).includes(name);
+    return type !== 'metric' || !isAboutLabel;
+  });
 }
 
 /** The release's surfaces that a text is about. Of several kinds with such a field, those that it names or that are marked. */

@@ -11,6 +11,16 @@ export function dateIn(text: string): string | undefined {
   return /\b\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])\b/.exec(text)?.[0];
 }
 
+/** A Markdown file's lines, with those of its code blocks left blank. */
+export function proseLinesOf(markdown: string): string[] {
+  let inCodeBlock = false;
+  return markdown.split(/\r\n?|\n/).map((line) => {
+    const isFence = /^\s*```/.test(line);
+    if (isFence) inCodeBlock = !inCodeBlock;
+    return isFence || inCodeBlock ? '' : line;
+  });
+}
+
 export function codeSpansIn(markdown: string): string[] {
   return Array.from(markdown.matchAll(/`([^`]+)`/g), ([, span = '']) => span.trim());
 }

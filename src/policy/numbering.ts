@@ -10,7 +10,7 @@ interface Side {
   readonly tag?: { readonly version: string; readonly date: string };
 }
 
-export interface Numbered {
+interface Numbered {
   readonly old: ProjectRelease;
   readonly new: ProjectRelease;
   readonly assumed: readonly string[];

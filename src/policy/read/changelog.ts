@@ -1,20 +1,22 @@
-import { dateIn, versionIn } from '../mentions';
+import { dateIn, proseLinesOf, versionIn } from '../mentions';
 import type { ChangelogSection, TextFile } from '../release';
 
 /** The releases of a changelog in the style of Keep a Changelog or release-please, newest first as written. */
 export function parseChangelog({ file, text }: TextFile): ChangelogSection[] {
   const sections: (ChangelogSection & { deprecated: string[]; removed: string[] })[] = [];
   let entries: string[] | undefined;
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
+  for (const [index, line] of proseLinesOf(text).entries()) {
     const heading = /^#{1,4}\s+(.*)/.exec(line)?.[1]?.replace(/\]\([^)]*\)/g, ']');
     if (heading === undefined) {
       if (entries) addLine(entries, line);
-    } else if (versionIn(heading) || /^\W*unreleased/i.test(heading)) {
+    } else if (/^\W*deprecat/i.test(heading)) entries = sections.at(-1)?.deprecated;
+    else if (/^\W*remov/i.test(heading)) entries = sections.at(-1)?.removed;
+    else {
+      entries = undefined;
+      if (!versionIn(heading) && !/^\W*unreleased/i.test(heading)) continue;
       const location = { file, line: index + 1 };
       sections.push({ version: versionIn(heading), date: dateIn(heading), location, deprecated: [], removed: [] });
-      entries = undefined;
-    } else if (/^\W*deprecat/i.test(heading)) entries = sections.at(-1)?.deprecated;
-    else entries = /^\W*remov/i.test(heading) ? sections.at(-1)?.removed : undefined;
+    }
   }
   return sections;
 }

@@ -8,6 +8,7 @@ import { originOf } from '../../yaml/positions';
 import type { ProjectChart, ValuesKey } from '../release';
 
 const COMMENT = /\{\{-? *\/\*[^]*?\*\/ *-?\}\}/g;
+const YAML_COMMENT = /^ *#.*/gm;
 
 /** `folder` is the chart's place in the project. */
 export function readChart(
@@ -17,7 +18,7 @@ export function readChart(
 ): ProjectChart {
   const textOf = (path: string): string => chartFileText(chart, path) ?? '';
   const paths = [...chart.files.keys()].filter((path) => path.startsWith('templates/'));
-  const templates = paths.flatMap((path) => (path.endsWith('NOTES.txt') ? [] : textOf(path))).join('\n');
+  const templates = paths.flatMap((path) => (isNotes(path) ? [] : textOf(path))).join('\n');
   const defaults = defaultsOf(chart);
   const origin = originOf(textOf('values.yaml'), posix.join(folder, 'values.yaml'));
   const referenced = referencesIn(templates);
@@ -41,9 +42,13 @@ export function readChart(
     keys,
     reads,
     templates,
-    notices: paths.flatMap((path) => noticesIn(textOf(path))),
+    notices: paths.flatMap((path) => noticesIn(isNotes(path) ? textOf(path) : textOf(path).replace(YAML_COMMENT, ''))),
     ...rendering,
   };
+}
+
+function isNotes(path: string): boolean {
+  return path.endsWith('NOTES.txt');
 }
 
 function keysIn(values: JsonObject, prefix = ''): string[] {

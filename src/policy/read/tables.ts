@@ -1,6 +1,6 @@
 import type { Location } from '../../model/location';
 import type { SurfaceType } from '../../registry/format';
-import { codeSpansIn, dateIn, versionIn } from '../mentions';
+import { codeSpansIn, dateIn, proseLinesOf, versionIn } from '../mentions';
 import type { TableRow, TextFile } from '../release';
 
 /** How the Type column may word each surface. The first that fits counts. */
@@ -25,10 +25,8 @@ const TYPES: readonly [RegExp, SurfaceType][] = [
 export function parseTables({ file, text }: TextFile): TableRow[] {
   const rows: TableRow[] = [];
   let columns: string[] | undefined;
-  let inCodeBlock = false;
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
-    if (/^\s*```/.test(line)) inCodeBlock = !inCodeBlock;
-    if (inCodeBlock || !line.includes('|')) columns = undefined;
+  for (const [index, line] of proseLinesOf(text).entries()) {
+    if (!line.includes('|')) columns = undefined;
     else if (!columns)
       columns = cellsOf(line).map((cell) =>
         cell
