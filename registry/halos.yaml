@@ -9,11 +9,11 @@ recognise:
   charts: [{ name: halos, versionFrom: appVersion }]
 
 components:
-  - { name: halo, images: [dshakes/halo], variables: [HALOS_VERSION], actions: [dshakes/halos] }
+  - { name: halo, variables: [HALOS_VERSION], actions: [dshakes/halos] }
   - { name: halo-server, images: [halo-server] }
   # These two read only snapshots and release manifests, never policy documents.
   - { name: halo-proxy, images: [halo-proxy] }
-  - { name: halod, images: [halod] }
+  - { name: halod }
 
 policy:
   surfaces:

@@ -9,7 +9,7 @@ recognise:
   charts:
     - name: kyverno
       versionFrom: appVersion
-      appVersions: { 3.0.0: '1.10', 3.1.0: '1.11', 3.2.0: '1.12', 3.3.0: '1.13', 3.6.0: '1.16', 3.7.0: '1.17' }
+      appVersions: { 3.2.0: '1.12', 3.3.0: '1.13', 3.7.0: '1.17' }
   images: [kyverno/kyverno]
 
 deprecations:

@@ -14,7 +14,7 @@ export interface Edit {
   readonly newParent?: FieldPath;
 }
 
-export interface Edited {
+interface Edited {
   readonly text: string;
   /** The edits that were not made, with the reason. */
   readonly declined: ReadonlyMap<Edit, string>;

@@ -81,6 +81,8 @@ function readParts({ file, text, named }: UserFile): FilesInventory {
       if (matters) parts.unparsed.push({ what: file, why, blocking: !isTemplate, file, text: document.text });
     }
   }
+  // A registry file spells every name that it lists, and relies on none.
+  if (parts.documents.some(({ value }) => 'registryVersion' in asObject(value))) return parts;
   // CI jobs, task files and kustomizations are YAML, and hold commands and versions.
   const isWorkflow = parts.resources.every(
     (resource) => isKustomization(resource) || !API_VERSION.test(resource.apiVersion),

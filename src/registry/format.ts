@@ -38,12 +38,12 @@ export interface RegistryFile {
 }
 
 /** Where a version of a project or component is written down. */
-export interface VersionSigns {
+interface VersionSigns {
   /** Matched against the end of an image's repository, so that mirrors count. */
   readonly images?: readonly string[];
   /** Variables of scripts and CI jobs. */
   readonly variables?: readonly string[];
-  /** GitHub Actions whose ref is the version. */
+  /** GitHub Actions whose `version` input, or else whose ref, is the version. */
   readonly actions?: readonly string[];
 }
 

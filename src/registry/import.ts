@@ -10,7 +10,7 @@ import { deprecationOf } from '../kubernetes/crd/schema';
 import { type Entry, REGISTRY_VERSION, type RegistryFile } from './format';
 import { isPathPattern } from './patterns';
 
-export interface Imported {
+interface Imported {
   readonly registry: RegistryFile;
   /** The rows that gave no entry, each with the reason. */
   readonly skipped: readonly string[];

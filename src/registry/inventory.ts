@@ -42,6 +42,8 @@ export interface Install {
   /** What is known of where it comes from: URLs and repository names. */
   readonly source?: string;
   readonly atHand?: Chart;
+  /** Only the name of a values file, or of its folder, suggests the chart. */
+  readonly isGuess?: boolean;
   /** Where the version is pinned. */
   readonly locate?: () => Location | undefined;
   readonly values: readonly WrittenValues[];

@@ -33,7 +33,7 @@ export interface Knowledge {
   readonly today: string;
 }
 
-export interface KnowledgeInput {
+interface KnowledgeInput {
   /** The user's registry files, which add to the built-in entries or override them. */
   readonly registryFiles?: readonly { file: string; text: string }[];
   readonly versions?: ReadonlyMap<string, string>;

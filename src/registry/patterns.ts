@@ -15,7 +15,7 @@ export function stepsOf(pattern: string): string[] {
   return Array.from(pattern.matchAll(STEP), ([step, quoted]) => quoted ?? step);
 }
 
-export interface Match {
+interface Match {
   readonly path: FieldPath;
   readonly value: Json;
 }

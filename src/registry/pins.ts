@@ -118,12 +118,15 @@ function objectPins(name: string, sign: ObjectSign, resource: Resource): Version
 
 const IMAGE = /\bimage["']?:\s*["']?([\w./:@-]+)|^FROM\s+(\S+)/;
 const VARIABLE = /\b([A-Z][A-Z\d_]+)["']?\s*[:?]?[:=]\s*["']?(v?\d[\w.-]*)/g;
-const ACTION = /\buses:\s*["']?([\w-]+\/[\w.-]+)[\w./-]*@(v?\d[\w.-]*)/;
+const ACTION = /\buses:\s*["']?([\w-]+\/[\w.-]+)[\w./-]*@([\w.-]+)/;
+const VERSION_INPUT = /(?<![\w-])version:\s*["']?([^\s"',}]*)/;
 const RELEASED_MANIFEST = /\/([\w-]+\/[\w.-]+)\/releases\/download\/([\w.-]+)\/([\w.-]+)\.ya?ml/;
 
 function scriptPins(projects: readonly Project[], { file, text }: TextFile): VersionPin[] {
-  return text.split('\n').flatMap((line, index) => {
-    if (!/\d\.\d/.test(line) || /^\s*#/.test(line)) return [];
+  const lines = text.split('\n').map((line) => (/^\s*#/.test(line) ? '' : line));
+  const parts = projects.flatMap(partsOf);
+  return lines.flatMap((line, index) => {
+    if (!/\d\.\d|uses:/.test(line)) return [];
     const location = { file, line: index + 1 };
     const image = IMAGE.exec(line);
     const [, action = '', ref] = ACTION.exec(line) ?? [];
@@ -131,16 +134,23 @@ function scriptPins(projects: readonly Project[], { file, text }: TextFile): Ver
     return [
       ...(image ? imagePins(projects, image[1] ?? image[2] ?? '', () => location) : []),
       ...projects.flatMap((project) => downloadPins(project, line, location)),
-      ...projects
-        .flatMap(partsOf)
-        .flatMap((part) => [
-          ...(part.actions?.includes(action) ? pin(part.name, ref, location) : []),
-          ...variables.flatMap(([, name = '', version]) =>
-            part.variables?.includes(name) ? pin(part.name, version, location) : [],
-          ),
-        ]),
+      ...parts.flatMap((part) => [
+        ...(part.actions?.includes(action) ? pin(part.name, versionInputOf(lines, index) ?? ref, location) : []),
+        ...variables.flatMap(([, name = '', version]) =>
+          part.variables?.includes(name) ? pin(part.name, version, location) : [],
+        ),
+      ]),
     ];
   });
+}
+
+/** The `version` that a workflow's step gives its action. That, and not the action's own ref, is what it installs. */
+function versionInputOf(lines: readonly string[], usesLine: number): string | undefined {
+  const startsStep = (line: string): boolean => /^\s*- /.test(line);
+  const start = lines.findLastIndex((line, index) => index <= usesLine && startsStep(line));
+  const indent = lines[start]?.indexOf('-') ?? 0;
+  const end = lines.findIndex((line, index) => index > usesLine && line.slice(0, indent + 1).trim() !== '');
+  return VERSION_INPUT.exec(lines.slice(start, end < 0 ? undefined : end).join('\n'))?.[1];
 }
 
 /** The URL of a released manifest, whose name may tell the channel: `v1.2.0/experimental-install.yaml`. */

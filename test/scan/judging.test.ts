@@ -198,8 +198,16 @@ describe('Halos', () => {
     [{ '.gitlab-ci.yml': 'variables: { HALOS_VERSION: v0.0.9 }\n' }, {}],
     [{ 'halos-values.yaml': { server: { image: { repository: 'dshakes/halo-server', tag: '0.0.9' } } } }, {}],
     [{ 'ci.yml': 'steps:\n  - uses: dshakes/halos@v0.0.9\n' }, {}],
+    [{ 'ci.yml': 'steps:\n  - uses: dshakes/halos@v0.4.0\n    with: { version: v0.0.9 }\n' }, {}],
+    [{ 'ci.yml': 'steps:\n  - with:\n      version: "0.0.9"\n    uses: dshakes/halos@main\n' }, {}],
   ])('a reader before 0.1.0 rejects v1: %j %j', (pins, targets) => {
     expect(scan({ 'a.yaml': v1, ...pins }, { targets })[0]).toMatchObject({ rule: 'api-too-new', effect: 'rejected' });
+  });
+
+  test("an action's ref does not count beside its version input, and neither does another step's", () => {
+    const steps =
+      '- uses: dshakes/halos@v0.0.9\n  with: { version: v0.1.0 }\n- uses: dshakes/halos@v0.1.0\n- with: { version: 0.0.1 }\n';
+    expect(scan({ 'a.yaml': v1, 'ci.yml': steps })).toEqual([]);
   });
 
   test('halo-proxy and halod never block it', () => {

@@ -304,7 +304,7 @@ test.each([
   const files = {
     'a.sh': 'kubectl get hi\nkubectl delete hi a\n',
     'hermes-operator/values.yaml': 'old: 1\n',
-    'shop/values.yaml': 'old: 1\n',
+    'traefik/values.yaml': 'old: 1\n',
   };
   const findings = scan(files, { registry, targets: { hermes } });
   expect(placesOf(findings)).toEqual([

@@ -59,5 +59,9 @@ function namedAfterChart(document: Document, lookup: Lookup): Install[] {
   const folder = folderOf(document);
   if (lookup.documentsIn(folder).some((other) => fileNameOf(other) === 'Chart.yaml')) return [];
   const stem = posix.parse(document.origin.file).name.replace(/[-_.]?values[-_.]?/, '');
-  return [stem, posix.basename(folder)].map((chart) => ({ chart, values: [valuesOfDocument(document)] }));
+  return [stem, posix.basename(folder)].map((chart) => ({
+    chart,
+    isGuess: true,
+    values: [valuesOfDocument(document)],
+  }));
 }

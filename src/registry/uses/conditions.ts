@@ -4,7 +4,7 @@ import { fitsWildcard } from '../patterns';
 import { type HealthCheck, healthChecksOf } from './health-checks';
 import { carries, queryUses } from './queries';
 import { type Line, hasWord, kubectlTypesIn, scriptsOf, useInLine } from './scripts';
-import type { Listed, Use } from './use';
+import { type Listed, type Use, coversKind } from './use';
 
 // Names such as Ready and Failed belong to many kinds, so each use must show that it is about the entry's.
 
@@ -14,7 +14,11 @@ export function conditionUses(inventory: Inventory, listed: readonly Listed[]): 
     const checked = healthChecksOf(inventory)
       .filter((check) => judges(check, item))
       .flatMap(({ lines }) => lines.filter(({ text }) => compares(text, item)));
-    const scripted = scriptsOf(inventory).flatMap((script) => linesThatRead(script, item));
+    const files = inventory.resources.flatMap(
+      (resource) => (coversKind(item, resource) && resource.origin?.file) || [],
+    );
+    const isAboutIt = (line: string): boolean => namesKind(line, item) || namesFile(line, files);
+    const scripted = scriptsOf(inventory).flatMap((script) => linesThatRead(script, item, isAboutIt));
     return [
       ...[...checked, ...scripted].map((line) => useInLine(item, line)),
       ...queryUses(inventory, item, (query) => selects(query, item)),
@@ -61,9 +65,15 @@ function namesKind(line: string, item: Listed): boolean {
   });
 }
 
-function linesThatRead(script: readonly Line[], item: Listed): Line[] {
+/** `kubectl wait -f FILE`. Where the script runs is unknown, so the end of the path has to do. */
+function namesFile(line: string, files: readonly string[]): boolean {
+  const named = /\bkubectl\b.* (?:-f|--filename)[= ]+["']?(?:\.+\/)*([^\s"']+)/.exec(line)?.[1];
+  return named !== undefined && files.some((file) => `/${file}`.endsWith(`/${named}`));
+}
+
+function linesThatRead(script: readonly Line[], item: Listed, isAboutIt: (line: string) => boolean): Line[] {
   const { name, surface } = item.entry;
-  const commands = script.filter(({ text }) => namesKind(text, item));
+  const commands = script.filter(({ text }) => isAboutIt(text));
   if (surface === 'condition') {
     const waitsFor = (text: string): boolean =>
       hasWord(text.toLowerCase().replace(/["']/g, ''), `condition=${name.toLowerCase()}`);

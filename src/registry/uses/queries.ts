@@ -1,12 +1,13 @@
 import { type Query, parseQuery } from '../../kubernetes/promql';
 import { expressionsIn, expressionsInDocument, locateExpression } from '../../kubernetes/promql-expressions';
-import { type Json, isObject, stringsIn } from '../../model/json';
-import { type Location, type Origin, locate } from '../../model/location';
+import { type Location, locate } from '../../model/location';
 import { lazy, memoize } from '../../model/memoize';
-import { type FieldPath, scalarsOf, valueAt } from '../../model/path';
+import { scalarsOf } from '../../model/path';
 import type { Resource } from '../../model/resource';
-import type { Inventory } from '../inventory';
+import { installsOf } from '../installs';
+import type { Inventory, WrittenValues } from '../inventory';
 import { fitsWildcard } from '../patterns';
+import { type Relabeling, relabelingUses } from './relabelings';
 import { hasWord } from './scripts';
 import type { Listed, Use } from './use';
 
@@ -17,7 +18,15 @@ interface WrittenQuery {
   readonly locate: () => Location | undefined;
 }
 
-const queriesOf = memoize(({ resources, documents = [] }: Inventory): WrittenQuery[] => {
+/** Charts take whole Prometheus rules as values. */
+function rulesInValues({ values, origin, prefix, resource }: WrittenValues): Omit<WrittenQuery, 'query'>[] {
+  return [...scalarsOf(values, prefix)].flatMap(([path, text]) =>
+    path.at(-1) === 'expr' && typeof text === 'string' ? [{ text, resource, locate: () => locate(origin, path) }] : [],
+  );
+}
+
+const queriesOf = memoize((inventory: Inventory): WrittenQuery[] => {
+  const { resources, documents = [] } = inventory;
   const written = [
     ...resources.flatMap((resource) =>
       expressionsIn(resource).map((expression) => ({
@@ -29,6 +38,7 @@ const queriesOf = memoize(({ resources, documents = [] }: Inventory): WrittenQue
     ...documents.flatMap(({ value, origin }) =>
       expressionsInDocument(value).map(({ text, path }) => ({ text, locate: () => locate(origin, path) })),
     ),
+    ...installsOf(inventory).flatMap(({ values }) => values.flatMap(rulesInValues)),
   ];
   return written.map((place) => ({ ...place, query: lazy(() => parseQuery(place.text)) }));
 });
@@ -37,43 +47,6 @@ const queriesOf = memoize(({ resources, documents = [] }: Inventory): WrittenQue
 export function queryUses(inventory: Inventory, item: Listed, test: (query: Query) => boolean): Use[] {
   return queriesOf(inventory)
     .filter(({ text, query }) => text.includes(item.entry.name) && test(query()))
-    .map(({ resource, locate }) => ({ ...item, resource, locate, path: item.entry.name }));
-}
-
-interface Relabeling {
-  readonly labels: readonly string[];
-  readonly regex: string;
-  /** The monitor or scrape job that it belongs to, as text. */
-  readonly owner: () => string;
-  readonly resource?: Resource;
-  readonly locate: () => Location | undefined;
-}
-
-const RELABEL_LIST = /^(?:metric|write)_?Relabel(?:ings|_?configs)$/i;
-
-function relabelingsIn(root: Json, origin: Origin | undefined, resource?: Resource): Relabeling[] {
-  return [...scalarsOf(root)].flatMap(([path]): Relabeling[] => {
-    const isFirstSource = /^source_?labels$/i.test(String(path.at(-2))) && path.at(-1) === 0;
-    const rulePath: FieldPath = path.slice(0, -2);
-    const rule = isFirstSource && RELABEL_LIST.test(String(rulePath.at(-2))) ? valueAt(root, rulePath) : undefined;
-    if (!isObject(rule)) return [];
-    const owner = (): string => JSON.stringify(resource ? root : valueAt(root, rulePath.slice(0, -2)));
-    const regex = typeof rule.regex === 'string' ? rule.regex : '';
-    const labels = stringsIn(valueAt(root, path.slice(0, -1)));
-    return [{ labels, regex, owner, resource, locate: () => locate(origin, rulePath) }];
-  });
-}
-
-const relabelingsOf = memoize(({ resources, documents = [] }: Inventory): Relabeling[] => [
-  ...resources
-    .filter(({ kind }) => /Monitor$|Scrape|^Probe$|^Prometheus(?:Agent)?$/.test(kind))
-    .flatMap((resource) => relabelingsIn(resource.body, resource.origin, resource)),
-  ...documents.flatMap(({ value, origin }) => relabelingsIn(value, origin)),
-]);
-
-function relabelingUses(inventory: Inventory, item: Listed, test: (relabeling: Relabeling) => boolean): Use[] {
-  return relabelingsOf(inventory)
-    .filter(test)
     .map(({ resource, locate }) => ({ ...item, resource, locate, path: item.entry.name }));
 }
 

@@ -1,4 +1,5 @@
-import { uniqueBy } from '../../model/collections';
+import { unique, uniqueBy } from '../../model/collections';
+import type { NotChecked } from '../../model/finding';
 import { locate } from '../../model/location';
 import { type FieldPath, formatPath } from '../../model/path';
 import { signOfInstall } from '../charts';
@@ -37,4 +38,24 @@ export function* valuesKeyUses(inventory: Inventory, listed: readonly Listed[]):
       for (const { path } of matchesOf(written.values, item.entry.name)) yield useInValues(item, written, path, 'key');
     }
   }
+}
+
+/** Values files that set a listed key, where nothing says which chart they are for. Many charts share a key's name. */
+export function untiedValues(inventory: Inventory, projects: readonly Project[]): NotChecked[] {
+  const installs = installsOf(inventory);
+  const tied = installs.filter(
+    (install) => !install.isGuess || projects.some((project) => signOfInstall(project, install)),
+  );
+  const tiedFiles = new Set(tied.flatMap(({ values }) => values.map(({ origin }) => origin?.file)));
+  const untied = installs.flatMap(({ values }) => values).filter(({ origin }) => !tiedFiles.has(origin?.file));
+  return uniqueBy(untied, ({ values }) => values).flatMap(({ values, origin }) =>
+    projects.flatMap(({ name: project, recognise, entries }) => {
+      const keys = entries.flatMap(({ surface, name }) =>
+        surface === 'values-key' && setsAny(values, [name]) ? [name] : [],
+      );
+      const chart = recognise.charts?.[0]?.name ?? project;
+      const why = `nothing says which chart it is for; if it is ${chart}, scan it with --values-of ${chart}`;
+      return keys.length > 0 ? [{ what: `${unique(keys).join(', ')} in ${origin?.file}`, why }] : [];
+    }),
+  );
 }

@@ -21,7 +21,7 @@ export interface JudgedUse extends Use {
 }
 
 /** An object written in an API that a version in use does not have yet. */
-export interface EarlyUse extends Listed {
+interface EarlyUse extends Listed {
   readonly resource: Resource;
   readonly versions: readonly VersionPin[];
   readonly tooOld: VersionPin;

@@ -5,6 +5,7 @@ import type { Inventory } from '../../registry/inventory';
 import type { Knowledge } from '../../registry/knowledge';
 import { knowledgeFor } from '../../registry/pins';
 import { versionsOf } from '../../registry/standing';
+import { untiedValues } from '../../registry/uses/values';
 import { describePin } from '../../registry/wording';
 import type { Rule } from '../rule';
 import { runRules } from '../run';
@@ -50,11 +51,12 @@ export function scanInventory(inventory: Inventory, given: Knowledge, target: st
     const pins = uniqueBy(versionsOf(project, knowledge), ({ name, version }) => `${name} ${version}`);
     return pins.map((pin) => describePin(project, pin));
   });
+  const gaps = [...notChecked, ...untiedValues(inventory, knowledge.projects())];
   return {
     targets: [
       { name: target, assumed: versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : undefined },
     ],
     findings: judged.findings,
-    notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
+    notChecked: [...gaps.map((entry) => ({ ...entry, target })), ...judged.notChecked],
   };
 }
