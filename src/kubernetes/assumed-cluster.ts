@@ -4,7 +4,7 @@ import { crdGroupsOf, guardedCrdGroupsOf, traitsOf } from '../model/chart-traits
 import type { ApiResource } from '../model/cluster';
 import { isDefined } from '../model/collections';
 import { type JsonObject, asObject, asString } from '../model/json';
-import { type Resource, groupKindOf, groupOf } from '../model/resource';
+import { type Resource, groupKindOf, groupOf, withBody } from '../model/resource';
 import { isSecret } from '../model/secrets';
 import { mergeValues } from '../model/values';
 import { builtInApis } from './discovery';
@@ -58,14 +58,18 @@ export function assumedApis(
   );
 }
 
-/** An object as `lookup` would find it once a release has applied it. */
-export function asInstalled(resource: Resource, releaseName: string, releaseNamespace: string): JsonObject {
+/** An object with the marks that Helm puts on what a release tracks. */
+export function ownedBy(resource: Resource, releaseName: string, releaseNamespace: string): Resource {
   const metadata = {
-    namespace: resource.namespace,
     labels: { 'app.kubernetes.io/managed-by': 'Helm' },
     annotations: { 'meta.helm.sh/release-name': releaseName, 'meta.helm.sh/release-namespace': releaseNamespace },
   };
-  const installed = mergeValues(resource.body, { metadata });
+  return withBody(resource, mergeValues(resource.body, { metadata }));
+}
+
+/** An object as `lookup` would find it once it has been applied. */
+export function asInstalled(resource: Resource): JsonObject {
+  const installed = mergeValues(resource.body, { metadata: { namespace: resource.namespace } });
   if (!isSecret(resource)) return installed;
   const encoded = Object.entries(asObject(installed.stringData)).map(
     ([key, text]) => [key, Buffer.from(asString(text) ?? '').toString('base64')] as const,

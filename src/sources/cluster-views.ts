@@ -1,4 +1,4 @@
-import { asInstalled } from '../kubernetes/assumed-cluster';
+import { SYSTEM_NAMESPACES, asInstalled, ownedBy } from '../kubernetes/assumed-cluster';
 import type { ApiResource } from '../model/cluster';
 import { isDefined } from '../model/collections';
 import type { NotChecked } from '../model/finding';
@@ -8,19 +8,29 @@ import type { Cluster } from './cluster/client';
 import { ApiError } from './cluster/http';
 import type { ClusterView } from './helm/stand-in';
 
-/** Answers `lookup` from objects that are taken to exist. */
-export function findAmong(objects: () => Promise<readonly Resource[]>, request: RenderRequest): ClusterView['find'] {
+/** The objects that are taken to exist. */
+export interface Existing {
+  /** Those that the release owns. */
+  readonly tracked: readonly Resource[];
+  readonly others: readonly Resource[];
+}
+
+/** Answers `lookup` with no cluster. */
+export function findAmong(existing: () => Promise<Existing>, request: RenderRequest): ClusterView['find'] {
   return async (api, namespace, name) => {
     const releaseNamespace = { apiVersion: 'v1', kind: 'Namespace', name: request.namespace };
-    const existing: Resource[] = [
-      ...(await objects()),
+    const { tracked, others } = await existing();
+    const unowned: Resource[] = [
+      ...others,
+      ...SYSTEM_NAMESPACES,
       { ...releaseNamespace, body: { metadata: { name: request.namespace } } },
     ];
     const matches = (object: Resource): boolean =>
       groupKindOf(object) === groupKindOf(api) &&
       (!name || object.name === name) &&
       (!namespace || (object.namespace ?? namespace) === namespace);
-    return existing.filter(matches).map((object) => asInstalled(object, request.releaseName, request.namespace));
+    const owned = tracked.filter(matches).map((object) => ownedBy(object, request.releaseName, request.namespace));
+    return [...owned, ...unowned.filter(matches)].map(asInstalled);
   };
 }
 

@@ -1,4 +1,4 @@
-import { SYSTEM_NAMESPACES, addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
@@ -7,7 +7,7 @@ import { lazy } from '../model/memoize';
 import type { RenderRequest, Side } from '../model/request';
 import type { Resource } from '../model/resource';
 import { redactText } from '../verdict/redact';
-import { type LookupLog, findAmong, findLive } from './cluster-views';
+import { type Existing, type LookupLog, findAmong, findLive } from './cluster-views';
 import type { Cluster } from './cluster/client';
 import { type Renderer, createRenderer } from './helm/renderer';
 import type { ClusterView } from './helm/stand-in';
@@ -44,7 +44,7 @@ export async function renderSides(
     chart: SideChart | undefined,
     revision: number,
     isUpgrade: boolean,
-    existing: () => Promise<Resource[]>,
+    existing: () => Promise<Existing>,
   ): Renderer | undefined {
     const common = { releaseName, namespace, kubeVersion: gitVersion };
     const isOldAtInstall = !cluster && chart === oldChart;
@@ -71,16 +71,17 @@ export async function renderSides(
     return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
   }
 
-  const surroundings = (): Promise<Resource[]> =>
-    Promise.resolve([...resolved(request.objects ?? []), ...SYSTEM_NAMESPACES]);
+  const usersObjects = lazy(() => resolved(request.objects ?? []));
   // Against a real cluster the old release's objects exist, and Helm would refuse to install over them.
-  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, surroundings);
+  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, () =>
+    Promise.resolve({ tracked: [], others: usersObjects() }),
+  );
   const oldObjects = objectsOfSide(request.old, oldRenderer, engine);
 
   const isUpgrade = request.old !== undefined;
   const newRenderer = rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, async () => {
     const { resources, crds } = await oldObjects;
-    return [...resolved([...resources, ...crds]), ...(await surroundings())];
+    return { tracked: resolved(resources), others: [...resolved(crds), ...usersObjects()] };
   });
   const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
   const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;

@@ -47,6 +47,15 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
     expect(await evaluate(count, plain(), '--objects', objects, '--engine', 'argocd')).toBe('0');
   });
 
+  test("lookup shows Helm's ownership marks on the release's objects only", async () => {
+    const objects = temporaryFolder({ 'own.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: own}\n' });
+    const old = chart('apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n');
+    const isMarked = (name) => `(hasKey (lookup "v1" "ConfigMap" .Release.Namespace "${name}").metadata "annotations")`;
+    expect(await evaluate(`list ${isMarked('settings')} ${isMarked('own')}`, old, '--objects', objects)).toBe(
+      '[true false]',
+    );
+  });
+
   test('a password that lookup keeps is no change, and one that is generated again is', async () => {
     const kept = chart(
       secret(
