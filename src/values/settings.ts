@@ -1,5 +1,5 @@
-import type { Chart } from '../model/chart';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, own, sameJson } from '../model/json';
+import { type Chart, subchartUsesOf } from '../model/chart';
+import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../model/json';
 import { memoize } from '../model/memoize';
 import { type FieldPath, formatPath, valueAt } from '../model/path';
 import { mergeValues } from '../model/values';
@@ -79,21 +79,13 @@ export interface Mount {
 export function mountsOf(chart: Chart, prefix: FieldPath = []): Mount[] {
   return [
     { prefix, chart },
-    ...subchartsByKey(chart).flatMap(([key, subchart]) => mountsOf(subchart, [...prefix, key])),
+    ...subchartUsesOf(chart).flatMap(({ key, subchart }) => mountsOf(subchart, [...prefix, key])),
   ];
-}
-
-function subchartsByKey(chart: Chart): [string, Chart][] {
-  return chart.subcharts.flatMap((subchart) => {
-    const declared = objectsIn(chart.metadata.dependencies).filter(({ name }) => name === subchart.name);
-    const keys = declared.length > 0 ? declared.map(({ alias }) => asString(alias) ?? subchart.name) : [subchart.name];
-    return keys.map((key): [string, Chart] => [key, subchart]);
-  });
 }
 
 /** The chart's values.yaml with its subcharts' folded in. */
 export const allDefaultsOf = memoize((chart: Chart): JsonObject => {
-  const below = subchartsByKey(chart).map(([key, subchart]) => [key, allDefaultsOf(subchart)] as const);
+  const below = subchartUsesOf(chart).map(({ key, subchart }) => [key, allDefaultsOf(subchart)] as const);
   const declared = defaultsOf(chart);
   const overrides = Object.entries(declared).filter(
     ([key, value]) => value !== null || !below.some(([name]) => name === key),

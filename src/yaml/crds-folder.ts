@@ -1,10 +1,9 @@
-import { type Chart, chartTree } from '../model/chart';
-import { type JsonObject, asObject, asString, objectsIn, own, stringsIn } from '../model/json';
+import { type Chart, chartTree, subchartUsesOf } from '../model/chart';
+import { type JsonObject, asObject, asString, own, stringsIn } from '../model/json';
 import { valueAt } from '../model/path';
 import type { Resource } from '../model/resource';
 import { mergeValues } from '../model/values';
-import { chartFileText, defaultsOf } from './chart-values';
-import { parseYaml } from './parse';
+import { defaultsOf } from './chart-values';
 import { parseRenderedFile } from './rendered';
 import { decodeText } from './text';
 
@@ -21,31 +20,20 @@ export function crdsFolderOf(chart: Chart, values: JsonObject): Resource[] {
 function crdsBelow(chart: Chart, given: JsonObject, folder: string, inheritedTags?: JsonObject): Resource[] {
   const files = [...chart.files].filter(([path]) => CRD_FILE.test(path));
   const here = files.flatMap(([path, bytes]) => parseRenderedFile(decodeText(bytes), folder + path));
-  const subcharts = chart.subcharts.filter(hasCrds);
-  if (subcharts.length === 0) return here;
+  const uses = subchartUsesOf(chart).filter(({ subchart }) => hasCrds(subchart));
+  if (uses.length === 0) return here;
 
   const values = mergeValues(defaultsOf(chart), given);
   const tags = { ...asObject(values.tags), ...inheritedTags };
-  const below = subcharts.flatMap((subchart) => {
-    const declared = dependenciesOf(chart).filter(({ name }) => name === subchart.name);
-    return (declared.length > 0 ? declared : [{}]).flatMap((dependency: JsonObject) => {
-      const name = asString(dependency.alias) ?? subchart.name;
-      const enabled = isEnabled(dependency, mergeValues({ [name]: defaultsOf(subchart) }, values), tags);
-      return enabled ? crdsBelow(subchart, asObject(own(values, name)), `${folder}charts/${subchart.name}/`, tags) : [];
-    });
+  const below = uses.flatMap(({ subchart, key, dependency }) => {
+    const enabled = isEnabled(dependency, mergeValues({ [key]: defaultsOf(subchart) }, values), tags);
+    return enabled ? crdsBelow(subchart, asObject(own(values, key)), `${folder}charts/${subchart.name}/`, tags) : [];
   });
   return [...here, ...below];
 }
 
 function hasCrds(chart: Chart): boolean {
   return [...chartTree(chart)].some(({ files }) => [...files.keys()].some((path) => CRD_FILE.test(path)));
-}
-
-function dependenciesOf(chart: Chart): JsonObject[] {
-  const requirements = chartFileText(chart, 'requirements.yaml');
-  return objectsIn(
-    (requirements ? asObject(parseYaml(requirements, 'requirements.yaml')) : chart.metadata).dependencies,
-  );
 }
 
 /** The first condition that leads to a boolean decides. Without one, any tag that is set to true will do. */

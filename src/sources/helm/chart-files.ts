@@ -104,7 +104,11 @@ function chartOf(all: Files, place: string, budget: Budget): Chart {
   const chartYaml = all.get('Chart.yaml');
   if (!chartYaml) throw new CheckError('not a chart: it has no Chart.yaml', { file: place });
   const text = decodeText(chartYaml);
-  const metadata = asObject(parseYaml(text, join(place, 'Chart.yaml')));
+  const requirements = decodeText(all.get('requirements.yaml') ?? new Uint8Array());
+  const metadata = {
+    ...asObject(parseYaml(text, join(place, 'Chart.yaml'))),
+    ...asObject(parseYaml(requirements, join(place, 'requirements.yaml'))),
+  };
   // Helm keeps `appVersion: 1.10` as written, though YAML reads it as a number.
   const written = (key: string): string | undefined =>
     asString(metadata[key]) ?? new RegExp(`^${key}:[ \\t]*([^\\s#]+)`, 'm').exec(text)?.[1];
