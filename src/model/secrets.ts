@@ -25,7 +25,7 @@ export function isSecret(resource: Pick<Resource, 'apiVersion' | 'kind'>): boole
 /** The user's values that could be secrets: those under a telling key, and any that is not a plain word or a version. */
 export function secretsInValues(values: JsonObject): string[] {
   return [...scalarsOf(values)].flatMap(([path, value]) =>
-    couldBeSecret(path, value) ? [String(value as string | number)] : [],
+    couldBeSecret(path, value) ? [typeof value === 'string' ? value : JSON.stringify(value)] : [],
   );
 }
 

@@ -145,6 +145,13 @@ describe("the user's objects", () => {
     expect(onObjects({ old: SIZE, new: next, objects: cart({ size: 1 }) })).toEqual([]);
   });
 
+  test('a CEL rule with a message still shows its expression, which names the field', () => {
+    const validations = { 'x-kubernetes-validations': [{ rule: 'self > 5', message: 'too small' }] };
+    const parts = { old: SIZE, new: crd({ size: integer(validations) }), objects: cart({ size: 1 }) };
+    const messages = runRules(crdRules, upgradeOf(parts), 'shop').findings.map(({ message }) => message);
+    expect(messages).toEqual(Array(2).fill(expect.stringContaining('`self > 5` (too small)')));
+  });
+
   test('a new transition rule judges the file against the live object', () => {
     const parts = { old: SIZE, new: crd({ size: integer(rules('self == oldSelf')) }), live: [SIZE, cart({ size: 1 })] };
     expect(onObjects({ ...parts, objects: cart({ size: 2 }) })).toEqual(['crd-object-invalid regression spec.size']);

@@ -25,7 +25,8 @@ export function importCommand(): Command {
     .argument('[folder]', "the project's root", '.')
     .option('--project <name>', "the project's name in the file (default: its chart's, or its folder's)")
     .option('--write <file>', 'write the file instead of printing it')
-    .option('--force', 'with --write, replace a file that exists');
+    .option('--force', 'with --write, replace a file that exists')
+    .addHelpText('after', '\nExample:\n  hermes-check registry import --write deprecations.yaml');
   return withContextOptions(command).action(runImport);
 }
 

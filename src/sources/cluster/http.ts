@@ -1,4 +1,4 @@
-import { type Agent, type IncomingMessage, type OutgoingHttpHeaders, request as httpRequest } from 'node:http';
+import { type Agent, type IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -59,11 +59,7 @@ export function createSender(connection: Connection): (request: ApiRequest) => P
         ...headers,
       };
       const send = connection.server.startsWith('http:') ? httpRequest : httpsRequest;
-      send(
-        connection.server + path,
-        { ...options, agent, method, signal, headers: all as OutgoingHttpHeaders },
-        resolve,
-      )
+      send(connection.server + path, { ...options, agent, method, signal, headers: all }, resolve)
         .on('error', reject)
         .end(body === undefined ? undefined : JSON.stringify(body));
     });

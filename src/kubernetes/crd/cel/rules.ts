@@ -26,12 +26,10 @@ function violationOf(validation: JsonObject, { value, stored, schema, path }: Fi
     if (holds(() => run({ self: celValueOf(value, schema), oldSelf: isOptional ? Optional.of(old) : old }))) {
       return undefined;
     }
-    // `messageExpression` is left out, as it may print the object's values.
-    const message = asString(validation.message)?.replace(/\s+/g, ' ').trim();
     return {
       kind: old === undefined ? 'rule' : 'transition',
       path: [...path, ...(asString(validation.fieldPath)?.match(/(?<=\[')[^']+(?='\])|(?<=\.)[\w-]+/g) ?? [])],
-      problem: `must pass the rule "${message || rule}"`,
+      problem: `must pass the rule ${describeRule(validation)}`,
     };
   } catch (error) {
     // The library's own words for a failed evaluation may quote a value.
@@ -53,4 +51,14 @@ function holds(evaluate: () => unknown): boolean {
 /** A validation's expression on one line. */
 export function ruleText(validation: JsonObject): string {
   return (asString(validation.rule) ?? '').replace(/\s+/g, ' ').trim();
+}
+
+const LONGEST_SHOWN = 160;
+
+/** The expression, which names the fields, and its message. `messageExpression` may print values, so it is left out. */
+export function describeRule(validation: JsonObject): string {
+  const rule = ruleText(validation);
+  const shown = `\`${rule.length > LONGEST_SHOWN ? `${rule.slice(0, LONGEST_SHOWN)}…` : rule}\``;
+  const message = asString(validation.message)?.replace(/\s+/g, ' ').trim();
+  return message ? `${shown} (${message})` : shown;
 }

@@ -1,6 +1,6 @@
 import { type Json, asArray, asString, objectsIn, sameJson, stringsIn } from '../../../model/json';
 import { listOf } from '../../../model/words';
-import { ruleText } from '../cel/rules';
+import { describeRule, ruleText } from '../cel/rules';
 import { EMBEDDED_RESOURCE, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE, type Schema, VALIDATIONS } from '../schema';
 import { describeValues, isMultiple } from '../validate';
 import type { KeywordChange } from './change';
@@ -138,11 +138,11 @@ function compareRules(before: Schema, after: Schema): Verdict {
     new Map(
       objectsIn(schema[VALIDATIONS]).map((validation) => [
         `${ruleText(validation).replace(/("[^"]*"|'[^']*')| /g, '$1')}\n${validation.optionalOldSelf === true}`,
-        asString(validation.message)?.replace(/\s+/g, ' ').trim() || ruleText(validation),
+        describeRule(validation),
       ]),
     );
   const [old, now] = [rulesOf(before), rulesOf(after)];
-  const added = [...now].flatMap(([rule, wording]) => (old.has(rule) ? [] : [`"${wording}"`]));
+  const added = [...now].flatMap(([rule, wording]) => (old.has(rule) ? [] : [wording]));
   if (added.length > 0)
     return tighter(
       `has ${added.length > 1 ? 'new or changed CEL rules' : 'a new or changed CEL rule'}: ${listOf(added, 3)}`,
