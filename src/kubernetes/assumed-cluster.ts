@@ -3,12 +3,16 @@ import type { Chart } from '../model/chart';
 import { crdGroupsOf, guardedCrdGroupsOf, traitsOf } from '../model/chart-traits';
 import type { ApiResource } from '../model/cluster';
 import { isDefined } from '../model/collections';
+import { engineOf } from '../model/engine';
 import { type JsonObject, asObject, asString } from '../model/json';
 import { type Resource, groupKindOf, groupOf, withBody } from '../model/resource';
 import { isSecret } from '../model/secrets';
 import { mergeValues } from '../model/values';
 import { builtInApis } from './discovery';
+import { apply } from './engine/apply';
+import { shapeOfKind } from './schema/definitions';
 import { apiFromName, apisDefinedBy, guessedApi, isAddOn, isPlatformApi, joinApis } from './served-apis';
+import { NEWEST_MINOR } from './version';
 
 export function declaredApis(kubeVersion: string, apiVersions: readonly string[] = []): ApiResource[] {
   return joinApis(builtInApis(kubeVersion), apiVersions.map(apiFromName));
@@ -67,9 +71,21 @@ export function ownedBy(resource: Resource, releaseName: string, releaseNamespac
   return withBody(resource, mergeValues(resource.body, { metadata }));
 }
 
+/** Charts look these up to repeat what the cluster gave them: an address, a node port, a bound volume. */
+const COMPLETED_BY_CLUSTER = new Set(['Service', 'PersistentVolumeClaim']);
+
+function completed(resource: Resource): JsonObject {
+  const groupKind = groupKindOf(resource);
+  const shape = COMPLETED_BY_CLUSTER.has(groupKind) && shapeOfKind(resource, NEWEST_MINOR);
+  if (!shape) return resource.body;
+  const endpoint = { groupKind, shape, minor: NEWEST_MINOR, mayGrow: () => undefined };
+  const { before } = apply({ manifest: resource.body, previous: resource.body, engine: engineOf('helm3'), endpoint });
+  return { ...resource.body, ...before };
+}
+
 /** An object as `lookup` would find it once it has been applied. */
 export function asInstalled(resource: Resource): JsonObject {
-  const installed = mergeValues(resource.body, { metadata: { namespace: resource.namespace } });
+  const installed = mergeValues(completed(resource), { metadata: { namespace: resource.namespace } });
   if (!isSecret(resource)) return installed;
   const encoded = Object.entries(asObject(installed.stringData)).map(
     ([key, text]) => [key, Buffer.from(asString(text) ?? '').toString('base64')] as const,

@@ -56,6 +56,26 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
     );
   });
 
+  test('a chart may repeat the volume, address and node port that the cluster gave its objects', async () => {
+    const found = (kind) => `(lookup "v1" "${kind}" .Release.Namespace "shop").spec`;
+    const objects = (claim, service, port) => `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: shop}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, ${claim}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: shop}
+spec: {type: NodePort, ports: [{port: 80, ${port}}], ${service}}
+`;
+    const repeating = objects(
+      `volumeName: {{ ${found('PersistentVolumeClaim')}.volumeName }} `,
+      `clusterIP: {{ ${found('Service')}.clusterIP }} `,
+      `nodePort: {{ (first ${found('Service')}.ports).nodePort }} `,
+    );
+    expect((await diff(chart(objects('', '', '')), chart(repeating))).findings).toEqual([]);
+  });
+
   test('a password that lookup keeps is no change, and one that is generated again is', async () => {
     const kept = chart(
       secret(
