@@ -57,6 +57,7 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
   }
 
   test('finds a break on each surface, writes nothing, and Helm then fails as foreseen', async () => {
+    const loggedBefore = readFileSync(auditLog, 'utf8').length;
     const values = ['-f', `${DEMO}/values.yaml`];
     const release = await installed(`${DEMO}/shop-1.4.0`, ...values, '--take-ownership');
     const pasted = ['--install', '--wait', '--atomic=true', '--timeout', '5m', '--history-max=3', '--create-namespace'];
@@ -81,6 +82,7 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
     }
 
     const requests = readFileSync(auditLog, 'utf8')
+      .slice(loggedBefore)
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
