@@ -42,7 +42,7 @@ interface KnowledgeInput {
 
 export function knowledgeOf({ registryFiles = [], versions = new Map(), today }: KnowledgeInput): Knowledge {
   for (const [name, version] of versions) {
-    if (!isVersion(version)) throw new CheckError(`the target ${name}=${version} needs a version such as 1.2.3`);
+    if (!isVersion(version)) throw new CheckError(`"${version}" is not a version of ${name}, such as 1.2.3`);
   }
   const userFiles = registryFiles.map(({ file, text }) => parseRegistry(text, file));
   return { projects: lazy(() => withRegistries(builtInProjects(), userFiles)), userFiles, versions, pins: [], today };

@@ -156,7 +156,7 @@ describe('bad input exits 2 with one line that names the cause', () => {
     ['diff chart chart -f list.yaml', 'list.yaml:1: values must be a map'],
     ['diff chart chart --set a', 'could not read the values'],
     ['diff chart chart --objects broken.yaml', 'broken.yaml:4: invalid YAML'],
-    ['diff chart chart --kube-version new', '"new" is not a Kubernetes version'],
+    ['diff chart chart --kube-version new', '"new" is not a version of kubernetes'],
     ['diff chart chart --today 2026-02-30', 'It must be a date'],
     ['diff chart chart -o jsno', 'did you mean "json"?'],
     ['diff chart chart --objcts x', 'Did you mean --objects?'],

@@ -52,7 +52,7 @@ test('a newer format asks for a newer program', () => {
 });
 
 test('a target needs a version', () => {
-  expect(() => knowledgeWith({ targets: { flux: 'latest' } })).toThrow('flux=latest needs a version');
+  expect(() => knowledgeWith({ targets: { flux: 'latest' } })).toThrow('"latest" is not a version of flux');
 });
 
 describe("a user's file", () => {
