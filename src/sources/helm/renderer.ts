@@ -3,10 +3,11 @@ import type { Chart } from '../../model/chart';
 import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
 import { CheckError } from '../../model/errors';
 import type { JsonObject } from '../../model/json';
-import { memoize } from '../../model/memoize';
+import { lazy, memoize } from '../../model/memoize';
 import { redactText } from '../../verdict/redact';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
+import { helmInUse } from './program';
 import { type Rendering, type TemplateSettings, helmTemplate } from './template';
 import { type ResolvedValues, valuesFile } from './user-values';
 
@@ -41,7 +42,7 @@ export interface RendererInput {
 export function createRenderer(input: RendererInput): Renderer {
   const { chart, path, values, revision, flags = [], lacksSubcharts = false } = input;
   const { usesRevision } = traitsOf(chart);
-  const settings = cheapestFaithful(input);
+  const settings = lazy(() => cheapestFaithful(input));
   const pathOf = memoize((variant: Chart): string => {
     if (usesRevision && revision !== 1) return writeChart(atRevision(variant, revision));
     return variant === chart && path !== undefined ? path : writeChart(variant);
@@ -56,7 +57,7 @@ export function createRenderer(input: RendererInput): Renderer {
         return await helmTemplate(
           pathOf(variation.chart ?? chart),
           [...valuesArgs, ...flags, ...(variation.flags ?? [])],
-          settings,
+          await settings(),
         );
       } catch (error) {
         throw error instanceof CheckError
@@ -68,10 +69,12 @@ export function createRenderer(input: RendererInput): Renderer {
 }
 
 /** The stand-in can double the time of a render, so it is left out where flags give the chart the same answers. */
-function cheapestFaithful({ chart, values, settings }: RendererInput): TemplateSettings {
+async function cheapestFaithful({ chart, values, settings }: RendererInput): Promise<TemplateSettings> {
   const { asksCluster, testedApis } = traitsOf(chart);
   if (!settings.view || asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')))
     return settings;
+  // Helm 3 drops a vendor's suffix from --kube-version, and charts' version tests turn on it.
+  if (/[-+]/.test(settings.kubeVersion) && (await helmInUse()) === 'helm3') return settings;
   const served = new Set(namesOfApis(settings.view.apis));
   // Flags can only add, and on its own Helm claims every group version that Kubernetes ever had.
   const helmWouldClaim = (name: string): boolean => name.split('/').length === 2 && !isAddOn({ apiVersion: name });
