@@ -37,6 +37,8 @@ const ORDERED = {
   minProperties: [map(string()), { ...map(string()), minProperties: 1 }],
   maxProperties: [map(string()), { ...map(string()), maxProperties: 1 }],
   pattern: [string(), string({ pattern: '^a' })],
+  'another pattern': [string({ pattern: '^(http|https|socks5)://.+$' }), string({ pattern: '^http(s)?://.+$' })],
+  'a pattern for an enum': [string({ pattern: '^[a-z]+$', maxLength: 3 }), string({ enum: ['a', 'bc'] })],
   format: [string(), string({ format: 'date' })],
   'integer width': [integer({ format: 'int64' }), integer({ format: 'int32' })],
   nullable: [string({ nullable: true }), string()],
@@ -72,6 +74,7 @@ test.each(
   Object.entries({
     type: [string(), integer()],
     pattern: [string({ pattern: 'a' }), string({ pattern: 'b' })],
+    'a pattern that misses a value of an enum': [string({ pattern: '^[a-z]+$' }), string({ enum: ['a', 'B'] })],
     default: [string({ default: 'a' }), string({ default: 'b' })],
     'a default or none': [string({ default: 'a' }), string()],
     'an alternative that old values can fit too': [
@@ -99,6 +102,7 @@ test.each(
       list(string()),
       list(string({ nullable: false }), { minItems: 0, 'x-kubernetes-list-type': 'atomic' }),
     ],
+    'one pattern in two spellings': [string({ pattern: '^[0-9]+$' }), string({ pattern: '^\\d\\d*$' })],
     'one bound in two spellings': [integer({ minimum: 1 }), integer({ minimum: 0, exclusiveMinimum: true })],
     "a rule's spacing and message": [
       string(rules("self!=''")),

@@ -74,7 +74,7 @@ export const crdValidationTightened = changeRule('validation', {
   id: 'crd-validation-tightened',
   effect: 'breaking',
   title: 'A CRD accepts less',
-  explanation: `An enum, bound, pattern, format, CEL rule or list type is stricter, or null or unknown keys are no longer kept. A changed pattern or CEL rule counts as stricter. ${QUIETER}`,
+  explanation: `An enum, bound, pattern, format, CEL rule or list type is stricter, or null or unknown keys are no longer kept. A changed CEL rule counts as stricter. ${QUIETER}`,
   example: 'The maximum of spec.size falls from 10 to 5.',
   remedy: `Bring each object within the new limits. ${WITH_OBJECTS}`,
 });

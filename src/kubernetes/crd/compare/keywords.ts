@@ -1,9 +1,11 @@
 import { type Json, asArray, asString, objectsIn, sameJson, stringsIn } from '../../../model/json';
 import { listOf } from '../../../model/words';
 import { describeRule, ruleText } from '../cel/rules';
+import { rootField } from '../fields';
 import { EMBEDDED_RESOURCE, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE, type Schema, VALIDATIONS } from '../schema';
-import { describeValues, isMultiple } from '../validate';
+import { describeValues, isMultiple, keywordViolations } from '../validate';
 import type { KeywordChange } from './change';
+import { acceptsAllOf } from './patterns';
 
 /** Undefined when the two spellings mean the same. */
 export type Verdict = Pick<KeywordChange, 'impact' | 'what'> | undefined;
@@ -18,17 +20,13 @@ export function tighter(what: string): Verdict {
 /** The keywords that constrain a value by themselves. Each is asked only when it differs. */
 export const COMPARISONS = new Map<string, Comparison>([
   ['enum', compareEnum],
-  [
-    'pattern',
-    (before, after) =>
-      after.pattern ? tighter(`must now match ${show(after.pattern)}${was(before.pattern)}`) : LOOSER,
-  ],
-  ['format', compareFormat],
-  ['multipleOf', compareMultiple],
-  ['minimum', (before, after) => compareBound(before, after, 'minimum', 'exclusiveMinimum')],
-  ['maximum', (before, after) => compareBound(before, after, 'maximum', 'exclusiveMaximum')],
+  ['pattern', beyondEnum(comparePattern)],
+  ['format', beyondEnum(compareFormat)],
+  ['multipleOf', beyondEnum(compareMultiple)],
+  ['minimum', beyondEnum((before, after) => compareBound(before, after, 'minimum', 'exclusiveMinimum'))],
+  ['maximum', beyondEnum((before, after) => compareBound(before, after, 'maximum', 'exclusiveMaximum'))],
   ...['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'].map(
-    (keyword): [string, Comparison] => [keyword, (before, after) => compareBound(before, after, keyword)],
+    (keyword): [string, Comparison] => [keyword, beyondEnum((before, after) => compareBound(before, after, keyword))],
   ),
   ['nullable', (before, after) => compareFlag(!before.nullable, !after.nullable, 'may no longer be null')],
   [
@@ -47,6 +45,16 @@ export const QUALIFIERS = new Map([
   ['exclusiveMaximum', 'maximum'],
   [LIST_MAP_KEYS, LIST_TYPE],
 ]);
+
+/** Where an enum listed every value, a new limit changes nothing as long as they all still fit. */
+function beyondEnum(comparison: Comparison): Comparison {
+  return (before, after) => {
+    const values = asArray(before.enum);
+    const fits = (value: Json): boolean =>
+      [...keywordViolations(rootField(value, { ...after, enum: [] }))].length === 0;
+    return values.length > 0 && values.every(fits) ? undefined : comparison(before, after);
+  };
+}
 
 function show(value: Json | undefined): string {
   return asString(value) ?? JSON.stringify(value);
@@ -73,6 +81,12 @@ function compareEnum(before: Schema, after: Schema): Verdict {
 function missingFrom(list: readonly Json[], wanted: readonly Json[]): Json[] {
   const scalars = new Set(list);
   return wanted.filter((value) => !scalars.has(value) && !list.some((other) => sameJson(value, other)));
+}
+
+function comparePattern(before: Schema, after: Schema): Verdict {
+  const [old, now] = [asString(before.pattern) ?? '', asString(after.pattern) ?? ''];
+  if (!acceptsAllOf(now, old)) return tighter(`must now match ${now}${was(before.pattern)}`);
+  return acceptsAllOf(old, now) ? undefined : LOOSER;
 }
 
 /** Formats that every value of their type has. */
