@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections';
+import { groupBy, unique } from '../model/collections';
 import type { Finding, Severity } from '../model/finding';
 import { formatLocation } from '../model/location';
 import type { Report } from '../model/report';
@@ -20,6 +20,7 @@ const SHOWN: Record<Severity, { places: number; findings: number }> = {
   info: { places: 0, findings: 0 },
 };
 const EVERYTHING = { places: Infinity, findings: Infinity };
+const LONGEST_NOTE = 200;
 
 interface Setting extends FormatOptions {
   readonly paint: Paint;
@@ -41,35 +42,43 @@ export function findingBlocks({ findings, targets }: Report, options: FormatOpti
 
 function ruleBlock(group: Group, setting: Setting): string[] {
   const { paint } = setting;
-  const { severity, effect, rule } = group[0];
+  const { severity, effect, rule, fix } = group[0];
   const limits = setting.verbose ? EVERYTHING : SHOWN[severity];
   const places = [...groupBy(group, (finding) => placeOf(finding, setting))];
-  const printedFixes = new Set<string>();
+  const sharesFix = places.length > 1 && group.every((finding) => finding.fix === fix);
 
-  const lines = places.slice(0, limits.places).flatMap(([place, here]) => {
+  const entries = places.slice(0, limits.places).map(([place, here]) => {
     const shown = here.slice(0, limits.findings);
-    const fixes = shown.flatMap(({ fix }) => (fix && !printedFixes.has(fix) && printedFixes.add(fix) ? [fix] : []));
-    return [
-      ...(place ? [`  ${paint('bold', place)}`] : []),
+    const body = [
       ...shown.flatMap((finding) => findingLines(finding, setting)),
       ...foldedLine('    ', here.length - shown.length, paint),
-      ...fixes.flatMap((fix) => indented(`Fix: ${fix}`).map((line) => paint('green', line))),
+      ...(sharesFix ? [] : fixLines(shown, '    ', paint)),
     ];
+    return { heading: place ? [`  ${paint('bold', place)}`] : [], body };
   });
+  // Places of which the same is said stand together above it.
+  const alike = [...groupBy(entries, ({ body }) => body.join('\n')).values()];
   const folded = places.slice(limits.places).reduce((sum, [, here]) => sum + here.length, 0);
   const label = severity === 'info' ? 'note' : `${severity} (${effect})`;
   return [
     `${paint(SEVERITY_STYLES[severity], label)} ${paint('bold', titleOf(rule))} ${paint('dim', `[${rule}]`)}`,
-    ...lines,
+    ...alike.flatMap((same) => [...same.flatMap(({ heading }) => heading), ...same[0].body]),
     ...foldedLine('  ', folded, paint),
+    ...(sharesFix ? fixLines(group, '  ', paint) : []),
   ];
+}
+
+function fixLines(findings: readonly Finding[], indent: string, paint: Paint): string[] {
+  return unique(findings.flatMap(({ fix }) => fix ?? []))
+    .flatMap((fix) => indented(`Fix: ${fix}`, indent))
+    .map((line) => paint('green', line));
 }
 
 function findingLines({ message, change }: Finding, { paint, showDiff }: Setting): string[] {
   const diff = showDiff && change ? changeLines(change) : [];
   const styleOf = (line: string): Style => (line.startsWith('-') ? 'red' : line.startsWith('+') ? 'green' : 'dim');
   return [
-    ...indented(message).map((line) => paint('plain', line)),
+    ...indented(message, '    ').map((line) => paint('plain', line)),
     ...diff.map((line) => paint(styleOf(line), `      ${line}`)),
   ];
 }
@@ -79,9 +88,14 @@ function noteLine(group: Group, setting: Setting): string {
   const subject = first.resource ? `${describeResource(first.resource)}: ` : '';
   const said =
     group.length === 1
-      ? `${subject}${first.message}`
+      ? shortened(`${subject}${first.message}`)
       : `${titleOf(first.rule)} (${group.length}; --verbose lists them)`;
   return `${setting.paint('cyan', 'note')} ${setting.paint('plain', said)} ${setting.paint('dim', `[${first.rule}]`)}`;
+}
+
+function shortened(text: string): string {
+  if (text.length <= LONGEST_NOTE) return text;
+  return `${text.slice(0, LONGEST_NOTE).replace(/\s+\S*$/, '')} … (--verbose has the rest)`;
 }
 
 function waivedLines(findings: readonly Finding[], setting: Setting): string[] {
@@ -107,9 +121,9 @@ function foldedLine(indent: string, count: number, paint: Paint): string[] {
   return count > 0 ? [paint('dim', `${indent}and ${count} more (--verbose lists them)`)] : [];
 }
 
-function indented(text: string): string[] {
+function indented(text: string, indent: string): string[] {
   return text
     .trimEnd()
     .split('\n')
-    .map((line, index) => `${index === 0 ? '    ' : '      '}${line}`);
+    .map((line, index) => `${indent}${index === 0 ? '' : '  '}${line}`);
 }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { engineOf } from '../../src/model/engine';
+import { EMPTY_RELEASE } from '../../src/model/upgrade';
 import { crdRules } from '../../src/rules/crd';
+import { crdNotApplied } from '../../src/rules/crd/not-applied';
 import { runRules } from '../../src/rules/run';
 import { findingsOf, resourcesOf, upgradeOf } from '../support/upgrade';
 import { PRESERVE, cart, cartCrd, integer, list, object, rules, string, version } from './support';
@@ -258,6 +260,25 @@ describe('crds/', () => {
   test("a dropped field that comes from the user's values is a regression", () => {
     const next = { ...stale.new, values: { merged: { cart: { limit: 2 } }, layers: [] } };
     expect(summary({ ...stale, new: next, engine: 'helm3' })[0]).toBe('custom-resource-pruned regression spec.limit');
+  });
+
+  test('one command applies all the changed files of a folder', () => {
+    const folder = (...crds) => ({
+      ...EMPTY_RELEASE,
+      crds: resourcesOf(crds).map((each, index) => ({
+        ...each,
+        name: `c${index}`,
+        origin: { file: `crds/${index}.yaml` },
+      })),
+    });
+    const applied = (...crds) =>
+      runRules(
+        [crdNotApplied],
+        { ...upgradeOf({}), old: folder(SIZE, SIZE), new: folder(...crds) },
+        'shop',
+      ).findings.map(({ fix }) => fix.split('=').at(-1));
+    expect(applied(SIZE_AND_LIMIT, SIZE)).toEqual(['crds/0.yaml']);
+    expect(applied(SIZE_AND_LIMIT, SIZE_AND_LIMIT)).toEqual(['crds', 'crds']);
   });
 
   test('the finding names the field and gives the command', () => {

@@ -1,7 +1,8 @@
+import { posix } from 'node:path';
 import { formatField } from '../../kubernetes/crd/compare/change';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { unique } from '../../model/collections';
-import { groupKindOf, versionOf } from '../../model/resource';
+import { type Resource, groupKindOf, versionOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf, shellCommand } from '../../model/words';
 import type { Detection, Rule } from '../rule';
@@ -10,13 +11,33 @@ import { type ShippedCrd, differencesOf, shippedCrds } from './shipped';
 import { faultsUnder, forEachInstance } from './user-objects';
 
 /** How to get a CRD in `crds/` into the cluster. */
-export function applyAdvice({ engine }: Upgrade, { crd, inCrdsFolder }: ShippedCrd): string {
+export function applyAdvice(upgrade: Upgrade, { crd, inCrdsFolder }: ShippedCrd): string {
   if (!inCrdsFolder) return `Let Flux reconcile ${crd.name}, or apply it by hand.`;
-  if (engine.name === 'flux')
+  if (upgrade.engine.name === 'flux')
     return 'Have the HelmRelease update its CRDs:\nspec:\n  upgrade:\n    crds: CreateReplace';
-  const file = crd.origin?.file ?? 'crds/';
-  const command = shellCommand('kubectl', 'apply', '--server-side', '--force-conflicts', `--filename=${file}`);
-  return `Apply the CRD before the upgrade, from the folder of the new chart (helm pull --untar fetches it):\n${command}`;
+  // An operator needs all its CRDs, so one command serves every changed file of a folder.
+  const changed = shippedCrds(upgrade).filter((other) => other.inCrdsFolder && differs(other));
+  const file = fileOf(crd);
+  const folder = posix.dirname(file);
+  const isAlone = changed
+    .map((other) => fileOf(other.crd))
+    .every((other) => other === file || posix.dirname(other) !== folder);
+  const command = shellCommand(
+    'kubectl',
+    'apply',
+    '--server-side',
+    '--force-conflicts',
+    `--filename=${isAlone ? file : folder}`,
+  );
+  return `Apply the ${isAlone ? 'CRD' : 'CRDs'} before the upgrade, from the folder of the new chart (helm pull --untar fetches it):\n${command}`;
+}
+
+function differs(shipped: ShippedCrd): boolean {
+  return !shipped.existing || differencesOf(shipped).length > 0;
+}
+
+function fileOf({ origin }: Resource): string {
+  return origin?.file ?? 'crds/';
 }
 
 export const crdNotApplied: Rule = {

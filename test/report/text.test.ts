@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { formatText } from '../../src/report/text';
+import { finding, reportWith } from './reports';
+
+const on = (name, more) =>
+  finding({ resource: { apiVersion: 'v1', kind: 'Secret', name }, location: undefined, fix: undefined, ...more });
+const blockOf = (findings, options) => formatText(reportWith({ findings }), options).split('\n\n')[1].split('\n');
+
+test('places with one message stand together, and a fix that they all share comes once, last', () => {
+  const findings = [on('a', { message: 'Same.' }), on('b', { message: 'Other.' }), on('c', { message: 'Same.' })];
+  expect(blockOf(findings.map((each) => ({ ...each, fix: 'Do this.' }))).slice(1)).toEqual([
+    '  Secret a',
+    '  Secret c',
+    '    Same.',
+    '  Secret b',
+    '    Other.',
+    '  Fix: Do this.',
+  ]);
+});
+
+test('a place keeps a fix of its own', () => {
+  const findings = ['a', 'b'].map((name) => on(name, { message: 'Same.', fix: `Delete ${name}.` }));
+  expect(blockOf(findings).slice(1)).toEqual([
+    '  Secret a',
+    '    Same.',
+    '    Fix: Delete a.',
+    '  Secret b',
+    '    Same.',
+    '    Fix: Delete b.',
+  ]);
+});
+
+test('a long note is cut short, unless --verbose is given', () => {
+  const note = [on('a', { effect: 'note', severity: 'info', message: `${'word '.repeat(100)}end.` })];
+  expect(blockOf(note)).toEqual([expect.stringMatching(/^note .{100,200} … \(--verbose has the rest\)/)]);
+  expect(blockOf(note, { verbose: true }).at(-1)).toContain('end.');
+});
