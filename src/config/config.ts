@@ -1,12 +1,9 @@
 import schema from '../../schemas/config.schema.json';
-import { CheckError } from '../model/errors';
 import { EFFECTS, type Severity } from '../model/finding';
 import { type Origin, locate, originBelow } from '../model/location';
-import { didYouMean } from '../model/suggest';
 import type { Waiver } from '../model/waiver';
-import { allRules } from '../rules';
 import type { FailOn } from '../verdict/verdict';
-import { checkedWaivers } from '../verdict/waiver-annotations';
+import { assertRule, checkedWaivers } from '../verdict/waiver-annotations';
 import { parseMap } from '../yaml/documents';
 import { validated } from '../yaml/validate';
 
@@ -40,21 +37,6 @@ export function parseConfig(text: string, file: string): { config: Config; origi
   const given = Object.entries(value).filter(([key, entry]) => entry !== null || !(key in schema.properties));
   const config = validated<Config>(Object.fromEntries(given), origin, schema);
   const waivers = checkedWaivers(config.waivers ?? [], originBelow(origin, ['waivers']));
-
-  const ids = allRules.map((rule) => rule.id);
-  const named = [
-    ...Object.keys(config.severity ?? {}).map((name) => ({
-      name,
-      known: [...ids, ...EFFECTS],
-      location: () => locate(origin, ['severity', name]),
-    })),
-    ...waivers.map(({ rule, location }) => ({ name: rule, known: ids, location: () => location })),
-  ];
-  const unknown = named.find(({ name, known }) => !known.includes(name));
-  if (unknown)
-    throw new CheckError(
-      `there is no rule "${unknown.name}"${didYouMean(unknown.name, unknown.known)}`,
-      unknown.location(),
-    );
+  for (const name of Object.keys(config.severity ?? {})) assertRule(name, locate(origin, ['severity', name]), EFFECTS);
   return { config: { ...config, waivers }, origin };
 }

@@ -1,12 +1,14 @@
 import schema from '../../schemas/config.schema.json';
-import { CheckError } from '../model/errors';
+import { CheckError, expectedOnly } from '../model/errors';
 import { isObject } from '../model/json';
-import { type Origin, locate } from '../model/location';
+import { type Location, type Origin, locate } from '../model/location';
 import { type Resource, annotationOf, describeResource } from '../model/resource';
+import { didYouMean } from '../model/suggest';
 import type { Waiver } from '../model/waiver';
+import { allRules } from '../rules';
 import { parseYaml } from '../yaml/parse';
 import { validated } from '../yaml/validate';
-import { resourcePattern } from './waivers';
+import { namesResource, resourcePattern } from './waivers';
 
 export const WAIVER_ANNOTATION = 'hermes-check/waive';
 
@@ -15,7 +17,7 @@ const listSchema = { ...schema.properties.waivers, definitions: schema.definitio
 /** The waivers that objects carry. One that names no resource or fingerprint is about the object itself. */
 export function waiversOn(resources: readonly Resource[], target: string): Waiver[] {
   return resources.flatMap((resource) =>
-    annotated(resource).map((waiver) => ({
+    (resource.live ? waiversOnNeighbour(resource) : annotated(resource)).map((waiver) => ({
       ...waiver,
       target,
       resource: waiver.resource ?? (waiver.fingerprint ? undefined : resourcePattern(resource)),
@@ -23,18 +25,38 @@ export function waiversOn(resources: readonly Resource[], target: string): Waive
   );
 }
 
+/** A live object may be another team's, so it neither waives anything but itself nor stops the check with a bad entry. */
+function waiversOnNeighbour(live: Resource): Waiver[] {
+  try {
+    const itself = resourcePattern(live);
+    return annotated(live)
+      .filter(({ resource = itself }) => namesResource(resource, live))
+      .map((waiver) => ({ ...waiver, resource: itself }));
+  } catch (error) {
+    expectedOnly(error);
+    return [];
+  }
+}
+
 /** The waivers on a HelmRelease or an Application, which cover the release that it stands for. */
 export function waiversOnPin(pin: Resource, target: string): Waiver[] {
   return checkedWaivers(annotated(pin), annotationOrigin(pin)).map((waiver) => ({ ...waiver, target }));
 }
 
-/** Gives each waiver its line, and refuses one that would silence a whole rule by accident. */
+/** Gives each waiver its line. It refuses a misspelt rule, and a waiver that would silence a whole rule by accident. */
 export function checkedWaivers(waivers: readonly Waiver[], origin: Origin): Waiver[] {
   return waivers.map((waiver, index) => {
     const location = locate(origin, [index]);
+    assertRule(waiver.rule, location);
     if (waiver.resource ?? waiver.path ?? waiver.fingerprint) return { ...waiver, location };
     throw new CheckError('a waiver needs a resource, a path or a fingerprint', location);
   });
+}
+
+/** `others` are the further names that may stand in a rule's place. */
+export function assertRule(name: string, location: Location | undefined, others: readonly string[] = []): void {
+  const known = [...allRules.map(({ id }) => id), ...others];
+  if (!known.includes(name)) throw new CheckError(`there is no rule "${name}"${didYouMean(name, known)}`, location);
 }
 
 function annotated(resource: Resource): Waiver[] {

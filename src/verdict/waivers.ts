@@ -31,7 +31,8 @@ export function applyWaivers(
     return holding ? { ...finding, waived: { reason: holding.reason, expires: holding.expires } } : finding;
   });
 
-  const wasChecked = ({ target }: Waiver): boolean => !target || targets.some(({ name }) => matches(target, name));
+  const wasChecked = ({ target }: Waiver): boolean =>
+    !target || targets.some(({ name }) => matchesWildcard(target, name));
   const unused = waivers.filter((waiver) => !matched.has(waiver) && wasChecked(waiver));
   return {
     findings: marked,
@@ -50,14 +51,19 @@ export function resourcePattern({ kind, namespace, name }: ResourceRef): string 
   return [kind, namespace, name].filter((part) => part !== undefined).join('/');
 }
 
+export function namesResource(pattern: string, resource: ResourceRef): boolean {
+  return [resourcePattern(resource), `${resource.kind}/${resource.name}`].some((name) =>
+    matchesWildcard(pattern, name),
+  );
+}
+
 function covers(waiver: Waiver, { resource, path = '', fingerprint, target }: Finding): boolean {
-  const names = resource ? [resourcePattern(resource), `${resource.kind}/${resource.name}`] : [];
   const paths = waiver.path === undefined ? ['*'] : [waiver.path, `${waiver.path}.*`, `${waiver.path}[*`];
   return (
     (waiver.fingerprint ?? fingerprint) === fingerprint &&
-    matches(waiver.target ?? '*', target) &&
-    paths.some((pattern) => matches(pattern, path)) &&
-    (waiver.resource === undefined || names.some((name) => matches(waiver.resource ?? '', name)))
+    matchesWildcard(waiver.target ?? '*', target) &&
+    paths.some((pattern) => matchesWildcard(pattern, path)) &&
+    (waiver.resource === undefined || (resource !== undefined && namesResource(waiver.resource, resource)))
   );
 }
 
@@ -76,7 +82,7 @@ function expiry(
 }
 
 /** `*` stands for any text. No regular expression is built, so no pattern can make this slow. */
-function matches(pattern: string, text: string): boolean {
+export function matchesWildcard(pattern: string, text: string): boolean {
   const [first = '', ...middle] = pattern.split('*');
   const last = middle.pop();
   if (last === undefined) return pattern === text;
