@@ -26,6 +26,8 @@ export interface Decision {
   /** Those of them that only the operator can waive. */
   readonly floored: readonly Finding[];
   readonly gaps: readonly NotChecked[];
+  /** The floor blocks, whatever warn-only says. */
+  readonly binding: boolean;
   readonly blocked: boolean;
 }
 
@@ -47,13 +49,14 @@ export function decide(command: string, outcome: Outcome, { judgement, warnOnly,
   const gaps = judged.notChecked.filter(({ blocking }) => blocking);
   const verdict = failures.length > 0 ? 'fail' : judged.verdict;
   // Whoever can make the check fail could otherwise hide a finding of the floor behind warn-only.
-  const mustBlock = floored.length > 0 || (floor !== undefined && gaps.length > 0);
+  const binding = floored.length > 0 || (floor !== undefined && gaps.length > 0);
   return {
     report: { ...judged, verdict, findings: [...floored, ...others].sort(worstFirst) },
     failures,
     floored,
     gaps,
-    blocked: mustBlock || (verdict !== 'pass' && !warnOnly),
+    binding,
+    blocked: binding || (verdict !== 'pass' && !warnOnly),
   };
 }
 

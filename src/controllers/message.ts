@@ -5,14 +5,15 @@ import { hideUrlCredentials } from '../model/secrets';
 import { counted } from '../model/words';
 import { printable } from '../report/paint';
 import { describeDecision, titleOf } from '../report/summary';
+import { waiverExpired } from '../rules/waivers';
 import { waiverFor } from '../verdict/waivers';
+import type { Advice } from './advice';
 import type { Decision } from './decision';
 
 export interface Wording {
   /** What was checked: `shop at 1a2b3c4`. */
   readonly subject: string;
-  /** Completes "To accept this, ...". */
-  readonly howToWaive: string;
+  readonly advice: Advice;
 }
 
 /** The most that Kubernetes keeps of a termination message. It also suits a condition in Argo CD. */
@@ -41,23 +42,30 @@ export function failureMessage(subject: string, reason: string, warnOnly = false
   return `${clip(printable(hideUrlCredentials(text)), MESSAGE_BYTES - 1)}\n`;
 }
 
-function paragraphs(decision: Decision, { subject, howToWaive }: Wording, count: number): string[] {
-  const { report, failures, floored, gaps, blocked } = decision;
+function paragraphs(decision: Decision, { subject, advice }: Wording, count: number): string[] {
+  const { report, failures, floored, gaps, blocked, binding } = decision;
   const word = blocked ? 'BLOCKED' : report.verdict === 'pass' ? 'PASSED' : LET_THROUGH;
   const warnings = report.findings.filter(({ severity, waived }) => severity !== 'info' && !waived);
   const listed = report.verdict === 'pass' ? warnings : failures;
   const shown = listed.slice(0, count);
   const waivable = shown.filter((finding) => failures.includes(finding) && !floored.includes(finding));
+  const expired = report.findings.filter((finding) => finding.rule === waiverExpired.id && !listed.includes(finding));
   const unchecked = [...gaps, ...report.notChecked.filter(({ blocking }) => !blocking)];
   return [
     `${word}: ${subject}: ${describeDecision(report)}`,
     ...shown.map(describeFinding),
     listed.length > count ? `And ${counted(listed.length - count, 'more finding')}.` : '',
+    expired
+      .slice(0, count)
+      .map(({ message }) => clip(message, LONGEST_PART))
+      .join('\n'),
+    blocked && failures.length > 0 ? `After a fix in the cluster, ${advice.retry}.` : '',
     floored.length > 0
       ? `The operator's floor holds ${counted(floored.length, 'finding')}, which only the operator can waive.`
       : '',
-    waivable.length > 0 ? `To accept this, ${howToWaive}\n${waivable.map(waiverFor).join('').trimEnd()}` : '',
+    waivable.length > 0 ? `To accept this, ${advice.waive}:\n${waivable.map(waiverFor).join('').trimEnd()}` : '',
     unchecked.slice(0, count).map(describeGap).join('\n'),
+    blocked && !binding && failures.length === 0 ? `To go on unchecked, ${advice.skip}.` : '',
   ].filter(Boolean);
 }
 

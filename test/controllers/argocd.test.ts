@@ -57,6 +57,23 @@ describe('blocking', () => {
     expect(await claimsIn('git')).toBe('');
   });
 
+  it('lets through a change that Argo CD does not apply, as the app ignores the field', async () => {
+    const repo = gitRepository(below('app', shopChart()));
+    const ignoreDifferences = [
+      { group: 'apps', kind: 'Deployment', jsonPointers: ['/spec/selector'] },
+      { group: '*', kind: '*', name: 'ignoring', jqPathExpressions: ['.spec.template.metadata.labels["tier"]'] },
+    ];
+    const app = await argo.create('ignoring', { source: gitSource(repo), ignoreDifferences });
+    expect(await app.sync({ revision: repo.first })).toMatchObject({ phase: 'Succeeded' });
+    const change = (tag) => repo.commit(below('app', shopChart({ tier: 'api', tag })));
+    expect((await app.sync({ revision: change('two') })).message).toContain('BLOCKED');
+
+    const syncOptions = ['RespectIgnoreDifferences=true'];
+    await app.patch({ spec: { syncPolicy: { syncOptions } } });
+    expect(await app.sync({ revision: change('three'), syncOptions })).toMatchObject({ phase: 'Succeeded' });
+    expect(await imageIn('ignoring')).toBe('shop:three');
+  });
+
   it('blocks a chart from a Helm repository, for an app in another namespace', async () => {
     const repository = await startHelmRepository(twoVersions());
     const source = { repoURL: repository.url, chart: 'shop', targetRevision: '1.0.0', plugin };

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { cpSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { Header, create as createTar } from 'tar';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { parseManifests } from '../../src/yaml/manifests';
@@ -20,6 +20,17 @@ import { below, deployByHand, gitRepository, shopChart, waiverConfig } from './s
 vi.setConfig({ testTimeout: 480_000 });
 
 const shipped = (path) => readFileSync(join(ROOT, 'deploy', path), 'utf8');
+/** What Flux's CRD requires of an entry in a HelmRelease's history. */
+const SNAPSHOT = {
+  chartName: 'shop',
+  chartVersion: '1.0.0',
+  configDigest: 'sha256:0',
+  digest: 'sha256:0',
+  firstDeployed: new Date(),
+  lastDeployed: new Date(),
+  status: 'deployed',
+  version: 1,
+};
 const artifacts = new Map();
 const artifactServer = createServer(({ url }, response) => response.end(artifacts.get(url)));
 
@@ -60,6 +71,22 @@ async function gate(args, kubeconfig) {
   const log = join(temporaryFolder(), 'termination-log');
   const result = await hermesCheck([...args, `--termination-log=${log}`], { env: { KUBECONFIG: kubeconfig } });
   return { ...result, message: readFileSync(log, 'utf8') };
+}
+
+function widgetCrd(field) {
+  const spec = { type: 'object', properties: { [field]: { type: 'string' } } };
+  const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'widgets.example.com' },
+    spec: {
+      group: 'example.com',
+      scope: 'Namespaced',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: [{ name: 'v1', served: true, storage: true, schema }],
+    },
+  };
 }
 
 function expectVerdict({ code, message }, expectedCode, pattern) {
@@ -187,6 +214,56 @@ describe('before a Flux Kustomization', () => {
       expectVerdict(result, 1, /data-deleted[^]*default\/shop-data/);
     });
 
+    it('spares an object that another Kustomization has taken over', async () => {
+      const claim = (owner) => ({
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata: { name: 'moved', namespace: 'default', labels: { 'kustomize.toolkit.fluxcd.io/name': owner } },
+        spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+      });
+      const entries = [{ id: 'default_moved__PersistentVolumeClaim', v: 'v1' }];
+      await setStatus('flux-system', 'kustomization/parent', { inventory: { entries } });
+      await apply([claim('parent')]);
+      expectVerdict(await run([cache('one')], {}, ['--kustomization=parent']), 1, /data-deleted[^]*delete the Job/);
+      await apply([claim('other')]);
+      expectVerdict(await run([cache('one')], {}, ['--kustomization=parent']), 0, /nothing found/);
+    });
+
+    it('counts what the same commit brings: a namespace, a CRD, or values that are yet to come', async () => {
+      const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+      const [, local] = release((spec) => (spec.chart.spec = { chart: './charts/shop', sourceRef }));
+      const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'one' } };
+      const notes = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'notes', namespace: 'fresh' } };
+      const chart = (template) => below('charts/shop', { ...shopChart(), 'templates/more.yaml': template });
+      const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'fresh' } };
+      const needy = chart(stream([widget, notes]));
+      expectVerdict(await run([local], needy), 1, /api-not-served[^]*namespace-missing/);
+      expectVerdict(await run([local, namespace, widgetCrd('size')], needy), 0, /nothing found/);
+
+      const fresh = { ...local, metadata: { name: 'fresh', namespace: 'fresh' } };
+      fresh.spec = { ...local.spec, valuesFrom: [{ kind: 'Secret', name: 'external' }] };
+      const demanding = chart('{{ required "a password" .Values.password }}');
+      expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /values are not known yet/);
+    });
+
+    it('does not take a pending revision for a fault', async () => {
+      const record = '/api/v1/namespaces/default/secrets/sh.helm.release.v1.shop.v1';
+      const { metadata, data, type } = (await cluster.request('GET', record)).body;
+      const stored = JSON.parse(gunzipSync(Buffer.from(atob(data.release), 'base64')).toString());
+      const pending = { ...stored, version: 2, info: { ...stored.info, status: 'pending-upgrade' } };
+      await cluster.request('POST', '/api/v1/namespaces/default/secrets', {
+        metadata: {
+          name: 'sh.helm.release.v1.shop.v2',
+          labels: { ...metadata.labels, version: '2', status: 'pending-upgrade' },
+        },
+        type,
+        stringData: { release: gzipSync(JSON.stringify(pending)).toString('base64') },
+      });
+      const result = await run(at('1.1.0'));
+      await cluster.request('DELETE', record.replace(/1$/, '2'));
+      expectVerdict(result, 0, /nothing found/);
+    });
+
     it('blocks when it cannot see: a file outside the stamp, a chart that is gone, releases that it may not read', async () => {
       const files = {
         'shop/app/kustomization.yaml': { resources: ['release.yaml', 'cache.yaml'] },
@@ -196,7 +273,11 @@ describe('before a Flux Kustomization', () => {
       expectVerdict(await run(at('9.0.0')), 2, /HelmRelease default\/shop: could not pull shop 9\.0\.0/);
       const [, elsewhere] = release((spec) => (spec.storageNamespace = 'flux-system'));
       const other = { ...elsewhere, metadata: { name: 'other', namespace: 'default' } };
-      expectVerdict(await run([...release(), other]), 2, /HelmRelease default\/other: .*forbidden/);
+      expectVerdict(
+        await run([...release(), other]),
+        2,
+        /HelmRelease default\/other: .*forbidden; bind[^]*--warn-only/,
+      );
     });
 
     it('leaves alone a release that is reconciled and does not change', async () => {
@@ -207,6 +288,48 @@ describe('before a Flux Kustomization', () => {
       expect(unchanged.stdout).not.toContain('default/shop 1.0.0');
       expectVerdict(await run(at('2.0.0')), 1, /spec\.selector/);
     });
+
+    it('checks what changed while a release was suspended, once it is resumed', async () => {
+      const suspended = (edit) => release((spec, chart) => edit(Object.assign(spec, { suspend: true }), chart));
+      const history = [{ name: 'shop', namespace: 'default', ...SNAPSHOT }];
+      await apply(suspended((_, chart) => (chart.version = '2.0.0')));
+      await setStatus('default', 'helmrelease/shop', { observedGeneration: 2, history });
+      expectVerdict(await run(at('2.0.0')), 1, /spec\.selector/);
+
+      await apply(suspended((spec) => (spec.releaseName = 'store')));
+      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /Flux uninstalls the release first/);
+    });
+
+    it('does not pass the uninstall of a release in another cluster', async () => {
+      await apply(release((spec) => (spec.kubeConfig = { secretRef: { name: 'edge' } })));
+      expectVerdict(await run([cache('one')]), 2, /HelmRelease default\/shop: it deploys to another cluster/);
+    });
+  });
+
+  it("judges an operator's upgrade by the custom resources of the same commit", async () => {
+    const chart = (field) => ({ 'Chart.yaml': shopChart()['Chart.yaml'], 'templates/crd.yaml': widgetCrd(field) });
+    const widget = (field) => ({
+      apiVersion: 'example.com/v1',
+      kind: 'Widget',
+      metadata: { name: 'mine', namespace: 'default' },
+      spec: field ? { [field]: 'large' } : {},
+    });
+    await succeed('helm', ['install', 'operator', temporaryFolder(chart('size'))], { env: cluster.env });
+    await cluster.kubectl(['wait', '--for=condition=Established', 'crd/widgets.example.com']);
+    await cluster.kubectl(['create', 'clusterrole', 'widgets', '--verb=get,list', '--resource=widgets.example.com']);
+    const account = '--serviceaccount=flux-system:hermes-check-gate';
+    await cluster.kubectl(['create', 'clusterrolebinding', 'widgets', '--clusterrole=widgets', account]);
+    await apply([widget('size')]);
+    const entries = [{ id: 'default_mine_example.com_Widget', v: 'v1' }];
+    await setStatus('flux-system', 'kustomization/shop', { inventory: { entries } });
+
+    const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+    const [, local] = release((spec) => (spec.chart.spec = { chart: './operator', sourceRef }));
+    const operator = { ...local, metadata: { name: 'operator', namespace: 'default' } };
+    const bumped = below('operator', chart('scale'));
+    expectVerdict(await run([operator, widget('size')], bumped), 1, /Widget default\/mine \(shop\/app\/release\.yaml:/);
+    expectVerdict(await run([operator, widget()], bumped), 0, /nothing found/);
+    expectVerdict(await run([operator], bumped), 0, /nothing found/);
   });
 
   it('refuses an artifact with another digest, or one that leads out of its folder', async () => {

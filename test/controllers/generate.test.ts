@@ -156,6 +156,31 @@ describe('the verdict', () => {
     expectBlock(await run({ storage: false }), /data-deleted/);
     await patch({ operation: { sync: { syncStrategy: { hook: { force: true } } } } });
     expect((await run({ tier: 'api' })).stderr).not.toContain('(rejected)');
+    await patch({ operation: null, spec: { syncPolicy: { syncOptions: ['Force=true'] } } });
+    expectBlock(await run({ tier: 'api' }), /\(rejected\)[^]*refresh the app hard/);
+  });
+
+  it('only warns of a CRD that may arrive during the sync', async () => {
+    const { repo, source, patch, run } = await deployed('awaiting');
+    const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'one' } };
+    expectBlock(await run({}, {}, { 'app/templates/widget.yaml': widget }), /api-not-served/);
+    await patch({ spec: { syncPolicy: { syncOptions: ['SkipDryRunOnMissingResource=true'] } } });
+    expectPass(await run({}), /^PASSED[^]*to arrive during the sync/);
+    await patch({ spec: { syncPolicy: null, sources: [{ repoURL: repo.url, path: 'crds' }, source] } });
+    expectPass(await run({}), /^PASSED[^]*Another source of the app/);
+  });
+
+  it('says why a waiver does not work, and takes none from a neighbour', async () => {
+    const { patch, run } = await deployed('waived', PRUNING);
+    const [waiver] = waiverConfig('data-deleted', 'PersistentVolumeClaim/*').waivers;
+    const carrying = (text) => ({ annotations: { 'hermes-check/waive': text } });
+    for (const [name, text] of Object.entries({ wide: JSON.stringify([waiver]), broken: '[' })) {
+      await cluster.request('POST', '/api/v1/namespaces/waived/configmaps', { metadata: { name, ...carrying(text) } });
+    }
+    const expired = { '.hermes-check.yaml': { version: 1, waivers: [{ ...waiver, expires: '2020-01-31' }] } };
+    expectBlock(await run({ storage: false }, {}, expired), /expired on 2020-01-31[^]*in \.hermes-check\.yaml:\n/);
+    await patch({ metadata: carrying(JSON.stringify([{ ...waiver, rule: 'data-delete' }])) });
+    expectBlock(await run({ storage: false }), /did you mean "data-deleted"\?[^]*parameter warn-only/, 2);
   });
 
   it('can be lowered by an app, but not below the floor', async () => {

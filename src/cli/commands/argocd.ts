@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { howToWaive } from '../../controllers/argocd/hook';
+import { pluginAdvice } from '../../controllers/advice';
 import { type Invocation, readInvocation } from '../../controllers/argocd/invocation';
 import { checkInvocation, generateManifests } from '../../controllers/argocd/plugin';
 import { type Decision, decide, parseFloor } from '../../controllers/decision';
@@ -29,6 +29,7 @@ interface SidecarOptions {
 interface Run {
   readonly invocation: Invocation;
   readonly options: SidecarOptions;
+  readonly operator: Context;
   readonly sources: Sources;
   /** Rejects when the time is up. */
   readonly deadline: Promise<never>;
@@ -64,11 +65,14 @@ async function runPlugin(options: SidecarOptions): Promise<void> {
   // A source that never answers must leave time to fall back on the live objects.
   process.env.HERMES_CHECK_TIMEOUT ??= String(options.deadline / 2);
   const subject = describeChange(invocation.app.name, invocation.revision);
-  const run = { invocation, options, sources: new Sources(), deadline: expireAfter(options.deadline) };
   try {
-    const generating = Promise.race([generateManifests(invocation, run.sources), run.deadline]);
+    const operator = contextOf({ config: options.config }, scratchFolder());
+    const sources = new Sources({ mirrors: operator.config.mirrors });
+    const run = { invocation, options, operator, sources, deadline: expireAfter(options.deadline) };
+    const generating = Promise.race([generateManifests(invocation, sources), run.deadline]);
     const [manifests, decision] = await Promise.all([generating, judge(run)]);
-    const message = verdictMessage(decision, { subject, howToWaive: howToWaive(invocation.fromGit) });
+    const advice = pluginAdvice(invocation.fromGit ? invocation.folder : undefined);
+    const message = verdictMessage(decision, { subject, advice });
     if (decision.blocked) finish(EXIT_CODES[decision.report.verdict], message);
     else finish(EXIT_CODES.pass, message, manifests);
   } catch (error) {
@@ -78,9 +82,8 @@ async function runPlugin(options: SidecarOptions): Promise<void> {
 
 /** A check that fails or runs out of time is a gap, which warn-only lets pass. */
 async function judge(run: Run): Promise<Decision> {
-  const { invocation, options } = run;
+  const { invocation, options, operator } = run;
   const settings = readPluginSettings(invocation.source, invocation.app);
-  const operator = contextOf({ config: options.config }, scratchFolder());
   const operatorsJudgement = judgementOf({}, operator);
   const policy = {
     judgement: operatorsJudgement,

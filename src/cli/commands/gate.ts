@@ -8,7 +8,7 @@ import { failureMessage, verdictMessage } from '../../controllers/message';
 import { CheckError, messageOf } from '../../model/errors';
 import { Sources } from '../../sources/cache';
 import { connectToCluster } from '../../sources/cluster/client';
-import { findConfig } from '../../sources/config';
+import { findConfig, loadConfig } from '../../sources/config';
 import { onFile } from '../../sources/files';
 import { withObjectsOption } from '../context';
 import { collectPairs, withClusterOptions } from '../options';
@@ -78,9 +78,11 @@ async function runGate(named: Name, options: GateOptions): Promise<void> {
   });
 }
 
-async function openGate(named: Name, { application, stamp, mirror = [] }: GateOptions): Promise<Gate> {
+async function openGate(named: Name, { application, stamp, config, mirror = [] }: GateOptions): Promise<Gate> {
   const cluster = await connectToCluster();
-  const sources = new Sources({ mirrors: Object.fromEntries(mirror) });
+  // The repo's own config is found only once its source has been fetched.
+  const configured = config === undefined ? {} : loadConfig(config).mirrors;
+  const sources = new Sources({ mirrors: { ...configured, ...Object.fromEntries(mirror) } });
   return application ? applicationGate(cluster, named, sources) : kustomizationGate(cluster, named, { sources, stamp });
 }
 

@@ -5,7 +5,7 @@ import type { ApiResource } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import type { Engine } from '../../model/engine';
 import { CheckError } from '../../model/errors';
-import { type JsonObject, asArray, asObject, asString, isObject, objectsIn, stringsIn } from '../../model/json';
+import { type JsonObject, asArray, asObject, asString, objectsIn, stringsIn } from '../../model/json';
 import { valueAt } from '../../model/path';
 import { type Resource, type ResourceRef, withBody } from '../../model/resource';
 import type { Cluster } from '../../sources/cluster/client';
@@ -73,17 +73,21 @@ export function isRendered({ value }: ArgoSource): boolean {
   return !value.ref || Boolean(value.path ?? value.chart);
 }
 
+/** The options of the requested sync, else those of the spec. */
+export function syncOptionsOf({ body }: Resource): string[] {
+  return stringsIn(valueAt(body, 'operation.sync.syncOptions') ?? valueAt(body, 'spec.syncPolicy.syncOptions'));
+}
+
 /** The engine of the spec, with what the requested sync adds: pruning, force and its own options. */
 export function syncEngine(application: Resource): Engine {
-  const sync = valueAt(application.body, 'operation.sync');
-  if (!isObject(sync)) return applicationEngine(application);
-  const policy = asObject(specOf(application).syncPolicy);
-  const forced = ['apply', 'hook'].some((strategy) => valueAt(sync, ['syncStrategy', strategy, 'force']) === true);
+  const sync = asObject(valueAt(application.body, 'operation.sync'));
   const syncPolicy = {
-    automated: sync.prune === true ? { prune: true } : policy.automated,
-    syncOptions: [...stringsIn(sync.syncOptions ?? policy.syncOptions), ...(forced ? ['Force=true'] : [])],
+    automated: sync.prune === true ? { prune: true } : valueAt(application.body, 'spec.syncPolicy.automated'),
+    syncOptions: syncOptionsOf(application),
   };
-  return applicationEngine(withBody(application, { spec: { syncPolicy } }));
+  // Argo CD reads Force=true only on an object. A whole sync is forced through its strategy.
+  const recreate = ['apply', 'hook'].some((strategy) => valueAt(sync, ['syncStrategy', strategy, 'force']) === true);
+  return { ...applicationEngine(withBody(application, { spec: { syncPolicy } })), recreate };
 }
 
 /** The objects of the last comparison: those that are tracked, and those that were wanted. */

@@ -4,8 +4,9 @@ import type { NotChecked } from '../../model/finding';
 import { asObject } from '../../model/json';
 import { valueAt } from '../../model/path';
 import type { Side } from '../../model/request';
-import { type Resource, annotationOf, groupOf, isCrd, keyOf } from '../../model/resource';
+import { type Resource, annotationOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import type { Cluster } from '../../sources/cluster/client';
+import { matchesWildcard } from '../../verdict/waivers';
 import { appliedManifest } from '../applied';
 import { readSurroundings } from '../deployed';
 import { listedResources } from './application';
@@ -29,6 +30,8 @@ export interface Baseline {
   /** Nothing is there that the sync could harm. */
   readonly first?: boolean;
   readonly notChecked?: readonly NotChecked[];
+  /** The object that a manifest will update: the live one, or where that is unreadable the last sync's. */
+  readonly counterpartOf?: (manifest: Resource) => Resource | undefined;
 }
 
 const MANAGER = 'argocd-controller';
@@ -50,11 +53,15 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
   const tracked = live.objects.filter((object) => isTracked(object, sync.instanceName, listedKeys));
   const applied = (objects: readonly Resource[]): Resource[] => objects.map((each) => appliedManifest(each, MANAGER));
 
+  const known = new Map(before?.objects.map((object) => [live.keyOf(object), object]));
+  const byKey = indexByKey(live.objects);
+  const counterpartOf = (manifest: Resource): Resource | undefined =>
+    byKey.get(live.keyOf(manifest)) ?? known.get(live.keyOf(manifest));
+
   if (before) {
     // A sync without pruning, or one that failed halfway, leaves objects that the history does not show.
-    const known = new Set(before.objects.map(live.keyOf));
     const leftovers = whole ? tracked.filter((object) => !known.has(keyOf(object))) : [];
-    return { old: sideOf(withObjects(before, applied(leftovers)), next) };
+    return { old: sideOf(withObjects(before, applied(leftovers)), next), counterpartOf };
   }
 
   const lostHistory = synced instanceof CheckError ? `the last sync cannot be rendered: ${synced.message}` : undefined;
@@ -63,10 +70,11 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
   const existing = live.objects.filter((object) => wanted.has(keyOf(object)) && object.kind !== 'Namespace');
   // Argo CD does not mark the CRDs that it applies.
   const deployed = [...tracked.filter((object) => whole || wanted.has(keyOf(object))), ...existing.filter(isCrd)];
-  if (!synced && deployed.length === 0) return { first: existing.length === 0 };
+  if (!synced && deployed.length === 0) return { first: existing.length === 0, counterpartOf };
   const what = whole ? 'the values against the deployed chart' : 'values, and the objects that leave this source';
   return {
     old: { kind: 'manifests', resources: applied(deployed) },
+    counterpartOf,
     notChecked: lostHistory ? [{ what, why: `only live objects were compared, since ${lostHistory}` }] : [],
   };
 }
@@ -94,9 +102,8 @@ function sideOf(before: Rendered, next: Rendered): Side {
 function isTracked(object: Resource, instanceName: string, listed: ReadonlySet<string>): boolean {
   const id = annotationOf(object, 'argocd.argoproj.io/tracking-id');
   if (id !== undefined) {
-    return (
-      id.startsWith(`${instanceName}:${groupOf(object.apiVersion)}/${object.kind}:`) && id.endsWith(`/${object.name}`)
-    );
+    const { apiVersion, kind, namespace = '*', name } = object;
+    return matchesWildcard(`${instanceName}:${groupOf(apiVersion)}/${kind}:${namespace}/${name}`, id);
   }
   // Under label tracking, the label's key is the installation's choice.
   const labels = Object.values(asObject(valueAt(object.body, 'metadata.labels')));

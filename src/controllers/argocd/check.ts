@@ -1,13 +1,17 @@
 import { checkUpgrade } from '../../check';
 import { engineOf } from '../../model/engine';
 import { CheckError, expectedOnly } from '../../model/errors';
-import type { CheckRequest } from '../../model/request';
+import type { Finding } from '../../model/finding';
+import type { CheckRequest, Side } from '../../model/request';
+import type { Resource } from '../../model/resource';
 import type { Outcome } from '../../verdict/verdict';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { missingBaseline } from '../deployed';
 import type { Extras } from '../gate';
-import { syncEngine } from './application';
-import { type Sync, readBaseline } from './baseline';
+import { inDoubt, lacksCrd, lacksPrerequisite } from '../prerequisites';
+import { syncEngine, syncOptionsOf } from './application';
+import { type Baseline, type Sync, readBaseline } from './baseline';
+import { withIgnoredFields } from './ignored-fields';
 
 const FIRST_SYNC = { reason: 'a first sync has nothing to break' };
 
@@ -25,17 +29,43 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
     releaseName: next.releaseName,
     namespace: next.namespace,
     old: baseline.old,
-    new: next.side,
+    new: sideToApply(sync, baseline),
     engine: application ? syncEngine(application) : engineOf('argocd', { prune: false }),
   };
   const results = await checkUpgrade(request, destination instanceof CheckError ? undefined : destination);
   return {
     targets: results.targets,
-    findings: results.findings.map((finding) => (baseline.first ? { ...finding, waived: FIRST_SYNC } : finding)),
+    findings: results.findings.map((finding) =>
+      baseline.first ? { ...finding, waived: FIRST_SYNC } : allowingForOthers(finding, sync),
+    ),
     notChecked: [...(baseline.notChecked ?? []).map((entry) => ({ ...entry, target })), ...results.notChecked],
     waivers: [...(results.waivers ?? []), ...(application ? waiversOnPin(application, target) : [])],
     partial: true,
   };
+}
+
+function sideToApply({ application, next: { side } }: Sync, { counterpartOf }: Baseline): Side {
+  if (!application || !syncOptionsOf(application).includes('RespectIgnoreDifferences=true')) return side;
+  const respected = (manifests: readonly Resource[] = []): Resource[] =>
+    manifests.map((manifest) => {
+      const deployed = counterpartOf?.(manifest);
+      return deployed ? withIgnoredFields(application, manifest, deployed) : manifest;
+    });
+  if (side.kind === 'manifests') return { ...side, resources: respected(side.resources) };
+  if (side.kind !== 'chart') return side;
+  return {
+    ...side,
+    alongside: respected(side.alongside),
+    postRender: (rendered) => Promise.resolve(respected(rendered)),
+  };
+}
+
+function allowingForOthers(finding: Finding, { application, whole }: Sync): Finding {
+  if (!whole && lacksPrerequisite(finding)) return inDoubt(finding, 'Another source of the app may bring it.');
+  const awaitsCrds = application && syncOptionsOf(application).includes('SkipDryRunOnMissingResource=true');
+  return awaitsCrds && lacksCrd(finding)
+    ? inDoubt(finding, 'The app expects its CRD to arrive during the sync.')
+    : finding;
 }
 
 export function withoutBaseline(target: string, { message }: CheckError): Outcome {

@@ -1,11 +1,10 @@
 import { identityOf } from '../../gitops/argocd/application';
 import { remoteChartOf } from '../../gitops/argocd/remote-chart';
-import { CONFIG_FILE } from '../../config/config';
 import { namesOfApis } from '../../kubernetes/served-apis';
 import { CheckError, expectedOnly } from '../../model/errors';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
-import { WAIVER_ANNOTATION } from '../../verdict/waiver-annotations';
+import { hookAdvice } from '../advice';
 import type { Gate } from '../gate';
 import { describeChange } from '../message';
 import { APPLICATIONS, USUAL_NAMESPACE, comingSources, controllerNamespaceOf, deployedSources } from './application';
@@ -29,11 +28,14 @@ export async function applicationGate(
   const capabilities = { kubeVersion, apiVersions: namesOfApis(await destination.apis()) };
   const setting = { app: identityOf(application), capabilities, sources };
   const [coming, deployed] = [comingSources(application), deployedSources(application)];
-  const fromGit = coming.find((source) => !remoteChartOf(source));
+  // The repo that lends the values is the team's own; the chart's may be anyone's.
+  const repos = coming.filter((source) => !remoteChartOf(source));
+  const own = repos.find(({ value }) => value.ref) ?? repos[0];
+  const folder = own && (await openSource(own, setting));
   return {
     subject: describeChange(name, coming[0]?.revision),
-    howToWaive: howToWaive(fromGit !== undefined),
-    folder: fromGit && (await openSource(fromGit, setting)),
+    advice: hookAdvice(folder),
+    folder,
     async check(extras) {
       const [next, synced] = await Promise.all([
         renderSources(coming, coming, setting),
@@ -42,11 +44,4 @@ export async function applicationGate(
       return checkSync(name, { application, instanceName, next, whole: true, synced, destination }, extras);
     },
   };
-}
-
-/** Argo CD keeps a failed render until the revision changes, which an annotation does not do. */
-export function howToWaive(hasRepo: boolean): string {
-  return hasRepo
-    ? `commit it under "waivers:" in ${CONFIG_FILE} (which starts with "version: 1"):`
-    : `put it in the Application's annotation ${WAIVER_ANNOTATION}, then refresh hard and sync:`;
 }

@@ -1,5 +1,4 @@
 import { relative } from 'node:path';
-import { CONFIG_FILE } from '../../config/config';
 import { existing, folderIn } from '../../gitops/content';
 import { specOf, textOf } from '../../gitops/fields';
 import { renderKustomization } from '../../gitops/flux/kustomization';
@@ -10,10 +9,11 @@ import { joinResults } from '../../model/report';
 import type { Resource } from '../../model/resource';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
+import { fluxAdvice } from '../advice';
 import type { Gate } from '../gate';
 import { describeChange } from '../message';
 import { checkChange, isSealed } from './change';
-import { LiveFlux } from './live';
+import { LiveFlux, assertLocal } from './live';
 import { gapsInStamp } from './stamp';
 
 export interface FluxGateOptions {
@@ -31,15 +31,15 @@ export async function kustomizationGate(
   const flux = new LiveFlux(cluster);
   const kustomization = await flux.lookup({ kind: 'Kustomization', namespace, name });
   if (!kustomization) throw new CheckError(`there is no Kustomization ${namespace}/${name}`);
-  const { sourceRef, path, kubeConfig } = specOf(kustomization);
-  if (kubeConfig) throw new CheckError('it deploys to another cluster, through kubeConfig, which is not read');
+  assertLocal(kustomization);
 
+  const { sourceRef, path } = specOf(kustomization);
   const reference = referenceIn(kustomization, sourceRef);
   const artifact = await flux.artifact(reference);
   const folder = existing(folderIn(artifact, textOf(path) ?? '.'));
   return {
     subject: describeChange(`${namespace}/${name}`, artifact.revision),
-    howToWaive: `commit it under "waivers:" in ${CONFIG_FILE}:`,
+    advice: fluxAdvice(folder),
     folder,
     async check(extras, configFile) {
       const source = await flux.lookup(reference);

@@ -3,24 +3,28 @@ import { chartNameOf } from '../../gitops/chart';
 import { type Folder, chartContent, existing, folderIn } from '../../gitops/content';
 import { specOf, textOf } from '../../gitops/fields';
 import type { ReleaseChart } from '../../gitops/flux/chart-source';
-import { type FluxRelease, readHelmRelease, releaseEngine, releaseNames } from '../../gitops/flux/helm-release';
+import {
+  type FluxRelease,
+  type ReleaseNames,
+  readHelmRelease,
+  releaseEngine,
+  releaseNames,
+} from '../../gitops/flux/helm-release';
 import { type Lookup, describeReference, namespaceOf } from '../../gitops/flux/references';
 import { gitSourceOf } from '../../gitops/flux/source';
 import { checkHelmUpgrade } from '../../helm-upgrade';
-import { isAddOn } from '../../kubernetes/served-apis';
 import { CheckError } from '../../model/errors';
-import type { Finding } from '../../model/finding';
 import { type Json, asArray, asObject, sameJson } from '../../model/json';
 import { valueAt } from '../../model/path';
 import { type Results, joinResults } from '../../model/report';
-import type { ChartSide } from '../../model/request';
+import type { ChartSide, CheckRequest } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import type { Sources } from '../../sources/cache';
-import { readHistory } from '../../sources/cluster/releases';
 import { redactResults } from '../../verdict/redact';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
-import { type LiveFlux, isReconciled } from './live';
+import { inDoubt, lacksPrerequisite } from '../prerequisites';
+import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
 
 export interface ReleaseSetting {
   readonly flux: LiveFlux;
@@ -30,30 +34,30 @@ export interface ReleaseSetting {
   readonly lookup: Lookup;
 }
 
-function releaseTarget(helmRelease: Resource): string {
-  const { namespace, releaseName } = releaseNames(helmRelease);
-  return `${namespace}/${releaseName}`;
-}
+type Installation = Omit<FluxRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
 
 /** What helm-controller will do once `wanted` is applied. */
 export async function checkRelease(wanted: Resource, setting: ReleaseSetting): Promise<Results> {
-  if (specOf(wanted).kubeConfig) throw new CheckError('it deploys to another cluster, through kubeConfig');
   const [release, live] = await Promise.all([
     readHelmRelease(wanted, setting.lookup),
     setting.flux.lookup({ kind: wanted.kind, namespace: namespaceOf(wanted), name: wanted.name }),
   ]);
   if (live && (await isUnchanged(release, live, setting))) return joinResults([]);
+  assertLocal(wanted);
 
-  const target = releaseTarget(wanted);
+  const target = targetOf(release);
   const folder = await openChart(release.chart, setting);
-  const chart = await release.side(folder, { sources: setting.sources });
+  const installation = { ...release, target, chart: await release.side(folder, { sources: setting.sources }) };
   const results =
     live && (await isReinstalled(wanted, live, folder, setting))
-      ? await checkReinstall(live, { ...release, target, chart }, setting)
-      : await checkInPlace(wanted, { ...release, target, chart }, setting);
+      ? await checkReinstall(live, installation, setting)
+      : await checkInPlace(wanted, installation, setting);
 
   const { unknown, secrets } = release.doubts;
-  const findings = results.findings.map((finding) => allowingForDependencies(finding, wanted));
+  const waits = asArray(specOf(wanted).dependsOn).length > 0;
+  const findings = results.findings.map((finding) =>
+    waits && lacksPrerequisite(finding) ? inDoubt(finding, 'A release in dependsOn may bring it.') : finding,
+  );
   const notChecked = unknown.map((entry) => ({ ...entry, target }));
   const all = joinResults([
     { ...results, findings },
@@ -64,22 +68,29 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
 
 /** Deleting a HelmRelease uninstalls its release. */
 export async function checkUninstall(live: Resource, { flux, extras }: ReleaseSetting): Promise<Results> {
-  const { releaseName, namespace, storageNamespace } = releaseNames(live);
-  const history = await readHistory(flux.cluster, releaseName, storageNamespace);
+  assertLocal(live);
+  const names = installedNames(live);
+  const history = await flux.history(names);
   if (!history) return joinResults([]);
+  const target = targetOf(names);
   const old = { kind: 'stored', release: history.baseline } as const;
-  const request = { ...extras, target: releaseTarget(live), releaseName, namespace, engine: releaseEngine(live) };
-  return checkUpgrade({ ...request, old, new: { kind: 'manifests', resources: [] } }, flux.cluster);
+  const request = { ...extras, ...names, target, engine: releaseEngine(live) };
+  const results = await checkUpgrade({ ...request, old, new: { kind: 'manifests', resources: [] } }, flux.cluster);
+  return joinResults([results, { waivers: waiversOnPin(live, target) }]);
 }
 
-type Installation = Omit<FluxRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
+function targetOf({ namespace, releaseName }: ReleaseNames): string {
+  return `${namespace}/${releaseName}`;
+}
 
-function checkInPlace(wanted: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+async function checkInPlace(wanted: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+  const { flux, extras } = setting;
+  if (!(await flux.history(installation))) return checkFirstInstall(installation, setting);
   const { target, releaseName, namespace, storageNamespace, chart, engine } = installation;
   const { preserveValues, serverSideApply = 'auto', disableHooks } = asObject(specOf(wanted).upgrade);
-  return checkHelmUpgrade(
+  const results = await checkHelmUpgrade(
     {
-      ...setting.extras,
+      ...extras,
       ...{ target, releaseName, namespace, storageNamespace, chart },
       install: true,
       valuesMode: preserveValues === true ? 'reuse' : 'reset',
@@ -88,19 +99,36 @@ function checkInPlace(wanted: Resource, installation: Installation, setting: Rel
       // Left to itself, an upgrade applies as the revision before it did.
       engine: { ...engine, serverSide: serverSideApply === 'auto' ? undefined : engine.serverSide },
     },
-    setting.flux.cluster,
+    flux.cluster,
   );
+  // helm-controller waits for its own running upgrade, and unlocks one that was interrupted.
+  return { ...results, findings: results.findings.filter(({ rule }) => rule !== 'release-not-upgradable') };
+}
+
+function installRequest({ target, releaseName, namespace, chart, engine }: Installation, extras: Extras): CheckRequest {
+  return { ...extras, target, releaseName, namespace, engine, new: chart };
+}
+
+/** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
+async function checkFirstInstall(installation: Installation, { flux, extras }: ReleaseSetting): Promise<Results> {
+  const results = await checkUpgrade(installRequest(installation, extras), flux.cluster);
+  if (installation.doubts.unknown.length === 0) return results;
+  const findings = results.findings.map((finding) =>
+    finding.rule === 'render-failed' ? inDoubt(finding, 'Some of its values are not known yet.') : finding,
+  );
+  return { ...results, findings };
 }
 
 /** The old objects are gone by the time of the install, so it is not held against them. */
 async function checkReinstall(live: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
-  const { target, releaseName, namespace, chart, engine } = installation;
-  const kubeVersion = await setting.flux.cluster.gitVersion();
-  const install = { ...setting.extras, target, releaseName, namespace, engine, kubeVersion, new: chart };
+  const install = {
+    ...installRequest(installation, setting.extras),
+    kubeVersion: await setting.flux.cluster.gitVersion(),
+  };
   const [removal, addition] = await Promise.all([checkUninstall(live, setting), checkUpgrade(install)]);
   const findings = removal.findings.map((finding) => ({
     ...finding,
-    target,
+    target: installation.target,
     message: `Flux uninstalls the release first, as its name, namespace or chart name changes. ${finding.message}`,
   }));
   return joinResults([{ findings, notChecked: removal.notChecked }, addition]);
@@ -110,12 +138,12 @@ async function isReinstalled(
   wanted: Resource,
   live: Resource,
   folder: Folder,
-  setting: ReleaseSetting,
+  { flux }: ReleaseSetting,
 ): Promise<boolean> {
-  const before = releaseNames(live);
+  const before = installedNames(live);
   if (!sameJson({ ...before }, { ...releaseNames(wanted) })) return true;
   if (valueAt(wanted.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate') return false;
-  const history = await readHistory(setting.flux.cluster, before.releaseName, before.storageNamespace);
+  const history = await flux.history(before);
   return history !== undefined && history.baseline.chart.name !== chartNameOf(folder).chart;
 }
 
@@ -143,11 +171,4 @@ async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting)
   const { url, revision } = gitSourceOf(source);
   const tree = await sources.revision(url, revision);
   return existing(folderIn({ tree, path: tree.root }, path));
-}
-
-/** A release that it waits for may bring the API, and only once the gate has opened. */
-function allowingForDependencies(finding: Finding, wanted: Resource): Finding {
-  const mayArrive = finding.rule === 'api-not-served' && finding.resource && isAddOn(finding.resource);
-  if (!mayArrive || finding.severity !== 'error' || asArray(specOf(wanted).dependsOn).length === 0) return finding;
-  return { ...finding, severity: 'warning', message: `${finding.message} A release in dependsOn may bring it.` };
 }

@@ -1,0 +1,57 @@
+// With RespectIgnoreDifferences=true, Argo CD applies the live value of each field that the app ignores.
+import { specOf, textOf } from '../../gitops/fields';
+import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../model/json';
+import { type FieldPath, valueAt, withValueAt } from '../../model/path';
+import { type Resource, groupOf, withBody } from '../../model/resource';
+import { matchesWildcard } from '../../verdict/waivers';
+
+/** jq's `[]`, where a step is otherwise a key or an index. */
+const EACH = Symbol('each item');
+type Step = string | typeof EACH;
+
+const JQ_STEP = /(?:\.(\w+)|\.?\["([^"\\]*)"\]|\."([^"\\]*)"|\.?\[(\d*)\])\??/gy;
+
+/** `manifest` with the ignored fields of `deployed`, which names the object as the cluster does. */
+export function withIgnoredFields(application: Resource, manifest: Resource, deployed: Resource): Resource {
+  const paths = objectsIn(specOf(application).ignoreDifferences)
+    .filter((entry) => isAbout(entry, deployed))
+    .flatMap((entry) => [
+      ...stringsIn(entry.jsonPointers).map(pointerSteps),
+      ...stringsIn(entry.jqPathExpressions).map(jqSteps),
+    ])
+    .filter((steps) => steps.length > 0)
+    .flatMap((steps) => pathsIn(manifest.body, steps));
+  if (paths.length === 0) return manifest;
+  const body = paths.reduce((result, path) => withValueAt(result, path, valueAt(deployed.body, path)), manifest.body);
+  return withBody(manifest, body);
+}
+
+function isAbout(entry: JsonObject, { apiVersion, kind, namespace, name }: Resource): boolean {
+  return (
+    matchesWildcard(textOf(entry.group) ?? '', groupOf(apiVersion)) &&
+    matchesWildcard(textOf(entry.kind) ?? '', kind) &&
+    (textOf(entry.name) ?? name) === name &&
+    (textOf(entry.namespace) ?? namespace) === namespace
+  );
+}
+
+function pointerSteps(pointer: string): Step[] {
+  const [, ...steps] = pointer.split('/');
+  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** Empty for an expression that is more than a path, such as one with `select`. */
+function jqSteps(expression: string): Step[] {
+  const steps = [...expression.trim().matchAll(JQ_STEP)];
+  if (steps.map(([text]) => text).join('') !== expression.trim()) return [];
+  return steps.map(([, ...spellings]) => spellings.find(Boolean) ?? EACH);
+}
+
+/** The places that `steps` lead to. Only the last step may be missing from `value`. */
+function pathsIn(value: Json | undefined, [step, ...rest]: readonly Step[]): FieldPath[] {
+  if (step === undefined) return [[]];
+  if (typeof value !== 'object' || value === null) return [];
+  const indexes = [...asArray(value).keys()].filter((index) => step === EACH || step === String(index));
+  const keys = Array.isArray(value) || step === EACH ? indexes : [step];
+  return keys.flatMap((key) => pathsIn(valueAt(value, [key]), rest).map((path) => [key, ...path]));
+}
