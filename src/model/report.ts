@@ -18,6 +18,8 @@ export interface Target {
   /** What was taken for granted because nothing said otherwise. */
   assumed?: string[];
   objects?: { added: number; changed: number; removed: number; unchanged: number };
+  /** Where the new chart lies, when the user named a folder. A template's `location` counts from it. */
+  chartFolder?: string;
   pin?: Pin;
   plan?: UpgradePlan;
 }

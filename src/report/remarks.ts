@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { isDefined } from '../model/collections';
 import type { Finding, NotChecked, Severity } from '../model/finding';
 import type { Location } from '../model/location';
-import type { Report } from '../model/report';
+import type { Report, Target } from '../model/report';
 import type { FormatOptions } from './options';
 import { titleOf } from './summary';
 import { describeGap, describeWaiver, subjectOf } from './wording';
@@ -15,7 +17,7 @@ export interface Remark {
   readonly message: string;
   readonly fix?: string;
   readonly target?: string;
-  /** A place in the repository: the finding's own, or else the pin that brought it. */
+  /** A place in the repository: the finding's own, or else the chart or the pin that brought it. */
   readonly place?: Location;
   readonly fingerprint: string;
   /** Absent for a gap. */
@@ -27,9 +29,9 @@ type Unplaced = Omit<Remark, 'place'>;
 /** Worst first, and before them the gaps that keep the run from passing. */
 export function remarksOf(report: Report, { pathInRepository = (file) => file }: FormatOptions): Remark[] {
   const { targets, findings, notChecked } = report;
-  const pins = new Map(targets.map(({ name, pin }) => [name, pin?.location]));
-  const inRepository = (location?: Location): Location | undefined => {
-    const file = location && pathInRepository(location.file);
+  const byName = new Map(targets.map((target) => [target.name, target]));
+  const inRepository = (location: Location): Location | undefined => {
+    const file = pathInRepository(location.file);
     return file ? { ...location, file } : undefined;
   };
   const remarks = [
@@ -39,14 +41,23 @@ export function remarksOf(report: Report, { pathInRepository = (file) => file }:
   ];
   return remarks.map((remark) => {
     const { target, message, finding } = remark;
-    const [own, pin] = [finding?.location, pins.get(target ?? '')].map(inRepository);
     return {
       ...remark,
       message: target && targets.length > 1 ? `[${target}] ${message}` : message,
-      // A name without a line is mostly a chart's template, which a file of the repository may share by chance.
-      place: own?.line ? own : (pin ?? own),
+      place: placesFor(finding?.location, byName.get(target ?? ''))
+        .map(inRepository)
+        .find(isDefined),
     };
   });
+}
+
+/** Best first. A name without a line is mostly a chart's template, which a file of the repository may share by chance. */
+function placesFor(own: Location | undefined, target: Target | undefined): Location[] {
+  const folder = target?.chartFolder;
+  const inChart = folder
+    ? [own?.file, 'Chart.yaml'].filter(isDefined).map((file) => ({ file: posix.join(folder, file) }))
+    : [];
+  return [own?.line ? own : undefined, ...inChart, target?.pin?.location, own].filter(isDefined);
 }
 
 /** For formats that drop an entry without a file: the template's or the target's name stands in for one. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sarifSchema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json';
 import Ajv04 from 'ajv-draft-04';
@@ -99,6 +99,20 @@ test('one run writes several formats, with paths from the top of the repository,
   ).toContain('my%20apps/cart.yaml');
   expect(read('summary')).toMatch(/^an earlier step\n### ❌ hermes-check: FAIL/);
   expect(validated(JSON.parse(read('json')), { file: 'report' }, reportSchema).verdict).toBe('fail');
+});
+
+test('a finding in a local chart is placed at its template, or at Chart.yaml when it has none', async () => {
+  const cwd = temporaryFolder({ '.git/HEAD': '' });
+  cpSync(join(ROOT, 'fixtures/demo/shop-2.0.0'), join(cwd, 'charts/shop'), { recursive: true });
+  const args = ['diff', join(ROOT, 'fixtures/demo/shop-1.4.0'), './shop/', '-o', 'gitlab', '-o', 'json=../report.json'];
+  const { stdout } = await hermesCheck(args, { cwd: join(cwd, 'charts') });
+  const paths = Object.fromEntries(JSON.parse(stdout).map(({ check_name, location }) => [check_name, location.path]));
+  expect(paths).toMatchObject({
+    'immutable-field-changed': 'charts/shop/templates/deployment.yaml',
+    'permission-lost': 'charts/shop/Chart.yaml',
+  });
+  const [finding] = JSON.parse(readFileSync(join(cwd, 'report.json'), 'utf8')).findings;
+  expect(finding.location).toEqual({ file: 'templates/deployment.yaml' });
 });
 
 describe('the JSON schema', () => {

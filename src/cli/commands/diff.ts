@@ -8,6 +8,7 @@ import { STDIN } from '../../sources/files';
 import { helmInUse } from '../../sources/helm/program';
 import { readOperand } from '../../sources/operand';
 import { MissingProgram } from '../../sources/process';
+import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
 import {
   type ChartOptions,
@@ -76,7 +77,7 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
   ]);
   if (values.length > 0 && !isChart(old) && !isChart(next))
     throw new CheckError('values were given, but neither side is a chart');
-  return checkUpgrade({
+  const results = await checkUpgrade({
     target: options.release,
     releaseName: options.release,
     namespace: options.namespace ?? (process.env.HELM_NAMESPACE || 'default'),
@@ -89,6 +90,7 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     objects: context.objects(),
     knowledge: context.knowledge,
   });
+  return withChartFolder(results, newOperand, options);
 }
 
 function isChart(side: Side): boolean {

@@ -4,6 +4,7 @@ import type { Results } from '../../model/report';
 import { connectToCluster } from '../../sources/cluster/client';
 import { fetchChart, withDependencies } from '../../sources/helm/fetch';
 import type { ValuesMode } from '../../sources/helm/reuse-values';
+import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
 import {
   type ChartOptions,
@@ -139,7 +140,7 @@ async function upgrade(
     objects: context.objects(),
     knowledge: context.knowledge,
   };
-  return checkHelmUpgrade(request, cluster);
+  return withChartFolder(await checkHelmUpgrade(request, cluster), chart, options);
 }
 
 function valuesModeOf({ resetValues, reuseValues, resetThenReuseValues }: UpgradeOptions): ValuesMode {
