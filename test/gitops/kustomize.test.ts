@@ -13,6 +13,8 @@ const bodies = (resources) => Object.fromEntries(resources.map((resource) => [ke
 const release = helmRelease('shop', '1.0.0', { values: { list: [{ name: 'a', x: 1 }], map: { a: 1 }, text: '1.0' } });
 const patchOf = (values, name = 'shop') => yaml(object(release.apiVersion, 'HelmRelease', name, { spec: { values } }));
 
+const jsonPatch = (...operations) => ({ patches: [{ patch: yaml(operations), target: { kind: 'HelmRelease' } }] });
+
 const BASE = {
   'base/kustomization.yaml': { resources: ['all.yaml'] },
   'base/all.yaml': yaml(release, deployment('web'), {
@@ -44,6 +46,29 @@ describe('a build equals what Kustomize prints', () => {
       true,
       { patches: [{ patch: patchOf({ map: { a: 2 } }, 'any'), target: { kind: 'HelmRelease' } }] },
     ],
+    [
+      'a JSON patch',
+      true,
+      jsonPatch(
+        { op: 'replace', path: '/spec/chart/spec/version', value: '2.0.0' },
+        { op: 'add', path: '/spec/values/a~1b', value: { c: [1, {}] } },
+        { op: 'remove', path: '/spec/values/map' },
+      ),
+    ],
+    ['a JSON patch into a list', false, jsonPatch({ op: 'add', path: '/spec/values/list/-', value: 1 })],
+    ['a JSON patch that renames', false, jsonPatch({ op: 'replace', path: '/metadata/name', value: 'other' })],
+    [
+      'generators that keep their names',
+      true,
+      {
+        namespace: 'other',
+        generatorOptions: { disableNameSuffixHash: true, labels: { a: 'b', c: 'd' } },
+        configMapGenerator: [
+          { name: 'one', files: ['../shared/values.yaml', 'other=words.yaml'], options: { labels: { a: 'c' } } },
+          { name: 'two', namespace: 'team', literals: ['A=1', 'B=x=y', 'C='], options: { annotations: { e: 'f' } } },
+        ],
+      },
+    ],
     ['a null', false, { patches: [{ patch: patchOf({ map: null }) }] }],
     ['a change of type', false, { patches: [{ patch: patchOf({ text: 2 }) }] }],
     ['a pattern as target', false, { patches: [{ patch: patchOf({ a: 1 }), target: { name: 'sh.*' } }] }],
@@ -66,19 +91,31 @@ describe('a build equals what Kustomize prints', () => {
   });
 });
 
-test('a field is located in the file that sets it', async () => {
-  const patch =
-    '- op: test\n  path: /kind\n  value: HelmRelease\n- op: replace\n  path: /spec/chart/spec/version\n  value: 2.0.0\n';
+test('Kustomize runs once for inputs that two revisions share', async () => {
+  const runsFor = async (namePrefix) => {
+    const root = temporaryFolder({ ...BASE, 'app/kustomization.yaml': { resources: ['../base'], namePrefix } });
+    return (await programsRunBy(() => buildKustomization(join(root, 'app'), { boundary: root }))).length;
+  };
+  expect([await runsFor('same-'), await runsFor('same-'), await runsFor('other-')]).toEqual([1, 0, 1]);
+});
+
+test.each([
+  ['Kustomize', '- op: test\n  path: /kind\n  value: HelmRelease\n', 'x-'],
+  ['this process', '- op: add\n  path: /spec/suspend\n  value: false\n', undefined],
+])('a field is located in the file that sets it, when %s builds', async (_, first, namePrefix) => {
+  const patch = `${first}- op: replace\n  path: /spec/chart/spec/version\n  value: 2.0.0\n`;
   const root = temporaryFolder({
     ...BASE,
     'app/kustomization.yaml': {
       resources: ['../base'],
-      namePrefix: 'x-',
+      namePrefix,
       patches: [{ path: 'bump.yaml', target: { kind: 'HelmRelease' } }],
     },
     'app/bump.yaml': patch,
   });
-  const built = (await buildKustomization(join(root, 'app'), { boundary: root })).find(({ name }) => name === 'x-shop');
+  const built = (await buildKustomization(join(root, 'app'), { boundary: root })).find(
+    ({ kind }) => kind === 'HelmRelease',
+  );
   expect(locationOf(built, ['spec', 'chart', 'spec', 'version'])).toEqual({
     file: join(root, 'app/bump.yaml'),
     line: 6,

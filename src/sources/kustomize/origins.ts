@@ -32,6 +32,14 @@ export function withPart(resource: Resource, part: Written): BuiltOrigin {
   return { ...(resource.origin ?? part.origin), parts: () => [...partsOf(resource), part] };
 }
 
+/** The origin of a ConfigMap that the kustomization `id` generates. */
+export function generatedOrigin(stage: Stage, id: string): BuiltOrigin {
+  return {
+    file: stage.kustomizations.get(id)?.origin.file ?? id,
+    parts: lazy(() => generatorFiles(stage, 'ConfigMap')),
+  };
+}
+
 /** The origin of the file that gave a field its value. */
 export function originOfField(resource: Resource, path: FieldPath): Origin | undefined {
   const built = valueAt(resource.body, path);
@@ -60,7 +68,7 @@ export function withOrigins(stage: Stage, built: readonly Resource[]): Resource[
       file: stage.files.get(path)?.name ?? stage.kustomizations.get(dirname(path))?.origin.file ?? path,
       lineOf: (field) => source()?.origin?.lineOf?.(field),
       parts: lazy(() => [
-        ...generatorFiles(stage, resource),
+        ...generatorFiles(stage, resource.kind),
         ...patches().filter((patch) => mayTarget(patch, source() ?? resource) || mayTarget(patch, resource)),
       ]),
     };
@@ -123,14 +131,14 @@ export function embeddedDocuments(text: string, origin: Origin, path: FieldPath)
   }));
 }
 
-function patchesOf(patch: Json, origin: Origin, target: Json | undefined): Patch[] {
+/** What a patch writes: a merge as a whole, a JSON patch operation by operation. */
+export function patchesOf(patch: Json, origin: Origin, target?: Json): Patch[] {
   if (isObject(patch)) {
     const own = { kind: patch.kind, name: valueAt(patch, 'metadata.name') };
     return [{ value: patch, origin, target: isObject(target) ? target : own }];
   }
   return objectsIn(patch).map((operation, index) => {
-    const steps = (asString(operation.path) ?? '').split('/').slice(1);
-    const path = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+    const path = pointerSteps(asString(operation.path) ?? '');
     const below = originBelow(origin, [index, 'value']);
     return {
       value: withValueAt({}, path, operation.value),
@@ -140,8 +148,16 @@ function patchesOf(patch: Json, origin: Origin, target: Json | undefined): Patch
   });
 }
 
+/** The keys of a JSON Pointer. */
+export function pointerSteps(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
 /** A generator's file is the whole of one key, as if that key stood on line 0. */
-function generatorFiles(stage: Stage, { kind }: Resource): Written[] {
+function generatorFiles(stage: Stage, kind: string): Written[] {
   if (kind !== 'ConfigMap' && kind !== 'Secret') return [];
   const pattern = kind === 'Secret' ? 'secretGenerator.*.files.*' : 'configMapGenerator.*.files.*';
   return [...stage.kustomizations].flatMap(([id, { value }]) =>

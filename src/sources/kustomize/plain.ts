@@ -5,10 +5,14 @@ import { withValueAt } from '../../model/path';
 import { type Resource, groupOf, keyOf, toResource } from '../../model/resource';
 import { parseDocuments } from '../../yaml/documents';
 import { resourcesIn } from '../../yaml/manifests';
+import { plainConfigMaps } from './plain-generators';
 import { applyPlainPatches, needsKustomize } from './plain-patches';
 import { type Stage, stagedText } from './stage';
 
-const PLAIN_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'resources', 'components', 'patches', 'namespace']);
+const PLAIN_FIELDS = new Set([
+  ...['apiVersion', 'kind', 'metadata', 'resources', 'components', 'patches', 'namespace'],
+  ...['configMapGenerator', 'generatorOptions'],
+]);
 
 /** Built-in kinds on which `namespace` sets that field and does nothing else, as it does on any custom resource. */
 const SIMPLY_NAMESPACED = new Set([
@@ -17,9 +21,9 @@ const SIMPLY_NAMESPACED = new Set([
 ]);
 
 /**
- * The build of a kustomization that only gathers files, sets a namespace and patches custom resources, or undefined
- * when it does anything else. Most in a large repo are such, and Kustomize takes a process for each, and time that
- * grows with the square of their objects.
+ * The build of a kustomization that only gathers files, sets a namespace and has plain patches and generators, or
+ * undefined when it does anything else. Most in a large repo are such, and Kustomize takes a process for each, and
+ * time that grows with the square of their objects.
  */
 export function buildPlain(stage: Stage): Resource[] | undefined {
   const resources = gather(stage, '0');
@@ -33,9 +37,10 @@ function gather(stage: Stage, id: string, inherited?: readonly Resource[]): Reso
   if (inherited ? value.kind !== 'Component' : value.kind === 'Component' || !Array.isArray(value.resources))
     return undefined;
 
-  const parts = stringsIn(value.resources).map((entry) =>
+  const listed = stringsIn(value.resources).map((entry) =>
     entry.startsWith('../') ? gather(stage, entry.slice(3)) : readObjects(stage, join(id, entry)),
   );
+  const parts = [...listed, plainConfigMaps(stage, id)];
   let resources = parts.every((part) => part !== undefined) ? [...(inherited ?? []), ...parts.flat()] : undefined;
   for (const component of stringsIn(value.components)) resources &&= gather(stage, component.slice(3), resources);
   resources &&= applyPlainPatches(stage, id, resources);
