@@ -1,15 +1,17 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { join, normalize, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { discover } from '../gitops/discover';
 import type { Repo } from '../gitops/repo';
+import type { Unit } from '../gitops/unit';
 import { CheckError, messageOf } from '../model/errors';
 import type { NotChecked } from '../model/finding';
 import { type Results, joinResults } from '../model/report';
+import { listOf } from '../model/words';
 import { Sources } from '../sources/cache';
 import { isFolder, onFile, repositoryOf } from '../sources/files';
-import { exportRevision, remoteUrls } from '../sources/git';
+import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
 import { changeJobs } from './changes';
 import type { AuditOptions, Job } from './job';
@@ -22,10 +24,7 @@ import { isInShard } from './shard';
 /** Audits the GitOps repo at `folder`. A target that cannot be checked is reported as such, and hides no other. */
 export async function audit(folder: string, options: AuditOptions): Promise<Results> {
   const repo = await openRepo(folder, options);
-  const isWanted = options.only
-    ? picomatch([...options.only], { bash: true, dot: true, contains: true })
-    : (): boolean => true;
-  const jobs = (await jobsOf(repo, options)).filter(({ name }) => isWanted(name) && isInShard(name, options.shard));
+  const jobs = narrowed(await jobsOf(repo, options), options.only).filter(({ name }) => isInShard(name, options.shard));
 
   const total = jobs.filter(({ isInstant }) => !isInstant).length;
   let done = 0;
@@ -48,34 +47,56 @@ async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions
   const checkout = repositoryOf(scope);
   const root = checkout ?? scope;
   const sources = new Sources({ offline: offline === true || list === true, mirrors });
+  const [remotes, tags] = checkout ? await Promise.all([remoteUrls(checkout), listTags(checkout)]) : [[], []];
   return {
     tree: { root, label: '.' },
     scope,
     checkout: root,
-    remotes: checkout ? await remoteUrls(checkout) : [],
+    remotes,
+    tags: new Set(tags.map(({ name }) => name)),
     sources,
   };
 }
 
 async function jobsOf(repo: Repo, options: AuditOptions): Promise<Job[]> {
+  const patterns = (options.exclude ?? []).map((pattern) => normalize(pattern).replace(/\/$/, ''));
   const isExcluded = picomatch(
-    (options.exclude ?? []).flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, '')}/**`]),
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true },
   );
-  if (options.base !== undefined) {
-    const root = await exportRevision(repo.checkout, options.base);
-    const base = { ...repo, tree: { root, label: '.' }, scope: join(root, relative(repo.checkout, repo.scope)) };
-    const [before, after] = await Promise.all([
-      isFolder(base.scope) ? discover(base, isExcluded) : [],
-      discover(repo, isExcluded),
-    ]);
-    return changeJobs(before, after, options);
-  }
-  const units = await discover(repo, isExcluded);
-  if (units.length === 0)
-    throw new CheckError('it holds no manifests or charts', { file: relative('', repo.scope) || '.' });
-  if (options.list) return listJobs(units);
-  return options.to ? planJobs(units, options.to, options) : scanJobs(units, options);
+  const [before, after] = await Promise.all([
+    options.base === undefined ? [] : unitsAt(options.base, repo, isExcluded),
+    workingUnits(repo, isExcluded),
+  ]);
+  if (before.length + after.length === 0)
+    throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
+  if (options.base !== undefined) return changeJobs(before, after, options);
+  if (options.list) return listJobs(after);
+  return options.to ? planJobs(after, options.to, options) : scanJobs(after, options);
+}
+
+async function unitsAt(ref: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Unit[]> {
+  const root = await exportRevision(repo.checkout, ref);
+  const scope = join(root, relative(repo.checkout, repo.scope));
+  return isFolder(scope) ? discover({ ...repo, tree: { root, label: '.' }, scope }, isExcluded) : [];
+}
+
+/** What git ignores, such as rendered output, reaches no controller. */
+async function workingUnits(repo: Repo, isExcluded: (name: string) => boolean): Promise<Unit[]> {
+  const audited = `${relative(repo.checkout, repo.scope)}/`;
+  const ignored = (await ignoredPaths(repo.checkout)).filter((path) => !audited.startsWith(path));
+  const isIgnored = (name: string): boolean =>
+    ignored.some((path) => (path.endsWith('/') ? name.startsWith(path) : name === path));
+  return discover(repo, (name) => isExcluded(name) || isIgnored(name));
+}
+
+/** A misspelt pattern would pass for a clean run, so it is refused. */
+function narrowed(jobs: readonly Job[], only: readonly string[] = []): readonly Job[] {
+  if (only.length === 0) return jobs;
+  const isWanted = picomatch([...only], { bash: true, dot: true, contains: true });
+  const wanted = jobs.filter(({ name }) => isWanted(name));
+  if (wanted.length === 0) throw new CheckError(`no target matches --only ${listOf(only)}; --list shows their names`);
+  return wanted;
 }
 
 function failureOf({ name, target }: Job, error: unknown): Partial<Results> {

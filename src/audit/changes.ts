@@ -1,16 +1,20 @@
 import { isInstruction } from '../gitops/kinds';
 import { type Unit, fileOf, targetName } from '../gitops/unit';
-import { CheckError, expectedOnly } from '../model/errors';
-import { type Json, sameJson } from '../model/json';
 import { type Results, type Target, joinResults } from '../model/report';
 import type { Side } from '../model/request';
-import { type Resource, indexByKey, keyOf } from '../model/resource';
+import { describeResource, keyOf } from '../model/resource';
 import { type Comparing, compare } from './compare';
-import { checkEnding, deployedSide } from './ending';
+import { checkEnding, deployedSide, sayEnding } from './ending';
+import { inputsDiffer, onlyDeclares } from './inputs';
 import { type AuditOptions, type Job, instantJob } from './job';
-import { describeUnit, floatingNote, gapsJob, withTarget } from './list';
+import { Moves } from './moves';
 import { type Pair, pairUnits } from './pairs';
 import { Surroundings } from './surroundings';
+import { describeUnit, floatingNote, gapsJob, withTarget } from './targets';
+
+interface Context extends Comparing {
+  readonly moves: Moves;
+}
 
 /** The jobs of `--base`: one for each unit whose inputs differ between the revisions. */
 export async function changeJobs(
@@ -18,97 +22,94 @@ export async function changeJobs(
   after: readonly Unit[],
   options: AuditOptions,
 ): Promise<Job[]> {
-  const comparing = { ...options, surroundings: new Surroundings(after) };
-  const wasApplied = new Set(
-    before.flatMap((unit) => (unit.unreached ? [] : [...(unit.payload.files ?? []), fileOf(unit)])),
-  );
+  const context = { ...options, surroundings: new Surroundings(after), moves: new Moves(before, after) };
+  const filesOf = (unit: Unit): string[] => [fileOf(unit), ...(unit.payload.files ?? [])];
+  const wasApplied = new Set(before.filter(({ unreached }) => !unreached).flatMap(filesOf));
   const names = new Set(after.map(targetName));
-  const jobs: Job[] = [];
-  for (const pair of pairUnits(before, after)) {
+  const identities = new Set(after.map(({ cluster, identity }) => `${cluster} ${identity}`));
+
+  const jobsOf = async (pair: Pair): Promise<Job[]> => {
     const { old, new: next } = pair;
+    if (!next) {
+      // It was declared twice, and one declaration stays.
+      if (!old || identities.has(`${old.cluster} ${old.identity}`)) return [];
+      return removalJobs(old, pair, targetName(old) + (names.has(targetName(old)) ? '#removed' : ''), context);
+    }
     // A file that merely stops being applied is no new release.
-    if (
-      next &&
-      !old &&
-      next.unreached &&
-      [fileOf(next), ...(next.payload.files ?? [])].some((file) => wasApplied.has(file))
-    )
-      continue;
-    if (old && !next)
-      jobs.push(...removalJobs(old, pair, targetName(old) + (names.has(targetName(old)) ? '#removed' : ''), comparing));
-    else if (next && (await hasChanged(pair))) jobs.push(changeJob(next, pair, comparing));
-    else if (next) jobs.push(gapsJob(next));
-  }
+    if (!old && next.unreached && filesOf(next).some((file) => wasApplied.has(file))) return [];
+    return [(await needsCheck(next, pair)) ? changeJob(next, pair, context) : gapsJob(next), ...branchJobs(next, old)];
+  };
+  const jobs: Job[] = [];
+  for (const pair of pairUnits(before, after)) jobs.push(...(await jobsOf(pair)));
   return jobs;
 }
 
-/** It applies nothing but objects that declare other units. */
-function onlyDeclares({ payload: { objects, missing = [], pins } }: Unit): boolean {
-  return objects !== undefined && pins.length === 0 && missing.length === 0 && objects.every(isInstruction);
+async function needsCheck(next: Unit, { old, deletes, leaves }: Pair): Promise<boolean> {
+  // What nothing applies and has never been readable is most likely another tool's template.
+  if (next.unreached && !next.declaration && next.payload.failure && (!old || old.payload.failure)) return false;
+  return old ? deletes === true || leaves !== undefined || inputsDiffer(old, next) : !onlyDeclares(next);
 }
 
-async function hasChanged({ old, new: next, deletes }: Pair): Promise<boolean> {
-  if (!old || !next) return next !== undefined && !onlyDeclares(next);
-  return deletes === true || movesInstruction(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
+/** The working tree stands for every branch, so it cannot show how two of them differ. */
+function branchJobs(next: Unit, old: Unit | undefined): Job[] {
+  const [from, to, target] = [old?.payload.branch, next.payload.branch, targetName(next)];
+  if (!from || !to || from === to) return [];
+  const gap = { what: `the move from ${from} to ${to}`, why: 'the working tree is taken for both', target };
+  return [instantJob(target, () => ({ notChecked: [gap] }))];
 }
 
-/** Whether the cluster serves an instruction's new API version concerns the unit that applies it. */
-function movesInstruction(old: Unit, next: Unit): boolean {
-  const before = indexByKey(old.payload.objects?.filter(isInstruction) ?? []);
-  const moves = (object: Resource): boolean => (before.get(keyOf(object)) ?? object).apiVersion !== object.apiVersion;
-  return next.payload.objects?.some(moves) ?? false;
-}
-
-async function inputsOf(unit: Unit): Promise<Json> {
-  const { payload, engine, releaseName, namespace, installation = {}, declaration } = unit;
-  const inputs = await Promise.resolve().then(payload.inputs).catch(expectedOnly);
-  const known =
-    inputs instanceof CheckError ? ['unreadable', declaration?.body ?? null, payload.folderDigest?.() ?? null] : inputs;
-  const applying = onlyDeclares(unit) ? null : [{ ...engine }, releaseName, namespace, { ...installation }];
-  return [known, applying, payload.doubts?.unknown.map(({ what }) => what) ?? []];
-}
-
-function removalJobs(old: Unit, { deletes = false, isHidden }: Pair, name: string, comparing: Comparing): Job[] {
+function removalJobs(old: Unit, { deletes = false, isHidden }: Pair, name: string, context: Context): Job[] {
   if (onlyDeclares(old) || isHidden || !(old.declaration ?? old.payload.pins[0])) return [];
   if (old.unreached || !old.declaration) {
     const why = 'nothing in the repo applied it, so whether its objects are deleted is unknown';
     return [instantJob(name, () => ({ notChecked: [{ what: `the removal of ${name}`, why, target: name }] }))];
   }
   const target = (): Target => ({ ...describeUnit(old, name), from: old.payload.pins[0]?.pin().version });
-  return [
-    { name, target, run: async () => withTarget(target(), await checkEnding(old, { name, deletes }, comparing)) },
-  ];
+  const run = async (): Promise<Results> => {
+    const results = await checkEnding(old, { name, deletes }, context);
+    return withTarget(target(), await context.moves.withoutDepartures(results, old));
+  };
+  return [{ name, target, run }];
 }
 
-function changeJob(unit: Unit, { old, deletes }: Pair, comparing: Comparing): Job {
+function changeJob(unit: Unit, pair: Pair, context: Context): Job {
   const name = targetName(unit);
   const target = (): Target => {
     const versions = (each?: Unit): (string | undefined)[] => each?.payload.pins.map(({ pin }) => pin().version) ?? [];
-    const [from, to] = [versions(old), versions(unit)];
+    const [from, to] = [versions(pair.old), versions(unit)];
     const moved = Math.max(
       to.findIndex((version, index) => version !== from[index]),
       0,
     );
     return { ...describeUnit(unit, name, unit.payload.pins[moved]), from: from[moved], to: to[moved] };
   };
-  const run = async (): Promise<Results> => {
-    const next = await unit.payload.side();
-    const changed =
-      old && (deletes ? [`${old.declaration?.kind}'s name or namespace`] : installationChanges(old, unit));
-    if (old && changed?.length) {
-      const ending = await checkEnding(old, { name, deletes: true, changed, successor: unit }, comparing);
-      return joinResults([await compare({ target: name, unit, new: next }, comparing), ending]);
-    }
-    const deployed = old && withoutEndedInstructions(await deployedSide(old, unit), next);
-    return compare({ target: name, unit, deployed: old, old: deployed, new: next }, comparing);
-  };
-  return { name, target, run: async () => joinResults([withTarget(target(), await run()), floatingNote(target())]) };
+  const run = async (): Promise<Results> =>
+    joinResults([withTarget(target(), await checkChange(unit, pair, context)), floatingNote(target())]);
+  return { name, target, run };
 }
 
-function installationChanges({ installation: before = {} }: Unit, { installation: after = {} }: Unit): string[] {
-  return Object.keys(after).filter(
-    (key) => before[key] !== undefined && after[key] !== undefined && before[key] !== after[key],
-  );
+async function checkChange(unit: Unit, pair: Pair, context: Context): Promise<Results> {
+  const { old: deployed, leaves } = pair;
+  const target = targetName(unit);
+  const next = await unit.payload.side();
+  const changed = causesOfReinstall(unit, pair);
+  if (deployed && changed.length > 0) {
+    const ending = await checkEnding(deployed, { name: target, deletes: true, changed, successor: unit }, context);
+    return joinResults([await compare({ target, unit, new: next }, context), ending]);
+  }
+  const own = deployed && withoutEndedInstructions(await deployedSide(deployed, unit), next);
+  const old = context.moves.withArrivals(own, next, unit);
+  const results = await compare({ target, unit, deployed, old, new: next }, context);
+  const race = leaves?.declaration && sayEnding(unit, target, { deletes: true, leaves: leaves.declaration });
+  return joinResults([await context.moves.withoutDepartures(results, unit), race ?? {}]);
+}
+
+/** What changes, if the controller deletes the old unit before it installs the new one. */
+function causesOfReinstall({ installation: after = {} }: Unit, { old, deletes, endsWith }: Pair): string[] {
+  if (endsWith?.declaration) return [`owner, ${describeResource(endsWith.declaration)},`];
+  if (deletes) return [`${old?.declaration?.kind}'s name or namespace`];
+  const before = old?.installation ?? {};
+  return Object.keys(after).filter((key) => before[key] && after[key] && before[key] !== after[key]);
 }
 
 /** Each of those is a target of its own. */

@@ -6,7 +6,7 @@ import { withValueAt } from '../model/path';
 import { type Results, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { type Resource, annotationOf, inNamespace, refOf, withBody } from '../model/resource';
-import { endingRules } from '../rules/gitops/removal';
+import { type Ending, endingRules } from '../rules/gitops/removal';
 import { runRules } from '../rules/run';
 import { type Comparing, compare } from './compare';
 
@@ -24,7 +24,9 @@ const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export async function deployedSide(old: Unit, next: Unit): Promise<Side> {
   const side = await old.payload.side().catch(expectedOnly);
   if (side instanceof CheckError)
-    throw new CheckError(`the base revision gives nothing to compare with: ${side.message}`);
+    throw new CheckError(
+      `the base revision gives nothing to compare with: ${side.message}. Give --base the last one that was deployed`,
+    );
   if (old.releaseName === next.releaseName && old.namespace === next.namespace) return side;
   const objects = await renderObjects(side, old);
   return {
@@ -33,19 +35,25 @@ export async function deployedSide(old: Unit, next: Unit): Promise<Side> {
   };
 }
 
+/** The finding, at a unit's declaration, that it ends. */
+export function sayEnding(unit: Unit, target: string, how: Omit<Ending, 'declaration' | 'location'>): Results {
+  const declaration = unit.declaration && refOf(unit.declaration);
+  return joinResults([runRules(endingRules, { ...how, declaration, location: unit.location() }, target)]);
+}
+
 /** What the end of a unit deletes. */
 export async function checkEnding(old: Unit, end: End, comparing: Comparing): Promise<Results> {
   const { name, deletes, changed, successor = old } = end;
-  const declaration = successor.declaration && refOf(successor.declaration);
-  const said = runRules(endingRules, { declaration, location: successor.location(), deletes, changed }, name);
-  if (!deletes) return joinResults([said]);
+  const said = sayEnding(successor, name, { deletes, changed });
+  if (!deletes) return said;
 
   const unit = { ...old, engine: { ...old.engine, prune: true }, payload: { ...old.payload, missing: [] } };
   const lost = await compare({ target: name, unit, ...(await sidesOfDeletion(old)) }, comparing);
   // What comes back is not withdrawn, but its data is gone all the same.
-  const findings = lost.findings.filter(
-    ({ effect }) => effect === 'data-loss' || (!changed && effect === 'regression'),
-  );
+  const findings = lost.findings
+    .filter(({ effect }) => effect === 'data-loss' || (!changed && effect === 'regression'))
+    // The pipeline took this for a sync, and `Prune=false` would not save the object from a deletion.
+    .map((finding) => ({ ...finding, fix: finding.fix?.replace('=Prune=false', '=Prune=false,Delete=false') }));
   return joinResults([said, { ...lost, findings }]);
 }
 

@@ -7,8 +7,8 @@ import { type Report, type Results, type UpgradePlan, joinResults } from '../mod
 import { buildReport, fails } from '../verdict/verdict';
 import { type Comparing, compare } from './compare';
 import type { AuditOptions, Job } from './job';
-import { type PinnedUnit, describeUnit, floatingNote, gapsJob, listed, pinsOf, withTarget } from './list';
 import { Surroundings } from './surroundings';
+import { type PinnedUnit, describeUnit, floatingNote, gapsJob, listed, pinsOf, withTarget } from './targets';
 import { type Step, highestPassing, splitVersion, versionsAfter } from './versions';
 
 /** Why a version does not pass. */
@@ -61,7 +61,7 @@ async function plan(pinned: PinnedUnit, step: Step, comparing: Comparing): Promi
     once(tried, index, async () => {
       const version = candidates[index] ?? newest;
       const results = await sideAt(version)
-        .then((next) => compare({ target: name, unit, old, new: next }, comparing))
+        .then((next) => compare({ target: name, unit, deployed: unit, old, new: next }, comparing))
         .catch(expectedOnly);
       if (!(results instanceof CheckError)) return results;
       return joinResults([

@@ -2,9 +2,10 @@ import { NO_DOUBTS } from '../gitops/doubts';
 import { isInstruction } from '../gitops/kinds';
 import { type Unit, targetName } from '../gitops/unit';
 import { groupBy } from '../model/collections';
-import { CheckError, expectedOnly } from '../model/errors';
+import { CheckError, expectedOnly, messageOf } from '../model/errors';
 import { once } from '../model/once';
 import { type Results, joinResults } from '../model/report';
+import type { Side } from '../model/request';
 import { objectsOf } from '../model/upgrade';
 import { chartSignOf } from '../registry/charts';
 import { installsOfChart } from '../registry/installs';
@@ -15,10 +16,11 @@ import { scanInventory } from '../rules/registry';
 import { renderSide } from '../sources/render-sides';
 import { redactResults } from '../verdict/redact';
 import { waiversOn, waiversOnPin } from '../verdict/waiver-annotations';
-import { explained, inRepo, withoutSecrets } from './compare';
+import { inRepo, renderSettings } from './compare';
 import type { AuditOptions, Job } from './job';
-import { describeUnit, floatingNote, gapsJob, withTarget } from './list';
 import { Surroundings } from './surroundings';
+import { describeUnit, floatingNote, gapsJob, withTarget } from './targets';
+import { explained, withoutSecrets } from './unknowns';
 
 /** The jobs of an audit with no mode: each unit's objects against the registry. */
 export function scanJobs(units: readonly Unit[], options: AuditOptions): Job[] {
@@ -58,22 +60,17 @@ async function componentsIn(units: readonly Unit[], options: AuditOptions): Prom
     );
     if (installs.length === 0) continue;
     // Its own job reports a failure.
-    const rendered = await inventoryOf(unit, options).catch(expectedOnly);
+    const rendered = await unit.payload
+      .side()
+      .then((side) => inventoryOf(side, unit, options))
+      .catch(expectedOnly);
     inventories.push(rendered instanceof CheckError ? { resources: [], installs } : rendered);
   }
   return inventories;
 }
 
-async function inventoryOf(unit: Unit, options: AuditOptions): Promise<Inventory> {
-  const { releaseName, namespace, engine, payload } = unit;
-  const settings = {
-    releaseName,
-    namespace,
-    engine,
-    kubeVersion: options.kubeVersion ?? unit.kubeVersion,
-    apiVersions: [...(options.apiVersions ?? []), ...(unit.apiVersions ?? [])],
-  };
-  const rendered = await renderSide(await payload.side(), settings);
+async function inventoryOf(side: Side, unit: Unit, options: AuditOptions): Promise<Inventory> {
+  const rendered = await renderSide(side, renderSettings(unit, options));
   const { chart, values } = rendered.renderer ?? {};
   const resources = objectsOf(rendered);
   if (!chart || !values) return { resources };
@@ -86,9 +83,13 @@ async function scan(unit: Unit, knowledge: Knowledge, options: AuditOptions): Pr
     payload: { doubts = NO_DOUBTS, pins },
   } = unit;
   const target = describeUnit(unit);
-  const inventory = await inventoryOf(unit, options).catch((error: unknown) => {
-    throw explained(error, doubts);
-  });
+  const side = await unit.payload.side();
+  const inventory = await inventoryOf(side, unit, options).catch(expectedOnly);
+  if (inventory instanceof CheckError) {
+    // No run can do better on a release that needs values from outside the repo, so that holds up no other.
+    const gap = { what: target.name, why: messageOf(explained(inventory, doubts)), target: target.name };
+    return withTarget(target, { notChecked: [{ ...gap, blocking: doubts.unknown.length === 0 }] });
+  }
   const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
   const { findings, notChecked } = redactResults(scanInventory(inventory, knowledge, target.name), {
     values,

@@ -21,6 +21,8 @@ export interface Content {
   readonly pin: () => Pin;
   /** Set when it lies in this revision of this repo. The folder need not exist. */
   readonly local?: Folder;
+  /** The branch for which this revision is taken. */
+  readonly branch?: string;
   /** What it is, when it lies elsewhere. */
   readonly address?: Json;
   /** Fetches it, at another version if one is given. */
@@ -42,15 +44,27 @@ export function chartContent(sources: Sources, chart: RemoteChart, location: () 
   };
 }
 
-export function gitContent(repo: Repo, source: GitSource, path: string, location: () => Location): Content {
+/** A path in a git source. Its pin is written at the path when the source is this revision, and else at the revision. */
+export function gitContent(
+  repo: Repo,
+  source: GitSource,
+  path: string,
+  written: Record<'path' | 'revision', () => Location>,
+): Content {
   if (/^\.\.(?:\/|$)/.test(join('.', path)))
-    throw new CheckError(`${path} leads outside the repository, so it is not read`, location());
+    throw new CheckError(`${path} leads outside the repository, so it is not read`, written.path());
   const root = localRoot(repo, source, path);
-  if (root) return localContent(root, path, location);
   const { url, revision } = source;
-  const floating = !isFixed(source);
+  if (root) return { ...localContent(root, path, written.path), branch: revision };
+  const floating = !isFixed(repo, source);
   return {
-    pin: () => ({ chart: path, version: revision, source: withoutCredentials(url), floating, location: location() }),
+    pin: () => ({
+      chart: path,
+      version: revision,
+      source: withoutCredentials(url),
+      floating,
+      location: written.revision(),
+    }),
     address: { url, revision, path },
     open: async (other = revision) => existing(folderIn(await fetchRoot(repo, { url, revision: other }), path)),
     versions: () => repo.sources.tags(url),

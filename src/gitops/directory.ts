@@ -3,15 +3,11 @@ import { lazy } from '../model/memoize';
 import { once } from '../model/once';
 import type { Resource } from '../model/resource';
 import { type ArgoCluster, CLUSTER_LABEL, clusterIn } from './argocd/clusters';
+import { clusterNamedBy } from './clusters';
 import { artifactsOf } from './flux/artifacts';
 import { type Reference, namespaceOf } from './flux/references';
 import { isFluxSource } from './kinds';
 import { type ManifestFile, writtenObjects } from './survey';
-
-/** `prod` for anything below `clusters/prod`; else empty. */
-export function clusterNamedBy(folder: string): string {
-  return /(?:^|\/)clusters\/([^/]+)/.exec(folder)?.[1] ?? '';
-}
 
 /** The objects that others refer to by name: Flux sources, ConfigMaps and Secrets. */
 export class Directory {

@@ -2,29 +2,38 @@ import { dirname, join } from 'node:path';
 import { compareText, groupBy } from '../model/collections';
 import { type Engine, engineOf } from '../model/engine';
 import { asObject } from '../model/json';
-import { type Resource, groupKindOf, keyOf } from '../model/resource';
+import { type Resource, groupKindOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { nameIn } from '../sources/tree';
 import { sourcesOf } from './argocd/application';
-import { clusterNamedBy } from './directory';
+import { inCluster } from './clusters';
 import { chartUnits, kustomizationUnits, looseUnits } from './entry-units';
 import { specOf, textOf } from './fields';
 import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
 import type { Repo } from './repo';
 import { type Entry, type Survey, survey, writtenObjects } from './survey';
-import { type Unit, fileOf, targetName } from './unit';
+import { type Unit, fileOf, lineageOf, targetName } from './unit';
 import { Walk } from './walk';
-
-/** The cluster of releases that no entry point leads to. */
-const UNREACHED = 'unreached';
 
 const MAY_LEAD_ON = /kustomize\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v|argoproj\.io\/v/;
 
 /** Every unit of a repo, sorted by its name, which is unique. */
 export async function discover(repo: Repo, isExcluded: (name: string) => boolean = () => false): Promise<Unit[]> {
   const found = survey(repo, isExcluded);
+  const apart = new Set<string>();
+  for (;;) {
+    const { units, rivals } = await walkRepo(repo, found, apart);
+    const learnt = [...rivals].filter((name) => !apart.has(name));
+    if (learnt.length === 0)
+      return withUniqueNames(withoutRepeatedEntries(units).filter((unit) => !isExcluded(fileOf(unit))));
+    for (const name of learnt) apart.add(name);
+  }
+}
+
+/** Follows the likeliest entry points first, then whatever they have not reached. Those `apart` are clusters of their own. */
+async function walkRepo(repo: Repo, found: Survey, apart: ReadonlySet<string>): Promise<Walk> {
   const walk = new Walk(repo, found.files);
-  const start = starter(repo, found, walk);
+  const start = starter(repo, found, walk, apart);
   const leading = new Map(
     found.entries.map((entry) => [entry, leadingObjects(entry)] as const).filter(([, objects]) => objects.length > 0),
   );
@@ -33,7 +42,8 @@ export async function discover(repo: Repo, isExcluded: (name: string) => boolean
   const charts = (): Unit[] =>
     found.charts
       .filter((path) => !walk.reached.has(nameIn(repo.tree, join(path, 'Chart.yaml'))))
-      .flatMap((path) => chartUnits(repo, path));
+      .flatMap((path) => chartUnits(repo, path))
+      .map((unit) => inCluster(unit, apart, false));
 
   // Where a generator points is not known until it has run, so lone Applications wait for it.
   await start(
@@ -52,7 +62,7 @@ export async function discover(repo: Repo, isExcluded: (name: string) => boolean
     unreached,
   );
   await walk.follow(charts());
-  return withUniqueNames(withoutRepeatedEntries(walk.units).filter((unit) => !isExcluded(fileOf(unit))));
+  return walk;
 }
 
 /** The objects of an entry that point at more of the repo. */
@@ -96,6 +106,7 @@ function starter(
   repo: Repo,
   { files }: Survey,
   walk: Walk,
+  apart: ReadonlySet<string>,
 ): (entries: readonly Entry[], unreached?: boolean) => Promise<void> {
   const isFlux = files.some(({ text }) => text.includes('.toolkit.fluxcd.io/'));
   const engine: Engine = engineOf(isFlux ? 'flux' : 'argocd', { helmRelease: false, crds: 'update', prune: false });
@@ -103,28 +114,11 @@ function starter(
     if (entry.kustomization)
       return walk.reached.has(nameIn(repo.tree, entry.kustomization)) ? [] : kustomizationUnits(repo, entry, engine);
     const left = entry.files.filter(({ name }) => !walk.reached.has(name));
-    return left.length > 0 ? looseUnits(nameIn(repo.tree, entry.folder), left, engine) : [];
+    const groups = groupBy(left, ({ name }) => (apart.has(name) ? name : nameIn(repo.tree, entry.folder)));
+    return [...groups].flatMap(([name, group]) => looseUnits(name, group, engine));
   };
   return async (entries, unreached = false) =>
-    walk.follow(inClusters((await mapParallel(entries, unitsOf)).flat(), unreached));
-}
-
-/** A folder below `clusters/` names its cluster. Entries that declare the same object cannot share one, either. */
-function inClusters(units: readonly Unit[], unreached: boolean): Unit[] {
-  const declarations = units.flatMap((unit) =>
-    (unit.payload.objects ?? [])
-      .filter(declaresUnit)
-      .map((object) => ({ unit, key: `${clusterNamedBy(unit.name)} ${keyOf(object)}` })),
-  );
-  const clashes = [...groupBy(declarations, ({ key }) => key).values()].filter((group) =>
-    group.some(({ unit }) => unit !== group[0].unit),
-  );
-  const clashing = new Set(clashes.flat().map(({ unit }) => unit));
-  return units.map((unit) => {
-    const own = clashing.has(unit) ? unit.name.replace(/\/flux-system$/, '') : clusterNamedBy(unit.name);
-    const isStray = unreached && (unit.payload.objects?.some(declaresUnit) ?? false);
-    return { ...unit, unreached, cluster: [isStray ? UNREACHED : '', own].filter(Boolean).join('/') };
-  });
+    walk.follow((await mapParallel(entries, unitsOf)).flat().map((unit) => inCluster(unit, apart, unreached)));
 }
 
 /** An entry point commonly applies itself, and is then covered by the unit that does. */
@@ -135,13 +129,12 @@ function withoutRepeatedEntries(units: readonly Unit[]): Unit[] {
   );
 }
 
+/** Of units with one name, the one that a controller manages keeps it. */
 function withUniqueNames(units: readonly Unit[]): Unit[] {
+  const order = (a: Unit, b: Unit): number =>
+    lineageOf(b).length - lineageOf(a).length || compareText(a.identity + fileOf(a), b.identity + fileOf(b));
   const named = [...groupBy(units, targetName).values()].flatMap((group) =>
-    group.length === 1
-      ? group
-      : group
-          .toSorted((a, b) => compareText(a.identity, b.identity))
-          .map((unit, index) => ({ ...unit, name: `${unit.name}#${index + 1}` })),
+    group.toSorted(order).map((unit, index) => (index === 0 ? unit : { ...unit, name: `${unit.name}#${index + 1}` })),
   );
   return named.sort((a, b) => compareText(targetName(a), targetName(b)));
 }

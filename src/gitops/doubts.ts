@@ -8,6 +8,8 @@ import type { Resource } from '../model/resource';
 export interface Doubts {
   /** Inputs that the repo does not show. */
   readonly unknown: readonly NotChecked[];
+  /** The `what` of each Secret among those that may set any key of a release's values. */
+  readonly hiddenKeys?: readonly string[];
   /** Values that came from a Secret. */
   readonly secrets: readonly string[];
 }
@@ -31,6 +33,7 @@ export function joinDoubts(parts: readonly Partial<Doubts>[]): Doubts {
       parts.flatMap((part) => part.unknown ?? []),
       ({ what }) => what,
     ),
+    hiddenKeys: unique(parts.flatMap((part) => part.hiddenKeys ?? [])),
     secrets: unique(parts.flatMap((part) => part.secrets ?? [])),
   };
 }

@@ -10,6 +10,7 @@ import { nameIn } from '../sources/tree';
 import { chartDeclaresUnits, builtPayload, failedPayload, folderDigest, reasonFor, renderedPayload } from './payload';
 import { chartSide, remoteDependencies } from './chart';
 import { localContent } from './content';
+import { decrypted } from './flux/sops';
 import { kustomizedCharts } from './helm-charts';
 import { filesOf, stageFolder } from './kustomize';
 import type { Repo } from './repo';
@@ -44,9 +45,11 @@ export function looseUnits(folder: string, files: readonly ManifestFile[], engin
       folder,
       folder,
       engine,
-      builtPayload(
-        writtenObjects(files),
-        files.map(({ name }) => name),
+      decrypted(
+        builtPayload(
+          writtenObjects(files),
+          files.map(({ name }) => name),
+        ),
       ),
     ),
     ...broken,
@@ -64,7 +67,7 @@ export async function kustomizationUnits(
     const { stage, missing } = await stageFolder({ tree, path }, sources);
     reachedInputs = () => stageDigest(stage);
     if (stage.charts.length === 0)
-      return [unitAt(name, file, engine, builtPayload(await buildStage(stage), filesOf(stage), missing))];
+      return [unitAt(name, file, engine, decrypted(builtPayload(await buildStage(stage), filesOf(stage), missing)))];
     return kustomizedCharts({ stage, missing }, { sources, namespace: 'default' }).map((chart) => ({
       ...unitAt(name, file, engineOf('argocd'), chart.payload),
       ...chart,
@@ -94,7 +97,7 @@ export function chartUnits({ tree, sources }: Repo, path: string): Unit[] {
     });
     return [
       unitAt(
-        name === '.' ? (payload.chartName ?? name) : name,
+        name === '.' ? (payload.chart?.name ?? name) : name,
         file,
         engineOf(isAppOfApps ? 'argocd' : 'helm4'),
         payload,

@@ -9,7 +9,7 @@ import type { Sources } from '../sources/cache';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { buildStage } from '../sources/kustomize';
 import { stageDigest } from '../sources/kustomize/run';
-import type { ChartEntry, Stage } from '../sources/kustomize/stage';
+import { type ChartEntry, type Stage, stagedText } from '../sources/kustomize/stage';
 import { existingPathIn, pathIn } from '../sources/tree';
 import { type ChartOptions, chartSide } from './chart';
 import { type Content, type Folder, chartContent, localContent } from './content';
@@ -65,7 +65,14 @@ export function kustomizedCharts({ stage, missing }: Staged, context: ChartsCont
     return {
       name,
       ...releaseOf(entry, context),
-      payload: { ...payload, missing, files: [...filesOf(stage), ...(payload.files ?? [])] },
+      payload: {
+        ...payload,
+        missing,
+        files: [...filesOf(stage), ...(payload.files ?? [])],
+        mentions: (word) =>
+          [...stage.files.keys()].some((path) => stagedText(stage, path).includes(word)) ||
+          payload.mentions?.(word) === true,
+      },
     };
   });
 }

@@ -31,13 +31,14 @@ export interface Recipe {
 /** A payload that is fetched and rendered only when it is asked for. */
 export function renderedPayload(recipe: Recipe): Payload {
   const { content, settings, render } = recipe;
-  const { local, versions } = content;
+  const { local, versions, branch } = content;
   const side = async (version?: string): Promise<Side> => render(await content.open(version));
   if (!local || !isChartFolder(local.path)) {
     return {
       pins: [{ pin: content.pin, move: versions && { versions, sideAt: side } }],
       inputs: async () => [content.address ?? folderDigest(local), await settings()],
       side,
+      branch,
       declaresUnits: asObject(content.address).name === APPLICATIONS_CHART,
     };
   }
@@ -47,9 +48,10 @@ export function renderedPayload(recipe: Recipe): Payload {
     inputs: async () => [chartDigest(local), await settings()],
     side,
     files: [nameIn(local.tree, join(local.path, 'Chart.yaml'))],
-    folderDigest: () => folderDigest(local),
-    chartName: chartNameOf(local).chart,
-    chartFolder: nameIn(local.tree, local.path),
+    chart: { name: chartNameOf(local).chart, folder: local },
+    mentions: (word) =>
+      filesBelow(local).some((file) => /\.(?:ya?ml|tpl)$/.test(file) && readText(file).includes(word)),
+    branch,
     declaresUnits: chartDeclaresUnits(local),
   };
 }

@@ -1,8 +1,14 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { engineOf } from '../model/engine';
+import type { Origin } from '../model/location';
 import type { Side } from '../model/request';
-import type { Resource } from '../model/resource';
+import { type Resource, inNamespace, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
+import { readText } from '../sources/files';
 import { renderSide } from '../sources/render-sides';
+import { type Place, nameIn } from '../sources/tree';
+import type { Unit } from './unit';
 
 type AllSettings = Parameters<typeof renderSide>[1];
 
@@ -11,4 +17,34 @@ export type RenderSettings = Omit<AllSettings, 'engine'> & Partial<Pick<AllSetti
 /** Every object that a first install of a side brings. By default it is rendered as by `helm template`. */
 export async function renderObjects(side: Side, settings: RenderSettings): Promise<Resource[]> {
   return objectsOf(await renderSide(side, { engine: engineOf('argocd'), ...settings }));
+}
+
+/** A unit's objects, each in its namespace and, where the repo holds its template, located there. */
+export async function renderUnit(unit: Unit): Promise<Resource[]> {
+  const { side, chart } = unit.payload;
+  return (await renderObjects(await side(), unit)).map((object) => {
+    const origin = chart && templateOrigin(object, chart.folder);
+    const located = origin ? { ...withBody(object, object.body), origin } : object;
+    return inNamespace(located, object.namespace ?? unit.namespace);
+  });
+}
+
+/** A template is no YAML, so a field is looked for key by key, below the line that names the object's kind. */
+function templateOrigin({ kind, origin }: Resource, { tree, path }: Place): Origin | undefined {
+  const template = join(path, origin?.file ?? '');
+  if (!origin?.file.startsWith('templates/') || !existsSync(template)) return undefined;
+  return {
+    file: nameIn(tree, template),
+    lineOf(field) {
+      const lines = readText(template).split('\n');
+      let at = 0;
+      for (const text of [`kind: ${kind}`, ...field.map((key) => `${key}:`)]) {
+        at = Math.max(
+          at,
+          lines.findIndex((line, index) => index >= at && line.includes(text)),
+        );
+      }
+      return at + 1;
+    },
+  };
 }

@@ -18,6 +18,8 @@ export interface Repo {
   readonly checkout: string;
   /** The addresses of its git remotes. */
   readonly remotes: readonly string[];
+  /** The names of its git tags. */
+  readonly tags: ReadonlySet<string>;
   readonly sources: Sources;
 }
 
@@ -29,8 +31,9 @@ export interface GitSource {
   readonly isTag?: boolean;
 }
 
-/** A tag or a commit. */
-export function isFixed({ revision, isTag }: GitSource): boolean {
+/** A tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */
+export function isFixed(repo: Repo, { url, revision, isTag }: GitSource): boolean {
+  if (repo.tags.has(revision) && /\d/.test(revision) && isThisRepo(repo, url)) return true;
   return isTag === true || isExactVersion(revision) || /^[\da-f]{7,}$|^refs\/tags\/|\D-v?\d+\.\d+\.\d+$/.test(revision);
 }
 
@@ -61,7 +64,7 @@ export function isTopPath(path: string): boolean {
  * remote's. A fork or a copy has other remotes, so it also counts when `path` is here.
  */
 export function localRoot(repo: Repo, source: GitSource, path: string): Place | undefined {
-  if (isFixed(source) || isRange(source.revision)) return undefined;
+  if (isFixed(repo, source) || isRange(source.revision)) return undefined;
   if (isThisRepo(repo, source.url)) return rootHolding(repo, path) ?? { tree: repo.tree, path: repo.tree.root };
   if (repo.sources.mirrorOf(source.url)) return undefined;
   const names = [...repo.remotes, repo.checkout].map((address) => basename(repositoryId(address)));

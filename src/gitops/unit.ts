@@ -1,10 +1,11 @@
 import type { Engine } from '../model/engine';
 import type { NotChecked } from '../model/finding';
-import type { Json } from '../model/json';
+import type { Json, JsonObject } from '../model/json';
 import type { Location } from '../model/location';
 import type { Pin } from '../model/report';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
+import type { Place } from '../sources/tree';
 import type { Doubts } from './doubts';
 
 /** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a chart or a folder. */
@@ -21,9 +22,19 @@ export interface Unit extends Placement {
   readonly cascades: boolean;
   /** Flux uninstalls a release and installs it again when one of these changes. */
   readonly installation?: Readonly<Record<string, string | undefined>>;
+  readonly upgrade?: UpgradeSettings;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
   readonly payload: Payload;
+}
+
+/** How the controller upgrades, beyond what the engine says. */
+export interface UpgradeSettings {
+  /** As `helm upgrade --reuse-values` and `--no-hooks`. */
+  readonly reusesValues?: boolean;
+  readonly noHooks?: boolean;
+  /** The entries of an Application's `ignoreDifferences` that a sync obeys. */
+  readonly ignoredFields?: JsonObject[];
 }
 
 /** Where a unit was found. */
@@ -42,22 +53,23 @@ export interface Payload {
   readonly pins: readonly MovablePin[];
   /** Equal in two revisions only if the unit renders the same. It needs no network. */
   readonly inputs: () => Json | Promise<Json>;
-  /** Covers its chart's folder, for when `inputs` fails. */
-  readonly folderDigest?: () => string;
   readonly side: () => Promise<Side>;
   /** The objects that are known without rendering a chart. */
   readonly objects?: readonly Resource[];
   /** The files of the repo that it reads, by their names in a report. A chart counts as its Chart.yaml. */
   readonly files?: readonly string[];
-  /** The name and the folder of its chart, when that is in the repo. */
-  readonly chartName?: string;
-  readonly chartFolder?: string;
+  /** Its chart, when that is in the repo. */
+  readonly chart?: { readonly name?: string; readonly folder: Place };
+  /** Whether the repo's text from which it is rendered holds a word. Absent when `objects` tells all. */
+  readonly mentions?: (word: string) => boolean;
+  /** The branch that it follows, when the working tree is taken for that. */
+  readonly branch?: string;
   /** Its chart renders Applications or Flux objects. */
   readonly declaresUnits?: boolean;
   readonly doubts?: Doubts;
   /** Why it cannot be rendered. */
   readonly failure?: string;
-  /** The parts of it that cannot, and are left out. */
+  /** The parts of it that cannot, and are left out. One is `blocking` when the rest says nothing without it. */
   readonly missing?: readonly NotChecked[];
 }
 
@@ -76,6 +88,22 @@ export interface MovablePin {
 /** An object that declares units, and where it was found. */
 export interface Declared extends Placement {
   readonly declaration: Resource;
+  readonly parent: Unit;
+}
+
+/** The units that lead to one, from the entry point to itself. */
+export function lineageOf(unit: Unit): Unit[] {
+  return unit.parent ? [...lineageOf(unit.parent), unit] : [unit];
+}
+
+/** Nothing in the repo applies the object that declares it. */
+export function isEntryObject({ parent }: Placement): boolean {
+  return parent?.declaration === undefined;
+}
+
+/** The same for all the units of one Application or kustomization, whose identities differ after the `#`. */
+export function familyOf({ identity }: Unit): string {
+  return identity.replace(/#.*/, '');
 }
 
 /** The file that declares it. */

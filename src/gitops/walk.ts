@@ -1,19 +1,19 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Resource, groupKindOf, inNamespace, keyOf, withBody } from '../model/resource';
-import { readText } from '../sources/files';
+import { sameJson } from '../model/json';
+import { once } from '../model/once';
+import { type Resource, groupKindOf, keyOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { applicationSetUnit } from './argocd/application-set';
 import { destinationName } from './argocd/clusters';
 import { applicationUnits } from './argocd/units';
+import { rivalEntries } from './clusters';
 import { Directory } from './directory';
 import { helmReleaseUnit, kustomizationUnit, referencesOf, syncOf } from './flux/units';
 import { APPLICATION, APPLICATION_SET, FLUX_INSTANCE, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
 import { reasonFor } from './payload';
-import { renderObjects } from './render';
+import { renderUnit } from './render';
 import type { Repo } from './repo';
 import type { ManifestFile } from './survey';
-import type { Declared, Unit } from './unit';
+import { type Declared, type Unit, isEntryObject, lineageOf } from './unit';
 
 /** A chart can render an Application of itself under a new name, without end. */
 const MAX_DEPTH = 20;
@@ -23,8 +23,10 @@ export class Walk {
   readonly units: Unit[] = [];
   /** The names of the files that some unit reads. */
   readonly reached = new Set<string>();
+  /** The names of the entry points that turned out not to share a cluster. */
+  readonly rivals = new Set<string>();
   readonly #directory: Directory;
-  readonly #seen = new Set<string>();
+  readonly #seen = new Map<string, Declared[]>();
   #waiting: Declared[] = [];
 
   constructor(
@@ -55,10 +57,13 @@ export class Walk {
   }
 
   #declare(declaration: Resource, parent: Unit): void {
-    const key = `${parent.cluster} ${keyOf(declaration)}`;
-    if (!declaresUnit(declaration) || this.#seen.has(key)) return;
-    this.#seen.add(key);
-    this.#waiting.push({ declaration, parent, cluster: parent.cluster, unreached: parent.unreached });
+    if (!declaresUnit(declaration)) return;
+    const declared = { declaration, parent, cluster: parent.cluster, unreached: parent.unreached };
+    const namesakes = once(this.#seen, `${parent.cluster} ${keyOf(declaration)}`, () => []);
+    for (const name of namesakes.flatMap((earlier) => rivalEntries(earlier, declared))) this.rivals.add(name);
+    if (namesakes.some((earlier) => repeats(declared, earlier))) return;
+    namesakes.push(declared);
+    this.#waiting.push(declared);
   }
 
   /** What lacks the fewest of the objects that it refers to goes first, since it may bring those that others lack. */
@@ -97,35 +102,20 @@ export class Walk {
     const { payload } = unit;
     if (!payload.declaresUnits) return [unit, payload.objects ?? []];
     const rendered =
-      depthOf(unit) > MAX_DEPTH
+      lineageOf(unit).length > MAX_DEPTH
         ? `Applications nest deeper than the limit of ${MAX_DEPTH} levels`
-        : await payload
-            .side()
-            .then((side) => renderObjects(side, unit))
-            .catch(reasonFor);
-    if (typeof rendered !== 'string') return [unit, rendered.map((object) => this.#placed(object, unit))];
-    const missing = [...(payload.missing ?? []), { what: 'the releases that its chart declares', why: rendered }];
-    return [{ ...unit, payload: { ...payload, missing } }, payload.objects ?? []];
-  }
-
-  /** Gives a rendered object its namespace, and the line of its kind in the repo's template. */
-  #placed(object: Resource, { namespace, payload: { chartFolder } }: Unit): Resource {
-    const placed = inNamespace(object, object.namespace ?? namespace);
-    const file = join(chartFolder ?? '', object.origin?.file ?? '');
-    const path = join(this.repo.tree.root, file);
-    if (!chartFolder || !declaresUnit(object) || !object.origin?.file.startsWith('templates/') || !existsSync(path))
-      return placed;
-    const lineOf = (): number =>
-      Math.max(
-        readText(path)
-          .split('\n')
-          .findIndex((line) => line.includes(`kind: ${object.kind}`)),
-        0,
-      ) + 1;
-    return { ...withBody(placed, object.body), origin: { file, lineOf } };
+        : await renderUnit(unit).catch(reasonFor);
+    if (typeof rendered !== 'string') return [unit, rendered];
+    const gap = { what: 'the releases that its chart declares', why: rendered, blocking: true };
+    return [{ ...unit, payload: { ...payload, missing: [...(payload.missing ?? []), gap] } }, payload.objects ?? []];
   }
 }
 
-function depthOf({ parent }: Unit): number {
-  return parent ? depthOf(parent) + 1 : 0;
+/** The same declaration, met again. Any other of that name is followed too, so that no change to it goes unseen. */
+function repeats(later: Declared, earlier: Declared): boolean {
+  const isSameFile = later.declaration.origin?.file === earlier.declaration.origin?.file;
+  const isSameSpec = sameJson(later.declaration.body.spec, earlier.declaration.body.spec);
+  const appliesItself = lineageOf(later.parent).some(({ declaration }) => declaration === earlier.declaration);
+  if (appliesItself) return isSameFile || isSameSpec;
+  return isSameFile && (isSameSpec || (isEntryObject(earlier) && !isEntryObject(later)));
 }

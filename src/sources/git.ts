@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { groupBy } from '../model/collections';
 import { CheckError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { isInside, onFile } from './files';
@@ -14,6 +15,8 @@ export interface Tag {
 }
 
 interface TreeEntry {
+  /** The repository or submodule that stores it. */
+  readonly repo: string;
   readonly path: string;
   readonly id: string;
   readonly size: number;
@@ -49,6 +52,19 @@ export async function checkoutRoot(folder: string): Promise<string | undefined> 
 export async function remoteUrls(repo: string): Promise<string[]> {
   const { stdout } = await runGit(repo, ['config', '--get-regexp', String.raw`^remote\..*\.url$`]);
   return linesOf(stdout).map((line) => line.slice(line.indexOf(' ') + 1));
+}
+
+/** The untracked files that git ignores, and with a closing slash the folders. Outside a checkout there are none. */
+export async function ignoredPaths(repo: string): Promise<string[]> {
+  const { stdout } = await runGit(repo, [
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  return stdout.toString().split('\0').filter(Boolean);
 }
 
 /** The commit that a branch, tag or other revision names, or undefined when the repository has none such. */
@@ -100,11 +116,13 @@ export async function exportRevision(repo: string, ref: string, select: Selectio
     onFile(parent, () => mkdirSync(parent, { recursive: true }));
   }
   const links = new Map<string, Buffer>();
-  for (const batch of inBatches(entries)) {
-    for (const [entry, content] of await readBlobs(repo, batch)) {
-      const file = join(folder, entry.path);
-      if (entry.link) links.set(file, content);
-      else onFile(file, () => writeFileSync(file, content));
+  for (const [store, stored] of groupBy(entries, (entry) => entry.repo)) {
+    for (const batch of inBatches(stored)) {
+      for (const [entry, content] of await readBlobs(store, batch)) {
+        const file = join(folder, entry.path);
+        if (entry.link) links.set(file, content);
+        else onFile(file, () => writeFileSync(file, content));
+      }
     }
   }
   for (const [file, target] of links) onFile(file, () => symlinkSync(target, file));
@@ -116,14 +134,24 @@ async function listTree(repo: string, commit: string): Promise<TreeEntry[]> {
   const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', commit];
   const listing = (await git(`could not read revision ${commit}`, repo, args)).toString();
   if (listing && !listing.endsWith('\0')) throw new CheckError(`git listed only part of revision ${commit}`);
-  return listing.split('\0').flatMap((line) => {
-    const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
-    if (!id || !path) return [];
+  const entries: TreeEntry[] = [];
+  for (const line of listing.split('\0')) {
+    const [, mode, type, id, size, path] = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
+    if (!id || !path) continue;
     if (path.split(/[/\\]/).some((step) => /^(?:\.\.|\.git)$/i.test(step))) {
       throw new CheckError(`revision ${commit} holds the forbidden path ${path}`);
     }
-    return [{ path, id, size: Number(size), link: mode === '120000' }];
-  });
+    if (type === 'blob') entries.push({ repo, path, id, size: Number(size), link: mode === '120000' });
+    else for (const entry of await listSubmodule(repo, path, id)) entries.push(entry);
+  }
+  return entries;
+}
+
+/** A submodule's files, if it is checked out and has that commit. */
+async function listSubmodule(repo: string, path: string, commit: string): Promise<TreeEntry[]> {
+  const folder = join(repo, path);
+  if (!existsSync(join(folder, '.git')) || !isInside(repo, folder) || !(await findCommit(folder, commit))) return [];
+  return (await listTree(folder, commit)).map((entry) => ({ ...entry, path: `${path}/${entry.path}` }));
 }
 
 /** Keeps each answer of git's well below the limit on a program's output. */

@@ -19,10 +19,15 @@ import {
 } from '../gitops/support';
 import { startHelmRepository, startOciRegistry } from '../support/chart-servers';
 import { temporaryChart } from '../support/files';
+import { reportOf } from '../support/programs';
 import { audited, namesOf, rulesOf, shopChart } from './support';
 
-function operator(version, field) {
-  const spec = { type: 'object', properties: { [field]: { type: 'string' } } };
+const invalidHook = object('v1', 'ConfigMap', 'Not_A_Name', {
+  metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } },
+});
+
+function operator(version, field, rules = {}) {
+  const spec = { type: 'object', properties: { [field]: { type: 'string', ...rules } } };
   const versions = [
     { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', properties: { spec } } } },
   ];
@@ -43,7 +48,13 @@ beforeAll(async () => {
     shopChart('1.2.0', { key: 'welcome' }),
     needsToken,
     operator('1.0.0', 'size'),
+    operator('1.1.0', 'size', { enum: ['s', 'xl'] }),
     operator('2.0.0', 'capacity'),
+    shopChart('1.4.0', {
+      files: { 'values.yaml': 'greeting: hello\nbudget: {}\n', 'templates/NOTES.txt': '{{ .Values.budget.size }}' },
+    }),
+    shopChart('1.5.0', { files: { 'templates/hook.yaml': yaml(invalidHook) } }),
+    shopChart('3.0.0', { tier: '{{ .Values.tier | default "web" }}' }),
   ];
   [repository, registry] = await Promise.all([startHelmRepository([...charts, ...others]), startOciRegistry(charts)]);
   mirrors = { [CHARTS]: repository.url, [REGISTRY]: registry.url };
@@ -144,17 +155,36 @@ test("an umbrella chart's lost key is reported in its values.yaml", async () => 
   });
 });
 
-test('an operator bump is reported at the custom resource that it breaks', async () => {
+describe('an operator bump', () => {
   const pin = (version) => ({
     'apps/operator.yaml': yaml(helmRelease('operator', version, {}, { chart: 'operator' })),
   });
-  const widget = {
-    'teams/red/things/widget.yaml': yaml(object('example.com/v1', 'Widget', 'big', { spec: { size: 'xl' } })),
+  const widget = (size) => yaml(object('example.com/v1', 'Widget', 'big', { spec: { size } }));
+  const sourceRef = { kind: 'GitRepository', name: 'flux-system' };
+  const ownChart = {
+    'apps/own.yaml': yaml(helmRelease('own', undefined, { chart: { spec: { chart: './own', sourceRef } } })),
+    'own/Chart.yaml': { apiVersion: 'v2', name: 'own', version: '1.0.0' },
   };
-  const { findings } = await check({ ...flux(), ...pin('1.0.0'), ...widget }, pin('2.0.0'));
-  expect(findings[0]).toMatchObject({
-    effect: 'regression',
-    location: { file: 'teams/red/things/widget.yaml', line: 7 },
+
+  test.each([
+    ['teams/red/things/widget.yaml', {}],
+    ['own/templates/widget.yaml', ownChart],
+  ])('is reported at the custom resource that it breaks, in %s', async (file, more) => {
+    const { findings } = await check({ ...flux(), ...pin('1.0.0'), ...more, [file]: widget('xl') }, pin('2.0.0'));
+    expect(findings[0]).toMatchObject({ effect: 'regression', location: { file, line: 7 } });
+  });
+
+  test("neither refuses a stand-in nor shows a Secret's value in such a resource", async () => {
+    const files = {
+      ...flux({ postBuild: { substituteFrom: [{ kind: 'Secret', name: 'sizes' }] } }),
+      ...pin('1.0.0'),
+      'apps/widget.yaml': widget('${SIZE}'),
+    };
+    expect((await check(files, pin('1.1.0'))).verdict).toBe('pass');
+    const secret = yaml(object('v1', 'Secret', 'sizes', { stringData: { SIZE: 'enormous' } }));
+    const report = await check({ ...files, 'cluster/sizes.yaml': secret }, pin('1.1.0'));
+    expect(rulesOf(report, 'regression')).toEqual(['team/operator crd-object-invalid']);
+    expect(JSON.stringify(report)).not.toContain('enormous');
   });
 });
 
@@ -208,6 +238,13 @@ describe('a release that ends', () => {
     ]);
   });
 
+  test('keeps its objects when its Application says Delete=false', async () => {
+    const kept = app('one', '1.0.0', { ...FINALIZER, spec: { syncPolicy: { syncOptions: ['Delete=false'] } } });
+    expect(effectsOf(await check(kept, {}, ['app.yaml']))).toEqual(['release-removed note']);
+    const { findings } = await check(app('one', '1.0.0', FINALIZER), {}, ['app.yaml']);
+    expect(findings[0].fix).toContain('Delete=false');
+  });
+
   test('is not taken for removed when its Kustomization stops building', async () => {
     const report = await check(
       { ...flux(), ...shop('1.0.0') },
@@ -245,4 +282,88 @@ test('a waiver on the HelmRelease covers its release', async () => {
   };
   const report = await check({ ...flux(), ...shop('1.0.0') }, { 'apps/shop.yaml': yaml(waived) });
   expect(report).toMatchObject({ verdict: 'pass', findings: [{ waived: { reason: 'planned' } }] });
+});
+
+test('a waiver for what the change does not touch is not called unused', async () => {
+  const config = {
+    version: 1,
+    waivers: [{ rule: 'immutable-field-changed', resource: 'Deployment/other', reason: 'x' }],
+  };
+  const repo = await gitRepo({ ...flux(), ...shop('1.0.0'), '.hermes-check.yaml': config });
+  expect((await reportOf(['audit', repo, '--base', 'HEAD'])).findings).toEqual([]);
+});
+
+describe('what the repo does not show', () => {
+  const sealed = (data) =>
+    yaml(
+      object('v1', 'Secret', 'values', {
+        data: { 'values.yaml': `ENC[AES256_GCM,data:${data},type:str]` },
+        sops: { version: '3.9.0' },
+      }),
+    );
+  const decrypting = flux({ decryption: { provider: 'sops' } });
+  const valuesFrom = [{ kind: 'Secret', name: 'values' }];
+
+  test('an encrypted Secret is valid where it is decrypted, and only there', async () => {
+    const added = { 'apps/secret.yaml': sealed('AAAA') };
+    expect(await check(decrypting, added)).toMatchObject({
+      verdict: 'pass',
+      notChecked: [{ why: 'it is SOPS-encrypted' }],
+    });
+    expect((await check(flux(), added)).verdict).toBe('fail');
+  });
+
+  test.each([
+    ['an encrypted Secret', decrypting, { valuesFrom }, { 'apps/secret.yaml': sealed('AAAA') }],
+    ['a variable', flux({ postBuild: { substituteFrom: valuesFrom } }), { values: { tier: '${TIER}' } }, {}],
+  ])('a value that moves into %s, or out of it, is not taken to change', async (_, entry, spec, more) => {
+    const [open, hidden] = [shop('3.0.0', { values: { tier: 'back' } }), shop('3.0.0', spec)];
+    expect((await check({ ...entry, ...more, ...open }, hidden)).verdict).toBe('pass');
+    expect((await check({ ...entry, ...more, ...hidden }, open)).verdict).toBe('pass');
+  });
+
+  test('an unreachable remote resource blocks only the commit that brings it', async () => {
+    const listing = (...resources) => ({ 'apps/kustomization.yaml': { resources: ['web.yaml', ...resources] } });
+    const remote = listing(`${CHARTS}/gone.yaml`);
+    const web = (...objects) => ({ 'apps/web.yaml': yaml(deployment('web'), ...objects) });
+    expect((await check({ ...flux(), ...web(), ...remote }, web(claim('data')))).verdict).toBe('pass');
+    expect((await check({ ...flux(), ...web(), ...listing() }, remote)).verdict).toBe('incomplete');
+  });
+
+  test('a release that needs its Secret to render does not hold up a scan', async () => {
+    const report = await audited(await gitRepo({ ...flux(), ...shop('1.3.0', { valuesFrom }) }), { mirrors });
+    expect(report.verdict).toBe('pass');
+    expect(report.notChecked[0].why).toMatch(/a token.*Unknown: values from Secret/);
+  });
+});
+
+test('preserveValues keeps a value that the commit drops, and the old defaults', async () => {
+  const upgrade = { preserveValues: true };
+  const drop = (spec) =>
+    check({ ...flux(), ...shop('3.0.0', { ...spec, values: { tier: 'back' } }) }, shop('3.0.0', spec));
+  expect(rulesOf(await drop({}), 'rejected')).toEqual(['team/shop immutable-field-changed']);
+  expect(rulesOf(await drop({ upgrade }), 'rejected')).toEqual([]);
+  const bump = await check({ ...flux(), ...shop('1.0.0', { upgrade }) }, shop('1.4.0', { upgrade }));
+  expect(rulesOf(bump, 'rejected')).toEqual(['team/shop render-failed']);
+});
+
+test('disableHooks leaves out a hook that the server would refuse', async () => {
+  const bump = (spec) => check({ ...flux(), ...shop('1.0.0', spec) }, shop('1.5.0', spec));
+  expect(rulesOf(await bump({}), 'rejected')).toHaveLength(1);
+  expect(rulesOf(await bump({ upgrade: { disableHooks: true } }), 'rejected')).toEqual([]);
+});
+
+test.each([
+  [{ jsonPointers: ['/spec/selector', '/spec/template/metadata/labels'] }, ['RespectIgnoreDifferences=true'], 'pass'],
+  [
+    { jqPathExpressions: ['.spec.selector["matchLabels"]', '.spec.template?.metadata'] },
+    ['RespectIgnoreDifferences=true'],
+    'pass',
+  ],
+  [{ jsonPointers: ['/spec'], name: 'other' }, ['RespectIgnoreDifferences=true'], 'fail'],
+  [{ jsonPointers: ['/spec'] }, [], 'fail'],
+])('ignoreDifferences %j with %j gives a new selector a %s', async (entry, syncOptions, verdict) => {
+  const spec = { ignoreDifferences: [{ group: 'apps', kind: 'Deployment', ...entry }], syncPolicy: { syncOptions } };
+  const app = (version) => ({ 'app.yaml': yaml(application('shop', chartSource(version), { spec })) });
+  expect((await check(app('1.0.0'), app('2.0.0'))).verdict).toBe(verdict);
 });

@@ -138,7 +138,7 @@ test('with no mode, what the charts render is scanned, and --exclude leaves a fo
     'archive/gone.yaml': yaml(helmRelease('gone', '9.9.9')),
   };
   const knowledge = knowledgeOf({ today: '2026-07-28', versions: new Map([['kubernetes', '1.34.0']]) });
-  const report = await audited(temporaryFolder(files), { mirrors, knowledge, exclude: ['archive'] });
+  const report = await audited(temporaryFolder(files), { mirrors, knowledge, exclude: ['./archive/'] });
   expect(namesOf(report)).toEqual(['team/old']);
   expect(rulesOf(report, 'rejected')).toEqual(['team/old removed-api']);
 });

@@ -66,7 +66,14 @@ export function deployment(name, labels = { app: name }) {
 export async function unitsIn(files) {
   const root = typeof files === 'string' ? files : temporaryFolder(files);
   const sources = new Sources({ offline: true });
-  const units = await discover({ tree: { root, label: '.' }, scope: root, checkout: root, remotes: [], sources });
+  const units = await discover({
+    tree: { root, label: '.' },
+    scope: root,
+    checkout: root,
+    remotes: [],
+    tags: new Set(),
+    sources,
+  });
   return Object.fromEntries(units.map((unit) => [targetName(unit), unit]));
 }
 

@@ -57,7 +57,8 @@ export function auditCommand(): Command {
           objects: context.objects(),
           onProgress: showProgress,
         });
-        return { ...results, shard: options.shard, partial: Boolean(options.list ?? options.only ?? options.exclude) };
+        const partial = Boolean(options.list ?? options.base ?? options.only ?? options.exclude);
+        return { ...results, shard: options.shard, partial };
       },
       folder,
     ),

@@ -1,9 +1,9 @@
 import { checkUpgrade } from '../../check';
+import { ignoredFieldsOf, withIgnoredFields } from '../../gitops/argocd/ignored-fields';
 import { engineOf } from '../../model/engine';
 import { CheckError, expectedOnly } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { CheckRequest, Side } from '../../model/request';
-import type { Resource } from '../../model/resource';
 import type { Outcome } from '../../verdict/verdict';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { missingBaseline } from '../deployed';
@@ -11,7 +11,6 @@ import type { Extras } from '../gate';
 import { inDoubt, lacksCrd, lacksPrerequisite } from '../prerequisites';
 import { syncEngine, syncOptionsOf } from './application';
 import { type Baseline, type Sync, readBaseline } from './baseline';
-import { withIgnoredFields } from './ignored-fields';
 
 const FIRST_SYNC = { reason: 'a first sync has nothing to break' };
 
@@ -45,19 +44,8 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
 }
 
 function sideToApply({ application, next: { side } }: Sync, { counterpartOf }: Baseline): Side {
-  if (!application || !syncOptionsOf(application).includes('RespectIgnoreDifferences=true')) return side;
-  const respected = (manifests: readonly Resource[] = []): Resource[] =>
-    manifests.map((manifest) => {
-      const deployed = counterpartOf?.(manifest);
-      return deployed ? withIgnoredFields(application, manifest, deployed) : manifest;
-    });
-  if (side.kind === 'manifests') return { ...side, resources: respected(side.resources) };
-  if (side.kind !== 'chart') return side;
-  return {
-    ...side,
-    alongside: respected(side.alongside),
-    postRender: (rendered) => Promise.resolve(respected(rendered)),
-  };
+  if (!application || !counterpartOf) return side;
+  return withIgnoredFields(side, ignoredFieldsOf(application, syncOptionsOf(application)), counterpartOf);
 }
 
 function allowingForOthers(finding: Finding, { application, whole }: Sync): Finding {

@@ -27,7 +27,8 @@ export async function applicationSetUnit(
   const missing: NotChecked[] = [];
   for (const [index, generator] of objectsIn(spec.generators).entries()) {
     const made = await generate(set, generator, { repo, clusters, isGo: spec.goTemplate === true }).catch(reasonFor);
-    if (typeof made === 'string') missing.push({ what: `the Applications of generator ${index + 1}`, why: made });
+    if (typeof made === 'string')
+      missing.push({ what: `the Applications of generator ${index + 1}`, why: made, blocking: true });
     else applications.push(...made);
   }
   const policy = asString(asObject(spec.syncPolicy).applicationsSync) ?? 'sync';

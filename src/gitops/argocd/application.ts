@@ -33,27 +33,31 @@ export function identityOf(application: Resource): AppIdentity {
   };
 }
 
-/** `sources` beats `source`. */
+/** The hydrator's dry source beats `sources`, which beats `source`. */
 export function sourcesOf(application: Resource): ArgoSource[] {
-  const { source, sources } = specOf(application);
+  const { source, sources, sourceHydrator } = specOf(application);
   const at = (value: JsonObject, path: FieldPath): ArgoSource => ({
     value,
     origin: originBelow(originAt(application, path), path),
     locationOf: (field) => locationOf(application, [...path, field]),
   });
+  const { drySource } = asObject(sourceHydrator);
+  if (isObject(drySource)) return [at(drySource, ['spec', 'sourceHydrator', 'drySource'])];
   const several = objectsIn(sources).map((value, index) => at(value, ['spec', 'sources', index]));
   return several.length > 0 || !isObject(source) ? several : [at(source, ['spec', 'source'])];
 }
 
-/** Only an automated sync is known to prune: whoever starts a manual one decides then. */
+export function syncOptionsOf(application: Resource): string[] {
+  return stringsIn(valueAt(application.body, 'spec.syncPolicy.syncOptions'));
+}
+
+/** Only an automated sync is known to prune: whoever starts a manual one decides then. Force=true counts only on an object. */
 export function applicationEngine(application: Resource): Engine {
-  const { automated, syncOptions } = asObject(specOf(application).syncPolicy);
-  const options = stringsIn(syncOptions);
-  const { prune, enabled } = asObject(automated);
+  const options = syncOptionsOf(application);
+  const { prune, enabled } = asObject(valueAt(application.body, 'spec.syncPolicy.automated'));
   return engineOf('argocd', {
     serverSide: options.includes('ServerSideApply=true'),
     replace: options.includes('Replace=true'),
-    recreate: options.includes('Force=true'),
     prune: prune === true && enabled !== false && !options.includes('Prune=false'),
   });
 }
@@ -61,7 +65,7 @@ export function applicationEngine(application: Resource): Engine {
 /** Whether deleting the Application deletes its objects. */
 export function deletesItsObjects(application: Resource): boolean {
   const finalizers = stringsIn(valueAt(application.body, 'metadata.finalizers'));
-  return finalizers.some((finalizer) => finalizer.startsWith(FINALIZER));
+  return finalizers.some((each) => each.startsWith(FINALIZER)) && !syncOptionsOf(application).includes('Delete=false');
 }
 
 /** Expands Argo CD's build environment in a parameter or a path. An unknown name gives nothing, and `$$` gives `$`. */

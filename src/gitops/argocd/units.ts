@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, normalize } from 'node:path';
 import type { Json } from '../../model/json';
 import type { Location } from '../../model/location';
 import type { Side } from '../../model/request';
@@ -14,8 +14,16 @@ import { filesOf } from '../kustomize';
 import { builtPayload, failedPayload, folderDigest, reasonFor, renderedPayload } from '../payload';
 import { type GitSource, type Repo, fetchRoot, localRoot } from '../repo';
 import type { Declared, Payload, Unit } from '../unit';
-import { type ArgoSource, applicationEngine, deletesItsObjects, identityOf, sourcesOf } from './application';
+import {
+  type ArgoSource,
+  applicationEngine,
+  deletesItsObjects,
+  identityOf,
+  sourcesOf,
+  syncOptionsOf,
+} from './application';
 import { helmValues } from './helm';
+import { ignoredFieldsOf } from './ignored-fields';
 import { stageSource } from './kustomize';
 import { remoteChartOf } from './remote-chart';
 import {
@@ -76,9 +84,10 @@ export async function applicationUnits(declared: Declared, repo: Repo): Promise<
     ]
       .filter(Boolean)
       .join('/'),
-    identity: `Application/${application.namespace ?? 'argocd'}/${app.name}#${part.name}`,
+    identity: `Application/${application.namespace ?? 'argocd'}/${app.name}#${part.name}/${part.releaseName}`,
     location: () => locationOf(application),
     engine: applicationEngine(application),
+    upgrade: { ignoredFields: ignoredFieldsOf(application, syncOptionsOf(application)) },
     cascades: deletesItsObjects(application),
   }));
 }
@@ -90,10 +99,10 @@ function gitSourceOf({ value }: ArgoSource): GitSource {
 function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean) => Promise<Folder | undefined> {
   const git = gitSourceOf(source);
   return async (path, fetch) => {
+    // The file may be one that is allowed to be missing, so the folder that it starts in decides.
+    const [start = path] = normalize(path).split('/').filter(Boolean);
     const root =
-      localRoot(repo, git, path) ??
-      localRoot(repo, git, dirname(path)) ??
-      (fetch ? await fetchRoot(repo, git) : undefined);
+      localRoot(repo, git, path) ?? localRoot(repo, git, start) ?? (fetch ? await fetchRoot(repo, git) : undefined);
     return root && folderIn(root, '.');
   };
 }
@@ -102,8 +111,8 @@ function contentOf(source: ArgoSource, repo: Repo): Content {
   const at = (field: string) => (): Location => source.locationOf?.(field) ?? locationIn(source.origin, [field]);
   const chart = remoteChartOf(source);
   if (chart) return chartContent(repo.sources, chart, at('targetRevision'));
-  const content = gitContent(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', at('targetRevision'));
-  return content.local ? { ...content, pin: () => ({ ...content.pin(), location: at('path')() }) } : content;
+  const written = { path: at('path'), revision: at('targetRevision') };
+  return gitContent(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', written);
 }
 
 async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
@@ -115,12 +124,12 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
 
   const read = async (): Promise<Part[]> => {
     content = contentOf(written, repo);
-    const { local, pin } = content;
+    const { local, pin, branch } = content;
     const source = local ? withOverrides(written, existing(local), app) : written;
     const tool = local && toolOf(source, local);
     if (!local || tool === 'helm')
       return [{ name, ...releaseOf(source, app), payload: chartPayload(source, content, context) }];
-    const built = (payload: Payload): Part[] => [{ ...plain, payload: { ...payload, pins: [{ pin }] } }];
+    const built = (payload: Payload): Part[] => [{ ...plain, payload: { ...payload, pins: [{ pin }], branch } }];
     const placed = (objects: readonly Resource[]): Resource[] =>
       objects.map((object) => inNamespace(object, object.namespace ?? app.namespace));
     if (tool === 'directory') {

@@ -36,12 +36,16 @@ export async function sourceContent(
   const git = source?.kind === 'GitRepository' ? gitSourceOf(source) : undefined;
   const isBootstrap = reference.name === BOOTSTRAP_SOURCE && (!git || git.field === 'branch');
   if (source && git && !isBootstrap) {
-    const content = gitContent(repo, git, path, () => locationOf(source, ['spec', 'ref', git.field]));
-    return content.local ? { ...content, pin: () => ({ ...content.pin(), location: location() }) } : content;
+    return gitContent(repo, git, path, {
+      path: location,
+      revision: () => locationOf(source, ['spec', 'ref', git.field]),
+    });
   }
   // CI commonly pushes the repo itself to a registry or a bucket.
   const root = isBootstrap || !isTopPath(path) ? rootHolding(repo, path) : undefined;
-  if (root || isBootstrap) return localContent(root ?? { tree: repo.tree, path: repo.scope }, path, location);
+  const branch = git?.revision ?? textOf(asObject(source && specOf(source).ref).tag);
+  if (root || isBootstrap)
+    return { ...localContent(root ?? { tree: repo.tree, path: repo.scope }, path, location), branch };
   const why = source
     ? 'its content is not in this repo, and only charts and git repositories are fetched'
     : NOT_IN_REPO;

@@ -20,11 +20,12 @@ import {
   stageFluxKustomization,
 } from './kustomization';
 import { NOT_IN_REPO, type Reference, describeReference, namespaceOf, referenceIn } from './references';
+import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceContent } from './source';
 import { readPostBuild, substitute } from './substitute';
 
 /** With `kubeConfig`, the objects go to another cluster. */
-export function destinationOf({ cluster, declaration }: Declared): string {
+function destinationOf({ cluster, declaration }: Declared): string {
   const { secretRef, configMapRef } = asObject(specOf(declaration).kubeConfig);
   return [cluster, textOf(asObject(secretRef ?? configMapRef).name)].filter(Boolean).join('/');
 }
@@ -36,6 +37,7 @@ function identityOf(resource: Resource): string {
 export async function helmReleaseUnit(declared: Declared, context: FluxContext): Promise<Unit> {
   const { declaration: release } = declared;
   const names = releaseNames(release);
+  const { preserveValues, disableHooks, chartNameChangeStrategy } = asObject(specOf(release).upgrade);
   let chart: ReleaseChart | undefined;
   const make = async (): Promise<Payload> => {
     const read = await readHelmRelease(release, context.lookup);
@@ -68,21 +70,16 @@ export async function helmReleaseUnit(declared: Declared, context: FluxContext):
     engine: releaseEngine(release),
     // The controller leaves a suspended release installed.
     cascades: specOf(release).suspend !== true,
+    upgrade: { reusesValues: preserveValues === true, noHooks: disableHooks === true },
     installation: {
       'release name': names.releaseName,
       'target namespace': names.namespace,
       'storage namespace': names.storageNamespace,
       'chart name':
-        valueAt(release.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate'
-          ? undefined
-          : chartNameOf(chart, payload),
+        chartNameChangeStrategy === 'InPlaceUpdate' ? undefined : (chart?.remote?.name ?? payload.chart?.name),
     },
     payload: payload.failure ? { ...payload, pins: [{ pin: () => writtenPin(release) }] } : payload,
   };
-}
-
-function chartNameOf(chart: ReleaseChart | undefined, { chartName }: Payload): string | undefined {
-  return chart?.remote?.name ?? chartName;
 }
 
 async function contentOf({ remote, reference, spec, location }: ReleaseChart, context: FluxContext): Promise<Content> {
@@ -142,10 +139,10 @@ async function kustomizationPayload(kustomization: Resource, { repo, lookup }: F
   let reachedInputs = (): Json => source?.body ?? null;
   const make = async (): Promise<Payload> => {
     const content = await sourceContent({ repo, lookup }, reference, path, location);
-    const { local, versions, pin } = content;
+    const { local, versions, pin, branch } = content;
     const sideAt = async (version: string): Promise<Side> => {
       const { resources } = await renderKustomization(kustomization, await content.open(version), context);
-      return { kind: 'manifests', resources, version };
+      return { kind: 'manifests', resources: resources.map(withoutEncryption), version };
     };
     if (local) reachedInputs = () => folderDigest(local);
     else pins = [{ pin, move: versions && { versions, sideAt } }];
@@ -158,7 +155,8 @@ async function kustomizationPayload(kustomization: Resource, { repo, lookup }: F
         ({ kind, namespace, name }) => kind === wanted.kind && namespace === wanted.namespace && name === wanted.name,
       );
     const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
-    return builtPayload(substitute(resources, postBuild), files, missing);
+    const payload = builtPayload(substitute(resources, postBuild), files, missing);
+    return { ...(specOf(kustomization).decryption ? decrypted(payload) : payload), branch };
   };
   const payload = await make().catch((error: unknown) =>
     failedPayload(reasonFor(error), () => [kustomization.body, reachedInputs()]),
@@ -173,7 +171,8 @@ export function syncOf(instance: Resource): Resource[] {
     apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
     kind: 'Kustomization',
     metadata: { name, namespace: namespaceOf(instance) },
-    spec: { path, prune: true, sourceRef: { kind: 'GitRepository', name: BOOTSTRAP_SOURCE } },
+    // The instance's own patches may add decryption, so it is taken to be on.
+    spec: { path, prune: true, decryption: {}, sourceRef: { kind: 'GitRepository', name: BOOTSTRAP_SOURCE } },
   };
   const kustomization = path ? toResource(body, instance.origin) : undefined;
   return kustomization ? [kustomization] : [];

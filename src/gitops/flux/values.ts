@@ -1,9 +1,9 @@
 import { CheckError } from '../../model/errors';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../model/json';
 import { originBelow } from '../../model/location';
-import { type FieldPath, differences, scalarsOf, valueAt, withValueAt } from '../../model/path';
+import { type FieldPath, differences, valueAt, withValueAt } from '../../model/path';
 import type { Resource } from '../../model/resource';
-import { type ValuesLayer, mergeValues } from '../../model/values';
+import { type SetFlag, type ValuesLayer, mergeValues } from '../../model/values';
 import { resolveValues } from '../../sources/helm/user-values';
 import { partsOf } from '../../sources/kustomize/origins';
 import { type Doubts, doubtsOf, joinDoubts, standInFor, textsIn } from '../doubts';
@@ -18,12 +18,15 @@ import {
   isEncrypted,
   referenceIn,
 } from './references';
+import { withStandIns } from './sops';
+
+type Assignment = { readonly flag: SetFlag; readonly expression: string };
 
 /** A `valuesFrom` entry with what it refers to. */
 interface Step {
   readonly layers?: readonly ValuesLayer[];
-  /** With `targetPath`: as for `--set`. */
-  readonly expression?: string;
+  /** With `targetPath`. */
+  readonly set?: Assignment;
   readonly index: number;
   readonly doubts: Partial<Doubts>;
 }
@@ -41,12 +44,12 @@ const VALUES = ['spec', 'values'];
 export async function readReleaseValues(release: Resource, lookup: Lookup): Promise<ReleaseValues> {
   const entries = objectsIn(specOf(release).valuesFrom);
   const steps = await Promise.all(entries.map((entry, index) => readStep(release, entry, index, lookup)));
-  const inline = withoutEncrypted(asObject(specOf(release).values));
+  const inline = withStandIns(asObject(specOf(release).values));
   const encrypted =
     inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', why: ENCRYPTED }];
   return {
     doubts: joinDoubts([...steps.map((step) => step.doubts), { unknown: encrypted }]),
-    inputs: [inline, steps.map(({ layers = [], expression = '' }) => [layers.map(({ values }) => values), expression])],
+    inputs: [inline, steps.map(({ layers = [], set = null }) => [layers.map(({ values }) => values), set])],
     layers: () => layersOf(release, steps, inline),
   };
 }
@@ -67,45 +70,36 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
     );
   }
   if (!object || text === undefined || isEncrypted(text)) {
-    const expression = targetPath && `${targetPath}=${standInFor(key)}`;
-    return { index, expression, doubts: { unknown: [{ what, why: object ? ENCRYPTED : NOT_IN_REPO }] } };
+    const unknown = [{ what, why: object ? ENCRYPTED : NOT_IN_REPO }];
+    if (!targetPath) return { index, doubts: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
+    return { index, set: assignmentOf(targetPath, standInFor(key), false), doubts: { unknown } };
   }
 
   const isSecret = object.kind === 'Secret';
   if (targetPath) {
     return {
       index,
-      expression: `${targetPath}=${text}`,
+      set: assignmentOf(targetPath, text, entry.literal === true),
       doubts: joinDoubts([doubtsOf(object), { secrets: isSecret ? [text] : [] }]),
     };
   }
   const field = [valueAt(object.body, ['stringData', key]) === undefined ? 'data' : 'stringData', key];
   const written = readValuesText(text, originAt(object, field), field);
-  const layers = written.map(({ values, origin }) => ({ values: withoutEncrypted(values), origin }));
+  const layers = written.map(({ values, origin }) => ({ values: withStandIns(values), origin }));
   const secrets = isSecret ? layers.flatMap(({ values }) => textsIn(values)) : [];
   const unknown = text.includes('ENC[') ? [{ what, why: ENCRYPTED }] : [];
   return { index, layers, doubts: joinDoubts([doubtsOf(object), { secrets, unknown }]) };
-}
-
-/** SOPS leaves the keys readable. Encrypted text gets a stand-in; a number or a boolean can have none. */
-function withoutEncrypted(values: JsonObject): JsonObject {
-  let known = values;
-  for (const [path, value] of scalarsOf(values)) {
-    if (typeof value !== 'string' || !isEncrypted(value)) continue;
-    known = withValueAt(known, path, value.endsWith('type:str]') ? standInFor(String(path.at(-1))) : undefined);
-  }
-  return known === values ? values : withValueAt(known, ['sops'], undefined);
 }
 
 /** Inline values win, but for a `targetPath` into one of their lists: Flux edits that list in place. */
 async function layersOf(release: Resource, steps: readonly Step[], written: JsonObject): Promise<ValuesLayer[]> {
   const layers: ValuesLayer[] = [];
   let inline = written;
-  for (const { layers: given = [], expression, index } of steps) {
+  for (const { layers: given = [], set, index } of steps) {
     layers.push(...given);
-    if (!expression) continue;
+    if (!set) continue;
     const before = [...layers.map(({ values }) => values), inline].reduce(mergeValues, {});
-    const after = await withSet(before, expression);
+    const after = (await resolveValues([...asInputs([{ values: before }]), { kind: 'flag', ...set }])).merged;
     const origin = originBelow(originAt(release), ['spec', 'valuesFrom', index]);
     for (const path of [...differences(before, after)].map(upToList)) {
       const value = valueAt(after, path);
@@ -125,14 +119,10 @@ function upToList(path: FieldPath): FieldPath {
   return list < 0 ? path : path.slice(0, list);
 }
 
-/** Quoted content is text; any other is read as `--set` reads it. */
-async function withSet(values: JsonObject, expression: string): Promise<JsonObject> {
-  const [, path, , quoted] = /^(.*?)=(["'])(.*)\2$/s.exec(expression) ?? [];
-  const flag =
-    path === undefined
-      ? ({ flag: 'set', expression } as const)
-      : ({ flag: 'set-string', expression: `${path}=${quoted}` } as const);
-  return (await resolveValues([...asInputs([{ values }]), { kind: 'flag', ...flag }])).merged;
+/** Literal or quoted content is text; any other is read as `--set` reads it. */
+function assignmentOf(path: string, content: string, isLiteral: boolean): Assignment {
+  const text = isLiteral ? content.replace(/[\\,[\]{}]/g, '\\$&') : /^(["'])(.*)\1$/s.exec(content)?.[2];
+  return { flag: text === undefined ? 'set' : 'set-string', expression: `${path}=${text ?? content}` };
 }
 
 /** Each patch's share of the built values, again, so that a key is located at the patch that sets it. */

@@ -1,9 +1,11 @@
 // With RespectIgnoreDifferences=true, Argo CD applies the live value of each field that the app ignores.
-import { specOf, textOf } from '../../gitops/fields';
 import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../model/json';
 import { type FieldPath, valueAt, withValueAt } from '../../model/path';
+import type { Side } from '../../model/request';
 import { type Resource, groupOf, withBody } from '../../model/resource';
+import { pointerSteps } from '../../sources/kustomize/origins';
 import { matchesWildcard } from '../../verdict/waivers';
+import { specOf, textOf } from '../fields';
 
 /** jq's `[]`, where a step is otherwise a key or an index. */
 const EACH = Symbol('each item');
@@ -11,9 +13,34 @@ type Step = string | typeof EACH;
 
 const JQ_STEP = /(?:\.(\w+)|\.?\["([^"\\]*)"\]|\."([^"\\]*)"|\.?\[(\d*)\])\??/gy;
 
-/** `manifest` with the ignored fields of `deployed`, which names the object as the cluster does. */
-export function withIgnoredFields(application: Resource, manifest: Resource, deployed: Resource): Resource {
-  const paths = objectsIn(specOf(application).ignoreDifferences)
+/** The entries of `ignoreDifferences` that a sync obeys. Without the sync option they only affect the diff. */
+export function ignoredFieldsOf(application: Resource, syncOptions: readonly string[]): JsonObject[] {
+  return syncOptions.includes('RespectIgnoreDifferences=true') ? objectsIn(specOf(application).ignoreDifferences) : [];
+}
+
+/** A side as Argo CD applies it. `counterpartOf` gives a manifest's deployed object, named as the cluster names it. */
+export function withIgnoredFields(
+  side: Side,
+  entries: readonly JsonObject[],
+  counterpartOf: (manifest: Resource) => Resource | undefined,
+): Side {
+  if (entries.length === 0) return side;
+  const respected = (manifests: readonly Resource[] = []): Resource[] =>
+    manifests.map((manifest) => {
+      const deployed = counterpartOf(manifest);
+      return deployed ? withFieldsOf(deployed, manifest, entries) : manifest;
+    });
+  if (side.kind === 'manifests') return { ...side, resources: respected(side.resources) };
+  if (side.kind !== 'chart') return side;
+  return {
+    ...side,
+    alongside: respected(side.alongside),
+    postRender: async (rendered) => respected((await side.postRender?.(rendered)) ?? rendered),
+  };
+}
+
+function withFieldsOf(deployed: Resource, manifest: Resource, entries: readonly JsonObject[]): Resource {
+  const paths = entries
     .filter((entry) => isAbout(entry, deployed))
     .flatMap((entry) => [
       ...stringsIn(entry.jsonPointers).map(pointerSteps),
@@ -33,11 +60,6 @@ function isAbout(entry: JsonObject, { apiVersion, kind, namespace, name }: Resou
     (textOf(entry.name) ?? name) === name &&
     (textOf(entry.namespace) ?? namespace) === namespace
   );
-}
-
-function pointerSteps(pointer: string): Step[] {
-  const [, ...steps] = pointer.split('/');
-  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 /** Empty for an expression that is more than a path, such as one with `select`. */

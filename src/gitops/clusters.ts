@@ -1,0 +1,33 @@
+// Which cluster an entry point stands for. A repo need not say, but no cluster holds one object twice.
+import { declaresUnit } from './kinds';
+import { type Declared, type Unit, isEntryObject, lineageOf } from './unit';
+
+/** The cluster of releases that no entry point leads to. */
+const UNREACHED = 'unreached';
+
+/** `prod` for anything below `clusters/prod`; else empty. */
+export function clusterNamedBy(folder: string): string {
+  return /(?:^|\/)clusters\/([^/]+)/.exec(folder)?.[1] ?? '';
+}
+
+/** An entry point in its cluster. One of those `apart` is a cluster of its own, named by its path. */
+export function inCluster(entry: Unit, apart: ReadonlySet<string>, unreached: boolean): Unit {
+  const own = apart.has(entry.name) ? entry.name.replace(/\/flux-system$|\.\w+ml$/, '') : clusterNamedBy(entry.name);
+  const isStray = unreached && (entry.payload.objects?.some(declaresUnit) ?? false);
+  return { ...entry, unreached, cluster: [isStray ? UNREACHED : '', own].filter(Boolean).join('/') };
+}
+
+/** The entry points, or the files of one folder, that lead to the same object, and so belong to different clusters. */
+export function rivalEntries(one: Declared, other: Declared): string[] {
+  // A bootstrap script applies a copy of what the controller then takes over.
+  if (isEntryObject(one) !== isEntryObject(other)) return [];
+  const [a, b] = [startOf(one), startOf(other)];
+  if (a.entry !== b.entry) return [a.entry, b.entry];
+  return a.file === b.file || clusterNamedBy(a.entry) ? [] : [a.file, b.file];
+}
+
+/** The entry point from which an object was reached, and the file of it where the way began. */
+function startOf({ parent, declaration }: Declared): { entry: string; file: string } {
+  const [entry = parent, first] = lineageOf(parent);
+  return { entry: entry.name, file: (first?.declaration ?? declaration).origin?.file ?? entry.name };
+}
