@@ -62,8 +62,36 @@ describe('an Application', () => {
     );
   });
 
-  test('obeys .argocd-source.yaml and its sync options', async () => {
-    const syncPolicy = { automated: { prune: true }, syncOptions: ['ServerSideApply=true', 'Replace=true'] };
+  test('reads each values file once, and one that is named after those that a pattern finds', async () => {
+    const files = { 'chart/v/a.yaml': 'wins: a\n', 'chart/v/b.yaml': 'wins: b\n' };
+    const winner = async (...valueFiles) =>
+      (await valuesOf(await unitOf(pathSource('chart', { helm: { valueFiles } }), files))).merged.wins;
+    expect(await winner('v/a.yaml', 'v/b.yaml', 'v/a.yaml')).toBe('b');
+    expect(await winner('v/b.yaml', 'extra.yaml', 'v/*.yaml')).toBe('a');
+  });
+
+  test('finds $values here though a file that may be missing has no folder', async () => {
+    const helm = {
+      ignoreMissingValueFiles: true,
+      valueFiles: ['$values/chart/extra.yaml', '$values/chart/prod/eu/x.yaml'],
+    };
+    const unit = await unitOf([pathSource('chart', { helm }), { repoURL: THIS_REPO, ref: 'values' }]);
+    expect((await valuesOf(unit)).merged.file).toBe('extra');
+  });
+
+  test('takes an empty block for no choice of tool, and a dry source for its source', async () => {
+    const files = { 'plain/web.yaml': yaml(deployment('web')) };
+    expect((await unitOf(pathSource('chart', { directory: { recurse: false } }))).payload.chart.name).toBe('local');
+    expect(namesOf((await unitOf(pathSource('plain', { helm: {} }), files)).payload.objects)).toEqual(['web']);
+    const hydrated = await unitOf(undefined, files, { spec: { sourceHydrator: { drySource: pathSource('plain') } } });
+    expect(namesOf(hydrated.payload.objects)).toEqual(['web']);
+  });
+
+  test('obeys .argocd-source.yaml and its sync options, but for Force', async () => {
+    const syncPolicy = {
+      automated: { prune: true },
+      syncOptions: ['ServerSideApply=true', 'Replace=true', 'Force=true'],
+    };
     const unit = await unitOf(
       pathSource('chart'),
       { 'chart/.argocd-source-shop.yaml': 'helm: { releaseName: my-shop }' },
@@ -71,7 +99,7 @@ describe('an Application', () => {
     );
     expect(unit).toMatchObject({
       releaseName: 'my-shop',
-      engine: { name: 'argocd', serverSide: true, replace: true, prune: true },
+      engine: { name: 'argocd', serverSide: true, replace: true, recreate: false, prune: true },
     });
     expect((await unitOf(pathSource('chart'))).engine.prune).toBe(false);
   });
@@ -147,6 +175,7 @@ describe('an ApplicationSet', () => {
     'teams/Red_Team/config.json': { size: { name: 'big' } },
     'teams/blue/config.json': [{ size: { name: 'small' } }],
     'teams/old/notes.txt': '',
+    'teams/old/x/notes.txt': '',
   };
   const git = (rest) => ({ git: { repoURL: THIS_REPO, ...rest } });
   const list = (...elements) => ({ list: { elements } });
@@ -175,6 +204,12 @@ describe('an ApplicationSet', () => {
       [git({ directories: [{ path: 'teams/*' }, { path: 'teams/old', exclude: true }] })],
       '{{path[0]}}-{{path.basenameNormalized}}',
       ['teams-blue', 'teams-red-team'],
+    ],
+    [
+      'git directories, where ** is one level',
+      [git({ directories: [{ path: 'teams/**' }] })],
+      '{{path.basenameNormalized}}',
+      ['blue', 'old', 'red-team'],
     ],
     ['git files', [git({ files: [{ path: 'teams/**/config.json' }] })], '{{size.name}}', ['big', 'small']],
     ['every cluster', [{ clusters: {} }], '{{name}}', ['east', 'in-cluster', 'lab']],

@@ -142,16 +142,26 @@ describe('a HelmRelease', () => {
       from('one', { valuesKey: 'count', targetPath: 'deep.count' }),
       from('one', { valuesKey: 'count', targetPath: 'inline' }),
       from('one', { valuesKey: 'quoted', targetPath: 'list[0].b' }),
+      from('one', { valuesKey: 'text', targetPath: 'text', literal: true }),
       from('one', { valuesKey: 'absent', optional: true }),
     ];
     const values = await valuesOf(
       await unitWith(
-        object('v1', 'ConfigMap', 'one', { data: { 'values.yaml': 'a: 1\nb: 1\n', count: '3', quoted: '"4"' } }),
+        object('v1', 'ConfigMap', 'one', {
+          data: { 'values.yaml': 'a: 1\nb: 1\n', count: '3', quoted: '"4"', text: '{a,b}' },
+        }),
         object('v1', 'Secret', 'two', { data: { more: btoa('b: 2') } }),
         local({ valuesFrom, values: { inline: 'wins', list: [{ a: 1 }] } }),
       ),
     );
-    expect(values.merged).toEqual({ a: 1, b: 2, deep: { count: 3 }, inline: 'wins', list: [{ a: 1, b: '4' }] });
+    expect(values.merged).toEqual({
+      a: 1,
+      b: 2,
+      deep: { count: 3 },
+      inline: 'wins',
+      list: [{ a: 1, b: '4' }],
+      text: '{a,b}',
+    });
     expect(locateValue(values, ['a'])).toEqual({ file: 'apps/all.yaml', line: 8 });
   });
 
@@ -221,6 +231,20 @@ describe('discovery', () => {
       'team/shop',
     ]);
     expect(versionOf(units['team/shop'])).toBe('1.2.3');
+  });
+
+  test('defaults are filled in without any variable only when the strategy is Always', async () => {
+    const pinWith = async (postBuild) => {
+      const files = {
+        'apps/shop.yaml': yaml(helmRelease('shop', '${VERSION:=1.0.0}')),
+        'cluster/apps.yaml': yaml(kustomization('apps', './apps', { postBuild })),
+      };
+      return versionOf((await unitsIn({ ...APPS, ...files }))['team/shop']);
+    };
+    expect([await pinWith({}), await pinWith({ substituteStrategy: 'Always' })]).toEqual([
+      '${VERSION:=1.0.0}',
+      '1.0.0',
+    ]);
   });
 
   test('a variable that only the cluster has is unknown', async () => {

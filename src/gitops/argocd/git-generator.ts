@@ -21,7 +21,8 @@ export async function gitParameters(generator: JsonObject, repo: Repo, isGo: boo
   const root = bases.map((base) => localRoot(repo, source, base)).find(Boolean) ?? (await fetchRoot(repo, source));
 
   // Unless its new globbing is on, Argo CD lets git match files, and there `*` crosses folders.
-  const options = { dot: isFiles, bash: isFiles };
+  // For folders not even `**` does.
+  const options = { dot: isFiles, bash: isFiles, noglobstar: !isFiles };
   const [isIncluded, isExcluded] = [picomatch(patterns(false), options), picomatch(patterns(true), options)];
   const paths = unique(bases.flatMap((base) => pathsBelow(root, base, isFiles)))
     .filter((path) => isIncluded(path) && !isExcluded(path))

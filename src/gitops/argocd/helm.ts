@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import { uniqueBy } from '../../model/collections';
 import { CheckError } from '../../model/errors';
 import { asObject, isObject, objectsIn, stringsIn } from '../../model/json';
 import { originBelow } from '../../model/location';
 import { once } from '../../model/once';
-import type { ValuesInput, ValuesLayer } from '../../model/values';
+import type { ValuesInput } from '../../model/values';
 import { isFolder, listFiles, readBytes } from '../../sources/files';
 import { scratchFile } from '../../sources/scratch';
 import { type Place, pathIn } from '../../sources/tree';
@@ -51,9 +52,11 @@ export interface FileFinder extends SourceContext {
 export async function helmValues(source: ArgoSource, finder: FileFinder): Promise<ValuesInput[]> {
   const { valueFiles, values, parameters } = helmSettings(source, finder.app);
   const mayBeMissing = asObject(source.value.helm).ignoreMissingValueFiles === true;
-  const layers: ValuesLayer[] = [];
-  for (const written of valueFiles)
-    layers.push(...(await findFiles(written, source, finder, mayBeMissing)).flatMap(readValuesFile));
+  const found = await Promise.all(valueFiles.map((written) => findFiles(written, source, finder, mayBeMissing)));
+  // Each file counts once: where it is named, or else where a pattern first matches it.
+  const named = new Set(found.flat().flatMap(({ path, isMatch }) => (isMatch ? [] : path)));
+  const files = found.flat().filter(({ path, isMatch }) => !isMatch || !named.has(path));
+  const layers = uniqueBy(files, ({ path }) => path).flatMap(readValuesFile);
   if (isObject(values?.value)) layers.push({ values: values.value, origin: values.origin });
   else if (typeof values?.value === 'string') layers.push(...readValuesText(values.value, values.origin, []));
   const flags = await Promise.all(parameters.map((parameter) => flagOf(parameter, source, finder)));
@@ -91,12 +94,17 @@ function copyOf(path: string): string {
   return once(copies, content.toString('base64'), () => scratchFile('parameter', content));
 }
 
+interface FoundFile extends Place {
+  /** A pattern found it. */
+  readonly isMatch?: boolean;
+}
+
 async function findFiles(
   written: string,
   source: ArgoSource,
   finder: FileFinder,
   mayBeMissing: boolean,
-): Promise<Place[]> {
+): Promise<FoundFile[]> {
   if (/^https?:\/\//.test(written)) return finder.localOnly ? [] : [await finder.sources.file(written)];
   if (written.includes('://'))
     throw new CheckError(`the values file ${written} needs a Helm plugin, and none is run`, locationIn(source.origin));
@@ -112,15 +120,17 @@ async function findFiles(
   const found = matchingFiles({ tree: folder.tree, path: start }, path.replace(/^\/+/, ''));
   if (found.length === 0 && !mayBeMissing)
     throw new CheckError(`the file ${written} does not exist`, locationIn(source.origin));
-  return found.map((file) => ({ tree: folder.tree, path: file }));
+  return found;
 }
 
-function matchingFiles({ tree, path: start }: Place, pattern: string): string[] {
+function matchingFiles({ tree, path: start }: Place, pattern: string): FoundFile[] {
   const exact = pathIn(tree, start, pattern);
-  if (existsSync(exact)) return [exact];
+  if (existsSync(exact)) return [{ tree, path: exact }];
   const { base, glob, isGlob } = picomatch.scan(pattern);
   const folder = pathIn(tree, start, base);
   if (!isGlob || !isFolder(folder)) return [];
   const matches = picomatch(glob, { dot: true });
-  return listFiles(folder, undefined, tree.root).filter((file) => matches(relative(folder, file)));
+  return listFiles(folder, undefined, tree.root)
+    .filter((file) => matches(relative(folder, file)))
+    .map((path) => ({ tree, path, isMatch: true }));
 }

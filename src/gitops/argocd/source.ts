@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CheckError } from '../../model/errors';
 import { asObject, isObject, stringsIn } from '../../model/json';
+import { scalarsOf } from '../../model/path';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
@@ -30,7 +31,7 @@ export type Tool = 'helm' | 'kustomize' | 'directory';
 
 const TOOLS = ['helm', 'kustomize', 'directory'] as const;
 
-/** What renders a source: the tool that it names, else the one that its files call for. */
+/** What renders a source: the tool that it has settings for, else the one that its files call for. */
 export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
   if (isObject(value.plugin) && value.plugin.name !== PLUGIN_NAME) {
     const plugin = textOf(value.plugin.name) ?? 'that it discovers';
@@ -39,7 +40,7 @@ export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
       locationIn(origin, ['plugin']),
     );
   }
-  const named = TOOLS.find((tool) => isObject(value[tool]));
+  const named = TOOLS.find((tool) => [...scalarsOf(value[tool])].some(([, setting]) => setting));
   if (named) return named;
   if (isKustomization(folder.path)) return folder.packaged ? 'helm' : 'kustomize';
   return isChartFolder(folder.path) ? 'helm' : 'directory';

@@ -30,11 +30,13 @@ export interface PostBuild {
   readonly variables: ReadonlyMap<string, Variable>;
   /** The ConfigMaps and Secrets that were not found, any of which may set any variable. */
   readonly missing: readonly Reference[];
+  /** Defaults are filled in even when there are no variables. */
+  readonly isAlways: boolean;
 }
 
 /** A Kustomization's variables: `substituteFrom` in order, then `substitute`. */
 export async function readPostBuild(kustomization: Resource, lookup: Lookup): Promise<PostBuild> {
-  const { substitute, substituteFrom } = asObject(specOf(kustomization).postBuild);
+  const { substitute, substituteFrom, substituteStrategy } = asObject(specOf(kustomization).postBuild);
   const variables = new Map<string, Variable>();
   const missing: Reference[] = [];
   for (const { kind, name } of objectsIn(substituteFrom)) {
@@ -46,12 +48,12 @@ export async function readPostBuild(kustomization: Resource, lookup: Lookup): Pr
     }
   }
   for (const [key, value] of Object.entries(asObject(substitute))) variables.set(key, { value: textOf(value) ?? '' });
-  return { variables, missing };
+  return { variables, missing, isAlways: substituteStrategy === 'Always' };
 }
 
-/** Substitutes as Flux does: in each object's YAML text, and not at all when there are no variables. */
+/** Substitutes as Flux does: in each object's YAML text, and by default not at all when there are no variables. */
 export function substitute(resources: readonly Resource[], postBuild: PostBuild): Resource[] {
-  if (postBuild.variables.size === 0 && postBuild.missing.length === 0) return [...resources];
+  if (postBuild.variables.size === 0 && postBuild.missing.length === 0 && !postBuild.isAlways) return [...resources];
   return resources.map((resource) => {
     const optedOut = [labelOf(resource, OPT_OUT), annotationOf(resource, OPT_OUT)].includes('disabled');
     return optedOut || !/\$[${]/.test(JSON.stringify(resource.body)) ? resource : substituteIn(resource, postBuild);
