@@ -7,7 +7,7 @@ import { type Knowledge, knowledgeOf } from '../registry/knowledge';
 import { findConfig, loadConfig } from '../sources/config';
 import { readText } from '../sources/files';
 import { readManifests } from '../sources/manifests';
-import { collect, collectPairs } from './options';
+import { collect, collectPairs } from './options/collect';
 
 export interface ContextOptions {
   config?: string;

@@ -42,6 +42,6 @@ export function writeReport(report: Report, outputs: readonly Output[], given: F
   process.stdout.write(FORMATS[format](report, { ...options, color: wantsColor(process.stdout) }));
 }
 
-export function wantsColor(stream: NodeJS.WriteStream): boolean {
+function wantsColor(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }

@@ -3,7 +3,7 @@ import type { AuditOptions } from '../../audit/job';
 import { type Shard, parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
 import { withObjectsOption } from '../context';
-import { collect, collectList, collectPairs } from '../options';
+import { collect, collectList, collectPairs } from '../options/collect';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 

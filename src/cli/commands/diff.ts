@@ -10,19 +10,10 @@ import { readOperand } from '../../sources/operand';
 import { MissingProgram } from '../../sources/process';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
-import {
-  type ChartOptions,
-  type TargetOptions,
-  type ValuesOptions,
-  collectList,
-  pullFlagsOf,
-  renderFlagsOf,
-  serverSideOf,
-  valuesOf,
-  withChartOptions,
-  withTargetOptions,
-  withValuesOptions,
-} from '../options';
+import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
+import { collectList } from '../options/collect';
+import { type TargetOptions, serverSideOf, withTargetOptions } from '../options/target';
+import { type ValuesOptions, valuesOf, withValuesOptions } from '../options/values';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 

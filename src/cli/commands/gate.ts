@@ -11,7 +11,8 @@ import { connectToCluster } from '../../sources/cluster/client';
 import { findConfig, loadConfig } from '../../sources/config';
 import { onFile } from '../../sources/files';
 import { withObjectsOption } from '../context';
-import { collectPairs, withClusterOptions } from '../options';
+import { withClusterOptions } from '../options/cluster';
+import { collectPairs } from '../options/collect';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 
 interface Name {

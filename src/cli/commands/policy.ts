@@ -3,7 +3,8 @@ import { checkPolicy } from '../../policy/check';
 import { isVersion } from '../../registry/versions';
 import { findConfig } from '../../sources/config';
 import { isFolder } from '../../sources/files';
-import { collectList, valuesOf } from '../options';
+import { collectList } from '../options/collect';
+import { valuesOf } from '../options/values';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 

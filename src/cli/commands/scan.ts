@@ -11,16 +11,9 @@ import { type Reading, readInventory } from '../../sources/inventory';
 import { readClusterInventory } from '../../sources/inventory-cluster';
 import { waiversOn } from '../../verdict/waiver-annotations';
 import type { Context } from '../context';
-import {
-  type ChartOptions,
-  type ValuesOptions,
-  pullFlagsOf,
-  renderFlagsOf,
-  valuesOf,
-  withChartOptions,
-  withClusterOptions,
-  withValuesOptions,
-} from '../options';
+import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
+import { withClusterOptions } from '../options/cluster';
+import { type ValuesOptions, valuesOf, withValuesOptions } from '../options/values';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 
 interface ScanOptions extends ReportOptions, ValuesOptions, ChartOptions {

@@ -6,19 +6,10 @@ import { fetchChart, withDependencies } from '../../sources/helm/fetch';
 import type { ValuesMode } from '../../sources/helm/reuse-values';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
-import {
-  type ChartOptions,
-  type TargetOptions,
-  type ValuesOptions,
-  pullFlagsOf,
-  renderFlagsOf,
-  serverSideOf,
-  valuesOf,
-  withChartOptions,
-  withClusterOptions,
-  withTargetOptions,
-  withValuesOptions,
-} from '../options';
+import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
+import { withClusterOptions } from '../options/cluster';
+import { type TargetOptions, serverSideOf, withTargetOptions } from '../options/target';
+import { type ValuesOptions, valuesOf, withValuesOptions } from '../options/values';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
 
