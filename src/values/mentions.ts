@@ -13,6 +13,8 @@ export interface Mentions {
   actionsOn(path: FieldPath): readonly Action[];
   /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
   names(path: FieldPath): boolean;
+  /** Whether the key looks as if it had a part in what one of these templates prints. */
+  mayFeed(path: FieldPath, files: ReadonlySet<string>): boolean;
 }
 
 interface Action {
@@ -21,8 +23,10 @@ interface Action {
   readonly text: string;
 }
 
+const FEEDS_ANY_TEMPLATE = /(?:^|\/)(?:_[^/]*|Chart\.yaml|values\.yaml)$/;
+
 export const mentionsOf = memoize((top: Chart): Mentions => {
-  const words = new Set<string>();
+  const filesByWord = new Map<string, Set<string>>();
   const byKey = new Map<string, { path: FieldPath; actions: Action[] }>();
   const record = (path: FieldPath, action: Action): void => {
     const entry = byKey.get(formatPath(path)) ?? { path, actions: [] };
@@ -30,20 +34,37 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
     byKey.set(formatPath(path), entry);
   };
 
+  const filesWith = (word: string): Set<string> => {
+    const files = filesByWord.get(word) ?? new Set();
+    filesByWord.set(word, files);
+    return files;
+  };
+
   for (const { prefix, chart } of mountsOf(top)) {
-    prefix.forEach((key) => words.add(String(key)));
+    prefix.forEach((key) => filesWith(String(key)));
     for (const action of actionsOf(chart, prefix)) {
-      action.text.match(/[\w-]+/g)?.forEach((word) => words.add(word));
+      action.text.match(/[\w-]+/g)?.forEach((word) => filesWith(word).add(action.file));
       for (const [, dotted = ''] of action.text.matchAll(/\.Values\.([\w.]*\w)/g)) {
         const path = [...(/^global\b/.test(dotted) ? [] : prefix), ...dotted.split('.')];
         [...parentsOf(path), path].forEach((key) => record(key, action));
       }
     }
   }
+  const actionsOn = (path: FieldPath): Action[] => byKey.get(formatPath(path))?.actions ?? [];
+  // A step that no action has is a subchart's name or a key that a template ranges over.
+  const filesNaming = (path: FieldPath): string[] => {
+    const steps = path.map((step) => filesByWord.get(String(step)));
+    return [...(steps.at(-1) ?? [])].filter((file) => steps.every((files) => !files?.size || files.has(file)));
+  };
   return {
     keys: [...byKey.values()].map(({ path }) => path),
-    actionsOn: (path) => byKey.get(formatPath(path))?.actions ?? [],
-    names: (path) => path.every((step) => words.has(String(step))),
+    actionsOn,
+    names: (path) => path.every((step) => filesByWord.has(String(step))),
+    mayFeed(path, files) {
+      const spelling = actionsOn(path).map(({ file }) => file);
+      const readers = spelling.length > 0 ? spelling : filesNaming(path);
+      return readers.some((file) => files.has(file) || FEEDS_ANY_TEMPLATE.test(file));
+    },
   };
 });
 

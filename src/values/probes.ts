@@ -19,7 +19,6 @@ interface Marker {
   readonly replaces?: string;
 }
 
-const WORD_MARKER = /\+?hcq\d+z/gi;
 const ANY_MARKER = /\+?hcq\d+z|(?<![\d.])[1-9]\d{2,}(?!\d)/gi;
 /** Templates loop over some numbers, so markers stay small. */
 const FIRST_NUMBER = 101;
@@ -87,7 +86,7 @@ export function linesByMarker(probes: readonly Probe[], changes: readonly Change
     if (!line.added) return [];
     const restored = line.text.replace(ANY_MARKER, (found) => probeOf(found)?.marker?.replaces ?? found);
     const wasThere = restored !== line.text && removed.has(unquoted(restored));
-    const found = line.text.match(wasThere ? ANY_MARKER : WORD_MARKER) ?? [];
+    const found = line.text.match(ANY_MARKER) ?? [];
     return found.flatMap((text) => {
       const probe = probeOf(text);
       return probe && (wasThere || probe.marker?.replaces === undefined) ? [{ probe, line }] : [];

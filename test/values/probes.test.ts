@@ -209,6 +209,28 @@ test('a key kept beside its successor is a note', async () => {
   expect(report.findings).toMatchObject([{ rule: 'values-key-left-over', effect: 'note', path: 'logLevel' }]);
 });
 
+describe('among 40 switches that a disabled part would read', () => {
+  const switches = (value) => Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`key${index}`, value]));
+  const disabled = Object.keys(switches(false)).map((key) => print(key));
+  const side = (lines) =>
+    chart({ ...switches(false), audit: false }, lines, {
+      'templates/off.yaml': `{{- if false }}\n${configMap(disabled, 'off')}{{- end }}`,
+    });
+  const values = { ...switches(true), audit: true };
+
+  test('a lost one costs few renders', async () => {
+    const { raised, renders } = await diff(side([print('audit')]), side([]), values);
+    expect(raised).toEqual(lost('audit'));
+    expect(renders).toBeLessThan(12);
+  });
+
+  test('one that works is found, though no template spells it out', async () => {
+    const byComputedName = 'audit: {{ get .Values (print "key" 7) | quote }}';
+    const { raised } = await diff(side([print('audit'), print('key7')]), side([byComputedName]), values);
+    expect(raised).toEqual(lost('audit'));
+  });
+});
+
 describe('with 120 keys', () => {
   const settings = (changed) =>
     Object.fromEntries(

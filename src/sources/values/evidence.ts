@@ -66,8 +66,16 @@ async function findInertKeys(
   const inertKeys = new Set(inert.map(({ key }) => key));
   const working = keys.filter((key) => !inertKeys.has(key) && verdicts.has(key));
   const losses = inert.filter(({ key, before }) => before !== 'inert' && !isCopied(key));
+  // A key that the chart still lists, and that never worked, lies in a branch that is switched off.
+  const stale = inert.filter(
+    ({ key, before }) => before !== 'inert' || valueAt(allDefaultsOf(next.chart), key.path) === undefined,
+  );
   const [roots, remedies] = await Promise.all([
-    findRoots(bench, [...inertKeys], working),
+    findRoots(
+      bench,
+      stale.map(({ key }) => key),
+      working,
+    ),
     findRemedies({ renderer: next, bench, old: old.chart, knowledge }, losses),
   ]);
   return {

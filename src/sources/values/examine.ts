@@ -55,9 +55,18 @@ export async function confirmAlive(bench: Bench, verdict: Verdict): Promise<Verd
   return probe && pooled ? { ...(await alone(bench, probe)), probe } : verdict;
 }
 
-export async function confirmSilent(bench: Bench, key: Setting, verdict: Verdict): Promise<Outcome['state']> {
+/** `oldProof` is the probe that the old chart answered to. */
+export async function confirmSilent(
+  bench: Bench,
+  key: Setting,
+  verdict: Verdict,
+  oldProof: Probe | undefined,
+): Promise<Outcome['state']> {
   const mentions = mentionsOf(bench.chart);
-  const needsOwnRender = verdict.state === 'inert' && verdict.pooled && mentions.names(key.path);
+  // Another key cannot hide a printed marker without changing the output itself, but it can offset a test.
+  const wasPrinted = oldProof?.marker?.replaces !== undefined;
+  const mayBeTested = wasPrinted ? mentions.actionsOn(key.path).length > 0 : mentions.names(key.path);
+  const needsOwnRender = verdict.state === 'inert' && verdict.pooled && mayBeTested;
   const { state } = (needsOwnRender && (await examine(bench, [key])).get(key)) || verdict;
   if (state === 'alive') return state;
 

@@ -1,9 +1,7 @@
-import { groupBy } from '../../model/collections';
 import type { Engine } from '../../model/engine';
 import { valueAt } from '../../model/path';
 import type { Side } from '../../model/request';
 import type { InertKey, Setting } from '../../model/values-evidence';
-import { mentionsOf } from '../../values/mentions';
 import type { Renderer } from '../helm/renderer';
 import type { Bench } from './bench';
 import { type Verdict, type Verdicts, confirmAlive, confirmSilent, examine, isOnlyTested } from './examine';
@@ -51,7 +49,7 @@ export async function historiesOf(
         return isLost ? [{ key, before, lines, stillTested: true }] : [];
       }
       const matters = before !== 'inert' && !sides.isCopied(key);
-      const state = matters ? await confirmSilent(bench, key, verdict) : verdict.state;
+      const state = matters ? await confirmSilent(bench, key, verdict, probe) : verdict.state;
       if (state === 'failed' && matters) undecided.add(key);
       return state === 'inert' ? [{ key, before, lines }] : [];
     }),
@@ -67,11 +65,9 @@ function isSilent(bench: Bench, key: Setting, verdict: Verdict): boolean {
 async function askOldChart(sides: Sides, keys: readonly Setting[]): Promise<(key: Setting) => Promise<Past>> {
   const bench = await openOldBench(sides.old, sides.next, sides.engine);
   if (!bench) return () => Promise.resolve({ before: 'unproven', lines: [] });
-  // Those that the new chart still spells out were mostly silent before too, and then one render clears them all.
-  const set = keys.filter(({ path }) => valueAt(bench.values, path) !== undefined);
-  const groups = groupBy(set, ({ path }) => mentionsOf(sides.next.chart).names(path));
-  const verdicts = new Map(
-    (await Promise.all([...groups.values()].map((group) => examine(bench, group)))).flatMap((found) => [...found]),
+  const verdicts = await examine(
+    bench,
+    keys.filter(({ path }) => valueAt(bench.values, path) !== undefined),
   );
   const isUnseen = mayFeedLostSubchart(sides.oldSide);
 

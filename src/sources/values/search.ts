@@ -1,4 +1,5 @@
 import { groupBy } from '../../model/collections';
+import { mentionsOf } from '../../values/mentions';
 import type { ChangedLine } from '../../values/output';
 import { linesByPools, poolsOf } from '../../values/pools';
 import { type Probe, linesByMarker } from '../../values/probes';
@@ -27,7 +28,7 @@ export async function search(bench: Bench, probes: readonly Probe[]): Promise<Ou
   await Promise.all(
     [...groups].map(async ([marked, group]) => {
       await together(bench, group, outcomes, marked);
-      await inPools(bench, open(group, outcomes), outcomes);
+      await suspectsApart(bench, open(group, outcomes), outcomes);
     }),
   );
   return outcomes;
@@ -65,6 +66,20 @@ async function together(bench: Bench, probes: readonly Probe[], outcomes: Outcom
   const reached = linesByMarker(probes, changes);
   for (const [probe, lines] of reached) outcomes.set(probe, { state: 'alive', lines, pooled: false });
   if (reached.size > 0) await together(bench, open(probes, outcomes), outcomes, marked);
+}
+
+/** When few of the keys occur in the templates whose output changed, one render is likely to clear all the others. */
+async function suspectsApart(bench: Bench, probes: readonly Probe[], outcomes: Outcomes): Promise<void> {
+  const changes = probes.length > FEW ? await bench.run(probes) : undefined;
+  const files = new Set(changes?.map(({ file }) => file));
+  const suspects = probes.filter(({ path }) => mentionsOf(bench.chart).mayFeed(path, files));
+  if (!changes || suspects.length > probes.length / 2) return inPools(bench, probes, outcomes);
+
+  const others = probes.filter((probe) => !suspects.includes(probe));
+  await Promise.all([
+    inPools(bench, suspects, outcomes),
+    together(bench, others, outcomes, false).then(() => inPools(bench, open(others, outcomes), outcomes)),
+  ]);
 }
 
 async function inPools(bench: Bench, probes: readonly Probe[], outcomes: Outcomes): Promise<void> {
