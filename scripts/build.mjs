@@ -1,12 +1,27 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { Module } from 'node:module';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { esbuildOptions } from './esbuild-options.mjs';
 import { licensesOf } from './licenses.mjs';
 import { ROOT } from './tools.mjs';
 
-// The bundle is moved into place whole, since tests or a Helm plugin may be running the last one.
+const BUNDLE = join(ROOT, 'dist/hermes-check.js');
+const BYTECODE = join(ROOT, 'dist/hermes-check.bytecode');
+
+// Each file is moved into place whole, since tests or a Helm plugin may be running the last one.
 const draft = join(ROOT, `dist/hermes-check.${process.pid}.js`);
+
+/** Every function compiled ahead, as bin/hermes-check loads it. Compiling is otherwise a tenth of a large check. */
+function bytecodeOf(source) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(Module.wrap(source));
+  // V8 takes bytecode only under the flags that it was saved with.
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
 
 const { metafile } = await build({
   ...esbuildOptions,
@@ -20,4 +35,8 @@ const { metafile } = await build({
 
 const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 writeFileSync(join(ROOT, 'dist/THIRD_PARTY_LICENSES.txt'), licensesOf(bundled.map((file) => join(ROOT, file))));
-renameSync(draft, join(ROOT, 'dist/hermes-check.js'));
+// V8 knows a source by its length alone, so the last bundle's bytecode must never lie beside this one.
+rmSync(BYTECODE, { force: true });
+renameSync(draft, BUNDLE);
+writeFileSync(draft, bytecodeOf(readFileSync(BUNDLE, 'utf8')));
+renameSync(draft, BYTECODE);

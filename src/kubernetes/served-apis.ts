@@ -60,12 +60,15 @@ const apisOfCrd = memoize((crd: Resource): ApiResource[] => {
 
 /** Schemas are nearly all of a CRD's text, and discovery needs none of them. */
 function withoutSchemas(text: string): string {
-  if (/: +[&*]\w+$/m.test(text)) return text;
+  return /: +[&*]\w+$/m.test(text) ? text : cutSchemas(text);
+}
+
+function cutSchemas(text: string): string {
   const start = /^( +)openAPIV3Schema:[ \r]*$/m.exec(text);
   if (!start) return text;
   const rest = text.slice(start.index + start[0].length);
-  const end = rest.search(new RegExp(`^ {0,${start[1]?.length}}[^\\s#]`, 'm'));
-  return text.slice(0, start.index) + (end < 0 ? '' : withoutSchemas(rest.slice(end)));
+  const end = rest.search(new RegExp(`\\n(?!${start[1]} ) *[^\\s#]`));
+  return text.slice(0, start.index) + (end < 0 ? '' : cutSchemas(rest.slice(end + 1)));
 }
 
 /** The first row for each kind and version wins. */

@@ -11,7 +11,7 @@ import { type Existing, type LookupLog, findAmong, findLive } from './cluster-vi
 import type { Cluster } from './cluster/client';
 import { type Renderer, createRenderer } from './helm/renderer';
 import type { ClusterView } from './helm/stand-in';
-import { type SideChart, type SideObjects, objectsOfSide, readSideChart } from './sides';
+import { type SideChart, type SideObjects, objectsOfSide, parseChangedCrds, readSideChart } from './sides';
 
 export interface RenderedSide extends SideObjects {
   readonly renderer?: Renderer;
@@ -85,7 +85,12 @@ export async function renderSides(
   });
   const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
   const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;
-  const [old, next, newAgain] = await Promise.all([oldObjects, renderNew(), mayBeRandom ? renderNew() : undefined]);
+  const [old, next, newAgain] = await Promise.all([
+    oldObjects,
+    renderNew(),
+    mayBeRandom ? renderNew() : undefined,
+    engine.helmRelease && oldRenderer && newRenderer && parseChangedCrds(oldRenderer, newRenderer),
+  ]);
 
   if (old.failure !== undefined) {
     const reason = redactText(old.failure, {

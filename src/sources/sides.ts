@@ -1,9 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import { type SortedObjects, sortObjects } from '../kubernetes/engine/tracking';
 import type { Engine } from '../model/engine';
 import { CheckError, expectedOnly } from '../model/errors';
 import { asArray } from '../model/json';
+import { memoize } from '../model/memoize';
 import type { ChartSide, Side, StoredSide } from '../model/request';
-import type { Resource } from '../model/resource';
+import { type Resource, sameText } from '../model/resource';
 import { withFiles } from '../yaml/chart-values';
 import { crdsFolderOf } from '../yaml/crds-folder';
 import { formatJsonAsYaml } from '../yaml/format';
@@ -22,7 +24,7 @@ export interface SideObjects extends SortedObjects {
   readonly failure?: string;
 }
 
-export const NO_OBJECTS: SideObjects = { resources: [], hooks: [], crds: [] };
+const NO_OBJECTS: SideObjects = { resources: [], hooks: [], crds: [] };
 
 export async function readSideChart(side: Side | undefined): Promise<SideChart | undefined> {
   if (side?.kind === 'stored') return readStoredChart(side);
@@ -46,6 +48,22 @@ async function readStoredChart({ release, chartPath }: StoredSide): Promise<Side
   return { chart, values, path: chartPath };
 }
 
+const crdsInFolder = memoize(({ chart, values }: Renderer): Resource[] => crdsFolderOf(chart, values.merged));
+
+/** The rules will read each CRD that changed. Parsing those can take as long as a render, so it is done during one. */
+export async function parseChangedCrds(old: Renderer, next: Renderer): Promise<void> {
+  await setImmediate();
+  try {
+    const [before, after] = [crdsInFolder(old), crdsInFolder(next)];
+    for (const crd of after) {
+      const former = before.find(({ name }) => name === crd.name);
+      if (!former || !sameText(former, crd)) void [former?.body, crd.body];
+    }
+  } catch {
+    // Whoever needs the broken file meets the error again.
+  }
+}
+
 export async function objectsOfSide(
   side: Side | undefined,
   renderer: Renderer | undefined,
@@ -58,16 +76,15 @@ export async function objectsOfSide(
   return {
     resources: parseRendered(manifest),
     hooks: hooks.flatMap((hook) => parseRendered(`# Source: ${hook.path}\n${hook.manifest}`)),
-    crds: crdsFolderOf(renderer.chart, renderer.values.merged),
+    crds: crdsInFolder(renderer),
   };
 }
 
 async function renderedObjects(side: ChartSide, renderer: Renderer, engine: Engine): Promise<SideObjects> {
   // Argo CD renders crds/ with the rest and tracks it alike. Helm keeps it apart.
   const rendering = renderer.render({ flags: side.skipCrds || engine.helmRelease ? [] : ['--include-crds'] });
-  const readCrds = (): Resource[] =>
-    side.skipCrds || !engine.helmRelease ? [] : crdsFolderOf(renderer.chart, renderer.values.merged);
-  const [{ output, failure }, crds] = await Promise.all([rendering, Promise.resolve().then(readCrds)]);
+  const readCrds = (): Resource[] => (side.skipCrds || !engine.helmRelease ? [] : crdsInFolder(renderer));
+  const [{ output, failure }, crds] = await Promise.all([rendering, setImmediate().then(readCrds)]);
   if (output === undefined) return { ...NO_OBJECTS, failure };
 
   const parsed = await Promise.resolve(output).then(parseRendered).catch(expectedOnly);

@@ -21,16 +21,16 @@ export function splitDocuments(stream: string): DocumentText[] {
   const documents: DocumentText[] = [];
   let offset = 0;
   let line = 1;
-  const cut = (end: number): void => {
-    const text = stream.slice(offset, end);
+  const add = (text: string): void => {
     if (/^\s*[^\s#%]/m.test(text) || text.includes('# Source: ')) documents.push({ text, offset, line });
-    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
   };
   for (const separator of stream.matchAll(/^---(?=\s|#|$)/gm)) {
-    cut(separator.index);
+    const text = stream.slice(offset, separator.index);
+    add(text);
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) line++;
     offset = separator.index + separator[0].length;
   }
-  cut(stream.length);
+  add(stream.slice(offset));
   return documents;
 }
 

@@ -22,6 +22,7 @@ let cache = { blocks: new Map<string, Json>(), size: 0 };
 export function parseSharingBlocks(text: string, file: string): Json {
   if (UNSAFE_TO_CUT.some((pattern) => pattern.test(text))) return parseYaml(text, file);
   if (cache.size > CACHED_TEXT) cache = { blocks: new Map(), size: 0 };
+  cache.size += text.length;
   try {
     return parseBlock(text, 0);
   } catch {
@@ -32,49 +33,44 @@ export function parseSharingBlocks(text: string, file: string): Json {
 
 function parseBlock(text: string, depth: number): Json {
   const entries = text.length > BLOCK_SIZE && depth < DEEPEST_CUT ? entriesOf(text) : undefined;
-  if (!entries) return parseOnce(text);
-  const parts = entries.map((entry) => parseEntry(entry, depth + 1));
+  if (!entries) return parseYaml(text, '');
+  const parts = entries.map((entry) => parseEntryOnce(entry, depth + 1));
   if (parts.every((part) => Array.isArray(part))) return parts.flat();
   if (parts.every(isObject)) return Object.fromEntries(parts.flatMap((part) => Object.entries(part)));
   throw new Error('neither a list nor a map');
 }
 
+function parseEntryOnce(entry: string, depth: number): Json {
+  const value = cache.blocks.get(entry) ?? parseEntry(entry, depth);
+  cache.blocks.set(entry, value);
+  return value;
+}
+
 /** One `key: value` as a map, or one `- item` as a list. */
 function parseEntry(entry: string, depth: number): Json {
-  if (entry.length <= BLOCK_SIZE) return parseOnce(entry);
+  if (entry.length <= BLOCK_SIZE) return parseYaml(entry, '');
   const [line, key] = KEY_OVER_BLOCK.exec(entry) ?? [];
   const value = line && entry.slice(line.length);
   if (key && value && resolvePlainScalar(key) === key && STARTS_COLLECTION.test(value))
     return { [key]: parseBlock(value, depth) };
   const dash = /^ *- (?=[A-Za-z][\w./-]*:\s)/.exec(entry)?.[0];
-  return dash ? [parseBlock(' '.repeat(dash.length) + entry.slice(dash.length), depth)] : parseOnce(entry);
+  return dash ? [parseBlock(' '.repeat(dash.length) + entry.slice(dash.length), depth)] : parseYaml(entry, '');
 }
 
 /** The entries of a block map or list, each with all its lines. Undefined for anything else. */
 function entriesOf(text: string): string[] | undefined {
   const [head, indent, dash] = STARTS_COLLECTION.exec(text) ?? [];
   if (head === undefined) return undefined;
-  // In a map, a dash at the same indent continues the entry above it. A line with less indent is an error.
-  const boundary = new RegExp(
-    `\\n(?:${indent}(?=${dash ? '[^\\s#]' : '(?!-\\s)[^\\s#]'})|(?!${indent})( *[^\\s#]))`,
-    'g',
-  );
+  const boundary = new RegExp(`\\n(?!${indent} )( *)(?=(-\\s)|[^\\s#])`, 'g');
   const entries: string[] = [];
   let start = head.lastIndexOf('\n', head.length - 2) + 1;
   boundary.lastIndex = start;
   for (let match = boundary.exec(text); match; match = boundary.exec(text)) {
-    if (match[1] !== undefined) throw new Error('bad indentation');
+    if (match[1] !== indent) throw new Error('bad indentation');
+    // In a map, a dash at the same indent continues the entry above it.
+    if (match[2] && !dash) continue;
     entries.push(text.slice(start, match.index + 1));
     start = match.index + 1;
   }
   return [...entries, text.slice(start)];
-}
-
-function parseOnce(text: string): Json {
-  const known = cache.blocks.get(text);
-  if (known !== undefined) return known;
-  const value = parseYaml(text, '');
-  cache.blocks.set(text, value);
-  cache.size += text.length;
-  return value;
 }

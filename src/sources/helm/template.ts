@@ -39,6 +39,9 @@ const NO_CLUSTER: NodeJS.ProcessEnv = {
   HELM_DEBUG: undefined,
 };
 
+/** A render is short-lived, and by default spends a quarter of its time collecting garbage. */
+const FEWER_COLLECTIONS: NodeJS.ProcessEnv = { GOGC: process.env.GOGC ?? '400' };
+
 /** Runs `helm template`. `flags` carries the values. */
 export async function helmTemplate(
   chartPath: string,
@@ -49,7 +52,7 @@ export async function helmTemplate(
   const template = (more: readonly string[], env?: NodeJS.ProcessEnv): Promise<Finished> => {
     const args = [`--namespace=${namespace}`, ...(isUpgrade ? ['--is-upgrade'] : []), ...flags, ...more];
     return run(helmProgram(), ['template', ...args, '--', releaseName, resolve(chartPath)], {
-      env: { ...NO_CLUSTER, ...env },
+      env: { ...FEWER_COLLECTIONS, ...NO_CLUSTER, ...env },
     });
   };
   const finished = view ? await againstStandIn(template, view) : await template(capabilityFlags(settings));
