@@ -1,5 +1,5 @@
 import { isInstruction } from '../gitops/kinds';
-import { type Unit, fileOf, targetName } from '../gitops/unit';
+import { type Unit, fileOf, lineageOf, targetName } from '../gitops/unit';
 import { type Results, type Target, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { describeResource, keyOf } from '../model/resource';
@@ -27,14 +27,17 @@ export async function changeJobs(
   const wasApplied = new Set(before.filter(({ unreached }) => !unreached).flatMap(filesOf));
   const names = new Set(after.map(targetName));
   const identities = new Set(after.map(({ cluster, identity }) => `${cluster} ${identity}`));
+  const broken = newlyUnreadable(before, after);
 
   const jobsOf = async (pair: Pair): Promise<Job[]> => {
     const { old, new: next } = pair;
     if (!next) {
       // It was declared twice, and one declaration stays.
       if (!old || identities.has(`${old.cluster} ${old.identity}`)) return [];
+      if (lineageOf(old).some((unit) => broken.has(fileOf(unit)))) return [];
       return removalJobs(old, pair, targetName(old) + (names.has(targetName(old)) ? '#removed' : ''), context);
     }
+    if (broken.has(fileOf(next))) return [changeJob(next, pair, context)];
     // A file that merely stops being applied is no new release.
     if (!old && next.unreached && filesOf(next).some((file) => wasApplied.has(file))) return [];
     return [(await needsCheck(next, pair)) ? changeJob(next, pair, context) : gapsJob(next), ...branchJobs(next, old)];
@@ -42,6 +45,14 @@ export async function changeJobs(
   const jobs: Job[] = [];
   for (const pair of pairUnits(before, after)) jobs.push(...(await jobsOf(pair)));
   return jobs;
+}
+
+/** The loose files whose YAML the change breaks. What they declared is not removed, but unknown. */
+function newlyUnreadable(before: readonly Unit[], after: readonly Unit[]): Set<string> {
+  const failed = after.filter((unit) => unit.payload.failure && !unit.declaration && unit.name === fileOf(unit));
+  const heldObjects = (file: string): boolean =>
+    before.some(({ payload }) => payload.objects?.some(({ origin }) => origin?.file === file));
+  return new Set(failed.map(fileOf).filter(heldObjects));
 }
 
 async function needsCheck(next: Unit, { old, deletes, leaves }: Pair): Promise<boolean> {

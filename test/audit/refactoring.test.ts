@@ -165,6 +165,23 @@ describe('git', () => {
   });
 });
 
+test.each([
+  ['an Application', app('1.0.0')],
+  ['a Flux entry point', yaml(kustomization('apps', './apps'))],
+  ['a manifest that nothing applies', yaml(deployment('web'))],
+])('broken YAML in %s is neither a removal nor a pass', async (_, text) => {
+  const files = {
+    'top/entry.yaml': text,
+    'apps/shop.yaml': release('1.0.0'),
+    'other/apps.yaml': yaml(kustomization('more', './more')),
+    'more/web.yaml': yaml(deployment('more')),
+  };
+  const report = await check(files, { 'top/entry.yaml': text.replace('  name:', '\tname:') });
+  expect(report.verdict).toBe('incomplete');
+  expect(report.notChecked).toMatchObject([{ why: expect.stringMatching(/^top\/entry.yaml:\d+: invalid YAML/) }]);
+  expect(report.findings.map(({ rule }) => rule)).not.toContain('release-removed');
+});
+
 test('a new file is checked though git ignores its neighbour', async () => {
   const files = { 'shop.yaml': app('1.0.0'), '.gitignore': '*.out.yaml\n' };
   const added = { 'new/web.yaml': yaml(deployment('web')), 'new/web.out.yaml': 'apiVersion: v1\nkind: [' };
