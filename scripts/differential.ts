@@ -4,6 +4,7 @@
 import { parseArgs } from 'node:util';
 import { NEWEST_MINOR, minorOf } from '../src/kubernetes/version';
 import { groupBy } from '../src/model/collections';
+import { chartEditTrials } from '../test/differential/chart-edits';
 import { directTrials } from '../test/differential/direct';
 import { furnish } from '../test/differential/server';
 import { helmTrials } from '../test/differential/through-helm';
@@ -29,17 +30,25 @@ const { values: options } = parseArgs({
 async function* allTrials(cluster, minor) {
   const seed = Number(options.seed);
 
+  for (const engine of ['helm3', 'helm4']) yield* chartEditTrials(cluster, { minor, engine });
+  yield* directTrials(cluster, { minor, seed, edits: Number(options.edits) });
   for (let release = 0; release < Number(options.releases); release++) {
     const [installer, upgrader] = HELM_PAIRS[release % HELM_PAIRS.length];
     yield* helmTrials(cluster, { minor, seed: seed + release, edits: EDITS_A_RELEASE, installer, upgrader });
   }
-  yield* directTrials(cluster, { minor, seed, edits: Number(options.edits) });
 }
 
 function rowOf(trials) {
   const count = (test) => trials.filter(test).length;
   const departures = VERDICTS.map((name) => [name, count(({ verdict }) => verdict === name)]);
-  return { trials: trials.length, refused: count(({ refused }) => refused), ...Object.fromEntries(departures) };
+  return {
+    edits: new Set(trials.map(({ edit }) => edit)).size,
+    kinds: new Set(trials.map(({ kind }) => kind)).size,
+    trials: trials.length,
+    refused: count(({ refused }) => refused),
+    foreseen: count(({ refused, verdict }) => refused && verdict === 'agrees'),
+    ...Object.fromEntries(departures),
+  };
 }
 
 async function run() {
@@ -51,15 +60,16 @@ async function run() {
   try {
     await furnish(cluster);
     for await (const trial of allTrials(cluster, minor)) {
-      const { from, engine, refused, verdict } = trial;
-      trials.push({ row: `${engine}, ${from}`, refused, verdict });
+      const { edit, manifest, from, engine, refused, verdict } = trial;
+      trials.push({ row: `${engine}, ${from}`, edit, kind: manifest.kind, refused, verdict });
       if (verdict !== 'agrees') console.error(JSON.stringify(trial));
       if (interrupted) break;
     }
   } finally {
     await cluster.stop();
   }
-  console.table(Object.fromEntries([...groupBy(trials, ({ row }) => row)].map(([row, group]) => [row, rowOf(group)])));
+  const groups = [...groupBy(trials, ({ row }) => row), ['all', trials]];
+  console.table(Object.fromEntries(groups.map(([row, group]) => [row, rowOf(group)])));
   process.exitCode = trials.some(({ verdict }) => verdict === 'false rejection') ? 1 : 0;
 }
 

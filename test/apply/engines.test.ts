@@ -39,6 +39,15 @@ describe('live-field-clash', () => {
     const changes = { 'spec.clusterIP': undefined, 'spec.type': 'LoadBalancer' };
     expect(rulesOfEdit(edit(service, { 'spec.clusterIP': 'None' }), changes, helm3)).toEqual(['live-field-clash']);
   });
+
+  test('a headless Service with no selector has two IP families to lose', () => {
+    const headless = edit(service, { 'spec.clusterIP': 'None', 'spec.selector': undefined });
+    const oneFamily = { 'spec.ipFamilies': ['IPv4'] };
+    expect(findingsOfEdit(headless, oneFamily)).toMatchObject([
+      { rule: 'live-field-clash', path: 'spec.ipFamilies', fix: expect.stringContaining('SingleStack') },
+    ]);
+    expect(rulesOfEdit(headless, { ...oneFamily, 'spec.ipFamilyPolicy': 'SingleStack' })).toEqual([]);
+  });
 });
 
 test('the move to server-side apply leaves a Job the labels that the server gave it', () => {

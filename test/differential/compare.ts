@@ -11,16 +11,17 @@ const UNPREDICTABLE =
   /^(metadata\.(?!labels|annotations)|status)|clusterIP|ipFamil|odePort|controller-uid|spec\.(finalizers|priority|metrics|behavior|targetCPU)|metadata\.(labels|annotations)/;
 
 /** `agrees`, or the way in which a prediction departs from what happened. `stored` is absent after a refusal. */
-export function verdictOn(outcome, { stored, error = '' }, shape) {
-  const refusals = outcome.refusals.map(({ path, says }) => `${formatPath(path)} ${says}`);
-  if (!stored) {
-    if (refusals.length > 0) return { verdict: 'agrees' };
-    return { verdict: CLUSTER_BOUND.test(error) ? 'depends on the cluster' : 'missed', detail: error };
-  }
-  if (refusals.length > 0) {
-    // The rule does not report this one: only a cluster knows which volume a claim is bound to.
-    const isDoubt = outcome.refusals.every(({ path }) => valueAt(outcome.before, path) === BOUND_VOLUME);
-    return { verdict: isDoubt ? 'depends on the cluster' : 'false rejection', detail: refusals.join('; ') };
+export function verdictOn(outcome, answer, shape) {
+  const { stored } = answer;
+  const { refusals, before } = outcome;
+  // The rule does not report this one: only a cluster knows which volume a claim is bound to.
+  const isDoubt = refusals.length > 0 && refusals.every(({ path }) => valueAt(before, path) === BOUND_VOLUME);
+  if (stored && isDoubt) return { verdict: 'depends on the cluster' };
+  if (!stored || refusals.length > 0) {
+    return verdictOnRefusal(
+      refusals.map(({ path, says }) => `${formatPath(path)} ${says}`),
+      answer,
+    );
   }
   const actual = decode(stored, shape).object;
   const predicted = decode(outcome.after, shape).object;
@@ -31,6 +32,14 @@ export function verdictOn(outcome, { stored, error = '' }, shape) {
     (path) => `${formatPath(path)}: ${JSON.stringify([valueAt(predicted, path), valueAt(actual, path)])}`,
   );
   return wrong.length > 0 ? { verdict: 'other result', detail: detail.join('; ') } : { verdict: 'agrees' };
+}
+
+/** The same, for whether the object is refused and nothing more. */
+export function verdictOnRefusal(reasons, { stored, error }) {
+  if (stored)
+    return reasons.length > 0 ? { verdict: 'false rejection', detail: reasons.join('; ') } : { verdict: 'agrees' };
+  if (reasons.length > 0) return { verdict: 'agrees' };
+  return { verdict: CLUSTER_BOUND.test(error) ? 'depends on the cluster' : 'missed', detail: error };
 }
 
 export function answerOf({ status, body }) {

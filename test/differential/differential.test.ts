@@ -6,6 +6,7 @@ import { deployment, edit } from '../apply/objects';
 import { startCluster } from '../support/cluster';
 import { succeed } from '../support/programs';
 import { findingsOf } from '../support/upgrade';
+import { chartEditTrials } from './chart-edits';
 import { directTrials } from './direct';
 import { furnish } from './server';
 import { helmTrials } from './through-helm';
@@ -38,6 +39,14 @@ test.each([
   'the model agrees with a real install by %s and upgrade by %s',
   async (installer, upgrader) => {
     await expectAgreement(helmTrials(cluster, { minor: NEWEST_MINOR, seed: 1, edits: 50, installer, upgrader }));
+  },
+  600_000,
+);
+
+test.each(['helm3', 'helm4'])(
+  'diff agrees with a real upgrade by %s on the written edits',
+  async (engine) => {
+    await expectAgreement(chartEditTrials(cluster, { minor: NEWEST_MINOR, engine }));
   },
   600_000,
 );

@@ -27,7 +27,8 @@ export async function* directTrials(cluster, { minor, seed, edits }) {
     const drift = random.chance(0.25) ? random.pick(nexts) : undefined;
     for (const name of ['helm3', 'helm4']) {
       const rename = (object) => object && named(object, `${name}-${seed}-${round}`);
-      yield* updates(client, subject, engineOf(name), rename(old), nexts.map(rename), rename(drift));
+      const trials = updates(client, subject, engineOf(name), rename(old), nexts.map(rename), rename(drift));
+      for await (const { index, ...trial } of trials) yield { edit: `${round}.${index}`, ...trial };
     }
   }
 }
@@ -42,6 +43,7 @@ export async function* grownObject(client, { base, endpoint }, random, name) {
     const answer = await attempt(() => client.create(manifest, engine.serverSide, true));
     const outcome = apply({ manifest, engine, endpoint });
     yield {
+      edit: `${name}.${step}`,
       from: 'creation',
       engine: engine.name,
       manifest,
@@ -70,6 +72,7 @@ async function* updates(client, { endpoint }, engine, old, nexts, drift) {
     for (const [from, known] of Object.entries(sources)) {
       const outcome = apply({ manifest, previous: old, live: known, engine, endpoint });
       yield {
+        index,
         from,
         engine: engine.name,
         old,

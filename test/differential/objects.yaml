@@ -266,6 +266,15 @@ spec:
     - subjects: [{ kind: ServiceAccount, serviceAccount: { name: shop, namespace: team } }]
       resourceRules: [{ verbs: [get], apiGroups: [example.com], resources: [carts], clusterScope: true }]
 ---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+spec:
+  { type: Limited, limited: { nominalConcurrencyShares: 5, limitResponse: { type: Queue, queuing: { queues: 16 } } } }
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+spec: { selectors: [{ cel: { expression: 'true' } }] }
+---
 apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata: { name: v1.NAME.example.com }

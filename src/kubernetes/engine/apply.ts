@@ -83,7 +83,7 @@ function existingObject({ live, previous, endpoint }: Application): JsonObject |
 /** What is wrong with the request itself, whatever is live. */
 function readingProblems({ manifest, engine, endpoint }: Application, fresh: Written): Problem[] {
   const unreadable = fresh.problems.filter(({ kind }) => kind === 'type' || kind === 'unknown');
-  if (appliesServerSide(engine)) return [...unreadable, ...keyProblems(manifest, endpoint.shape)];
+  if (appliesServerSide(engine)) return [...unreadable, ...keyProblems(manifest, endpoint.shape, endpoint.minor)];
   if (engine.name !== 'argocd' || engine.replace) return unreadable;
 
   const annotations = { ...asObject(valueAt(manifest, 'metadata.annotations')), [LAST_APPLIED]: goJson(manifest) };

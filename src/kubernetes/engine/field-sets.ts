@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, isObject, own } from '../../model/json';
+import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
 import { type ListShape, type Shape, shapeBelow } from '../schema/shape';
 
 /** The fields that a manager owns, keyed as in `managedFields`: `f:spec`, `k:{"name":"app"}`, `v:"a-finalizer"`. */
@@ -36,7 +36,9 @@ export function keyFieldsOf(entry: Json, { keys = [] }: ListShape): JsonObject {
 }
 
 export function keyFieldOf(entry: Json, key: string): Json {
-  return own(asObject(entry), key) ?? (key === 'protocol' ? 'TCP' : '');
+  // A null is a key like any other; only an absent field takes its default.
+  const { [key]: value = key === 'protocol' ? 'TCP' : '' } = asObject(entry);
+  return value;
 }
 
 export function entryId(entry: Json, shape: ListShape): string {

@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/collections';
 import { type Json, type JsonObject, asObject } from '../../model/json';
 import type { FieldPath } from '../../model/path';
+import { listOf } from '../../model/words';
 import type { Problem } from '../problem';
 import type { ListShape, Shape } from '../schema/shape';
 import { type FieldSet, type Member, entryId, fieldsOf, isGranular, keyFieldsOf, membersOf } from './field-sets';
@@ -49,22 +50,40 @@ function assemble(members: readonly Member[], shape: Shape | undefined): Json {
   return Object.fromEntries(members.map(({ step, value }) => [step, value]));
 }
 
-/** The list entries that server-side apply cannot identify: those that are null, and those that share one. */
-export function* keyProblems(value: Json, shape: Shape | undefined, path: FieldPath = []): Generator<Problem> {
+/** By type: the minor version since which a list entry may leave out its key, which the server does not need otherwise. */
+const KEY_OPTIONAL_SINCE: Record<string, number> = {
+  'core.LocalObjectReference': 30,
+  'core.ObjectReference': Infinity,
+};
+
+/** The list entries that server-side apply cannot identify: those that are null, lack their key or share one. */
+export function* keyProblems(
+  value: Json,
+  shape: Shape | undefined,
+  minor: number,
+  path: FieldPath = [],
+): Generator<Problem> {
   if (!shape || shape.is === 'any' || (shape.is === 'struct' && shape.name.endsWith('JSONSchemaProps'))) return;
   const members = membersOf(value, shape);
   if (shape.is === 'list' && shape.keys && Array.isArray(value)) {
+    const needsKey = shape.item.is === 'struct' && minor < (KEY_OPTIONAL_SINCE[shape.item.name] ?? 0);
     for (const [first, second] of groupBy(members, (member) => member.id).values()) {
       const key = describeKey(first.value, shape);
       if (first.value === null) {
         yield { kind: 'invalid', path: [...path, first.step], says: 'is empty' };
+      } else if (needsKey && shape.keys.every((name) => asObject(first.value)[name] === undefined)) {
+        yield {
+          kind: 'invalid',
+          path: [...path, first.step],
+          says: `needs its ${listOf(shape.keys)} under server-side apply`,
+        };
       } else if (second) {
         const says = `repeats ${key}, and server-side apply refuses a list with two such entries`;
         yield { kind: 'duplicate', path: [...path, second.step], related: [[...path, first.step]], says };
       }
     }
   }
-  for (const member of members) yield* keyProblems(member.value, member.shape, [...path, member.step]);
+  for (const member of members) yield* keyProblems(member.value, member.shape, minor, [...path, member.step]);
 }
 
 function describeKey(entry: Json, shape: ListShape): string {

@@ -10,6 +10,7 @@ type Defaults = JsonObject | ((value: JsonObject, minor: number) => void);
 
 const FILE_MODE = { defaultMode: 0o644 };
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
+const CONDITION = { status: 'True' };
 const TCP = { protocol: 'TCP' };
 const RBD = { pool: 'rbd', user: 'admin', keyring: '/etc/ceph/keyring' };
 const SCALE_IO = { storageMode: 'ThinProvisioned', fsType: 'xfs' };
@@ -57,7 +58,7 @@ const DEFAULTS: Record<string, Defaults> = {
   'apps.StatefulSetUpdateStrategy': statefulSetStrategy,
   'apps.StatefulSetPersistentVolumeClaimRetentionPolicy': { whenDeleted: 'Retain', whenScaled: 'Retain' },
   'batch.Job': job,
-  'batch.PodFailurePolicyOnPodConditionsPattern': { status: 'True' },
+  'batch.PodFailurePolicyOnPodConditionsPattern': (pattern, minor) => fill(pattern, minor >= 34 ? CONDITION : {}),
   'batch.CronJobSpec': {
     concurrencyPolicy: 'Allow',
     suspend: false,
@@ -98,6 +99,8 @@ const DEFAULTS: Record<string, Defaults> = {
   'flowcontrol.FlowSchemaSpec': (spec) => {
     spec.matchingPrecedence ||= 1000;
   },
+  'flowcontrol.LimitedPriorityLevelConfiguration': { nominalConcurrencyShares: 30, lendablePercent: 0 },
+  'flowcontrol.QueuingConfiguration': { handSize: 8, queues: 64, queueLengthLimit: 50 },
   'apiextensions.ServiceReference': { port: 443 },
   'apiextensions.CustomResourceDefinitionSpec': { conversion: { strategy: 'None' } },
   'apiextensions.CustomResourceDefinitionNames': (names) => {
@@ -237,6 +240,10 @@ function job(value: JsonObject, minor: number): void {
     suspend: false,
     podReplacementPolicy: spec.podFailurePolicy ? 'Failed' : 'TerminatingOrFailed',
   });
+  // A CronJob's template gets this default only since 1.34.
+  for (const rule of objectsIn(valueAt(spec, 'podFailurePolicy.rules'))) {
+    for (const pattern of objectsIn(rule.onPodConditions)) fill(pattern, CONDITION);
+  }
 }
 
 function deviceRequest(request: JsonObject): void {

@@ -14,11 +14,9 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
   'core.EnvVarSource': { fileKeyRef: NOT_YET },
   'core.Lifecycle': { stopSignal: NOT_YET },
   'core.LifecycleHandler': { sleep: 30 },
-
   'core.PodSecurityContext': { supplementalGroupsPolicy: 33, seLinuxChangePolicy: 33 },
   'core.PodAffinityTerm': { matchLabelKeys: 31, mismatchLabelKeys: 31 },
   'core.TopologySpreadConstraint': { minDomains: 27, matchLabelKeys: 27, nodeAffinityPolicy: 26, nodeTaintsPolicy: 26 },
-
   'core.VolumeMount': { recursiveReadOnly: 31 },
   'core.VolumeProjection': { clusterTrustBundle: NOT_YET, podCertificate: NOT_YET },
   'core.ServiceSpec': { trafficDistribution: 31 },
@@ -36,9 +34,12 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
     managedBy: 32,
   },
   'autoscaling.v2.HPAScalingRules': { tolerance: NOT_YET },
+  'discovery.Endpoint': { deprecatedTopology: Infinity },
+  'discovery.EndpointHints': { forNodes: 34 },
   'coordination.LeaseSpec': { preferredHolder: NOT_YET, strategy: NOT_YET },
   'policy.PodDisruptionBudgetSpec': { unhealthyPodEvictionPolicy: 27 },
   'storage.CSIDriverSpec': { seLinuxMount: 27, nodeAllocatableUpdatePeriodSeconds: NOT_YET },
+  'resource.DeviceClassSpec': { extendedResourceName: NOT_YET },
   'admissionregistration.ValidatingWebhook': { matchConditions: 28 },
   'admissionregistration.MutatingWebhook': { matchConditions: 28 },
 };
@@ -46,8 +47,8 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
 /** Removes, in place, the fields that are in the schema while their feature is still off. */
 export function dropDisabledFields(object: JsonObject, shape: StructShape, minor: number): void {
   visitStructs(object, shape, ({ value, path, shape: { name } }) => {
-    // A StatefulSet stores its claim templates as they are.
-    if (path[1] === 'volumeClaimTemplates') return;
+    // A StatefulSet stores its claim templates as they are, and a CronJob all of its Job but the pod.
+    if (path[1] === 'volumeClaimTemplates' || (path[1] === 'jobTemplate' && name === 'batch.JobSpec')) return;
     if (name === 'core.Container' && minor === 34) dropContainerAlphas(value, path);
     for (const [field, since] of Object.entries(KEPT_SINCE[name] ?? {})) if (minor < since) delete value[field];
     if (name === 'core.SecurityContext' && minor < 33 && value.procMount !== undefined) value.procMount = 'Default';

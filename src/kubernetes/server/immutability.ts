@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, isObject, own } from '../../model/json';
+import { type Json, asObject, isObject, own } from '../../model/json';
 import { type FieldPath, differences, formatPath, valueAt } from '../../model/path';
 import type { Problem } from '../problem';
 import { IMMUTABLE_FIELDS, type ImmutableField, type Update } from './immutable-fields';
@@ -11,17 +11,14 @@ export function immutableChanges(groupKind: string, update: Update): Problem[] {
   );
 }
 
-/** A storage class stores `parameters: {}` as none, and then takes the same `{}` in an update for a change. */
-export function emptyParameters(groupKind: string, body: JsonObject, { before, after }: Update): Problem[] {
-  const isEmptyMap = isObject(body.parameters) && !after.parameters;
-  if (groupKind !== 'StorageClass.storage.k8s.io' || !isEmptyMap || before.parameters) return [];
-  return [{ kind: 'leftover', path: ['parameters'], says: 'is an empty map, which counts as a change: leave it out' }];
-}
-
-function changesOf({ path: dotted, except, condition }: ImmutableField, update: Update): Problem[] {
+function changesOf({ path: dotted, except, keyPrefix, condition }: ImmutableField, update: Update): Problem[] {
   const path = dotted.split('.');
   const mutable = (except?.(update) ?? []).map((pattern) => pattern.split('.'));
-  const [before, after] = [update.before, update.after].map((object) => mutable.reduce(without, valueAt(object, path)));
+  const [before, after] = [update.before, update.after].map((object) => {
+    const value = mutable.reduce(without, valueAt(object, path));
+    if (keyPrefix === undefined) return value;
+    return Object.fromEntries(Object.entries(asObject(value)).filter(([key]) => key.startsWith(keyPrefix)));
+  });
   // Where a whole spec is fixed, each of its fields is a change of its own.
   const depth = Math.max(path.length, dotted === 'spec' ? 2 : 0);
   const byField = groupBy(differences(before, after, path), (changed) => formatPath(changed.slice(0, depth)));

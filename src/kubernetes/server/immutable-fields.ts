@@ -1,5 +1,14 @@
-import { type Json, type JsonObject, asArray, asObject, objectsIn, sameJson, stringsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
+import {
+  type Json,
+  type JsonObject,
+  asArray,
+  asObject,
+  asString,
+  objectsIn,
+  sameJson,
+  stringsIn,
+} from '../../model/json';
+import { type FieldPath, differences, valueAt } from '../../model/path';
 import { hasAddress, hasHealthCheck, isLoadBalancer } from './service';
 
 export interface Update {
@@ -14,9 +23,14 @@ export interface ImmutableField {
   readonly when?: (update: Update) => boolean;
   /** Fields below `path` that may change. `*` stands for a list index. */
   readonly except?: (update: Update) => readonly string[];
+  /** Of a map, the keys that are fixed start with this. */
+  readonly keyPrefix?: string;
   /** Says when the field is fixed, after "cannot change". */
   readonly condition?: string;
 }
+
+export const APPARMOR = 'container.apparmor.security.beta.kubernetes.io/';
+export const CLASS_ANNOTATION = ['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class'] as const;
 
 const fixed = (...paths: string[]): ImmutableField[] => paths.map((path) => ({ path }));
 const fixedBefore = (mutableSince: number, ...paths: string[]): ImmutableField[] =>
@@ -43,13 +57,22 @@ const bothSpecs =
     test(asObject(before.spec)) && test(asObject(after.spec));
 
 const STATEFUL_SET_MUTABLE = [
-  ...['replicas', 'ordinals', 'template', 'updateStrategy', 'persistentVolumeClaimRetentionPolicy', 'minReadySeconds'],
+  ...['replicas', 'ordinals', 'template', 'updateStrategy'],
+  ...['persistentVolumeClaimRetentionPolicy', 'minReadySeconds'],
 ];
 const VOLUME_MUTABLE = [
   ...['capacity', 'accessModes', 'claimRef', 'persistentVolumeReclaimPolicy', 'storageClassName', 'mountOptions'],
   ...['volumeAttributesClassName', 'nodeAffinity', 'csi.controllerExpandSecretRef'],
 ];
 const SCHEDULING = ['affinity.nodeAffinity', 'nodeSelector', 'tolerations', 'schedulingGates'];
+
+const STABLE_NODE_LABELS = new Map([
+  ['failure-domain.beta.kubernetes.io/zone', 'topology.kubernetes.io/zone'],
+  ['failure-domain.beta.kubernetes.io/region', 'topology.kubernetes.io/region'],
+  ['beta.kubernetes.io/instance-type', 'node.kubernetes.io/instance-type'],
+  ['beta.kubernetes.io/arch', 'kubernetes.io/arch'],
+  ['beta.kubernetes.io/os', 'kubernetes.io/os'],
+]);
 
 /** By `groupKindOf`. Both sides are compared after defaulting. */
 export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
@@ -69,7 +92,10 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
     { path: 'spec.template', except: mutableInJobTemplate },
     { path: 'spec.completions', when: (update) => !isElasticJob(update) },
   ],
-  Pod: [{ path: 'spec', except: mutableInPod }],
+  Pod: [
+    { path: 'spec', except: mutableInPod },
+    { path: 'metadata.annotations', keyPrefix: APPARMOR, condition: 'where they name an AppArmor profile' },
+  ],
   Service: [
     { path: 'spec.clusterIP', when: bothSpecs(hasAddress) },
     { path: 'spec.ipFamilies', when: changesFirstFamily },
@@ -82,14 +108,18 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
       except: () => ['resources.requests.storage', 'volumeAttributesClassName', 'volumeName', 'storageClassName'],
     },
     ...fixedOnceSet('spec.volumeName'),
+    { path: 'spec.storageClassName', when: (update) => !takesAnnotatedClass(update) && !takesFirstClass(update) },
     {
-      path: 'spec.storageClassName',
-      when: ({ before, minor }) => minor < 26 || valueAt(before, 'spec.storageClassName') !== undefined,
+      path: 'metadata.annotations',
+      keyPrefix: CLASS_ANNOTATION[2],
+      when: (update) => !takesAnnotatedClass(update),
+      condition: 'where they name the storage class',
     },
   ],
   PersistentVolume: [
     { path: 'spec', except: () => VOLUME_MUTABLE },
-    ...fixedOnceSet('spec.nodeAffinity', 'spec.csi.controllerExpandSecretRef'),
+    { path: 'spec.nodeAffinity', when: changesVolumeAffinity, condition: 'once it is set' },
+    ...fixedOnceSet('spec.csi.controllerExpandSecretRef'),
   ],
   ConfigMap: fixedWhenMarked('immutable', 'data', 'binaryData'),
   Secret: [...fixed('type'), ...fixedWhenMarked('immutable', 'data')],
@@ -149,6 +179,26 @@ function mutableInPod(update: Update): string[] {
     'affinity.nodeAffinity': old.schedulingGates !== undefined,
   };
   return Object.entries(allowed).flatMap(([path, isAllowed]) => (isAllowed ? [path] : []));
+}
+
+/** A claim's class may move from the old annotation into its field. */
+function takesAnnotatedClass({ before, after }: Update): boolean {
+  const annotated = valueAt(before, CLASS_ANNOTATION);
+  const [old, next] = [before, after].map((claim) => valueAt(claim, 'spec.storageClassName'));
+  const keepsClass = next === annotated && (valueAt(after, CLASS_ANNOTATION) ?? annotated) === annotated;
+  return annotated !== undefined && old === undefined && keepsClass;
+}
+
+function takesFirstClass({ before, minor }: Update): boolean {
+  return minor >= 26 && (valueAt(before, 'spec.storageClassName') ?? valueAt(before, CLASS_ANNOTATION)) === undefined;
+}
+
+/** A beta label of nodes may give way to its stable name. */
+function changesVolumeAffinity({ before, after, minor }: Update): boolean {
+  const [old, next] = [before, after].map((volume) => valueAt(volume, 'spec.nodeAffinity'));
+  const isRenamed = (path: FieldPath): boolean =>
+    path.at(-1) === 'key' && STABLE_NODE_LABELS.get(asString(valueAt(old, path)) ?? '') === (valueAt(next, path) ?? '');
+  return old !== undefined && (minor < 27 || ![...differences(old, next)].every(isRenamed));
 }
 
 function changesFirstFamily({ before, after }: Update): boolean {

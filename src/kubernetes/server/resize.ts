@@ -2,7 +2,7 @@ import { asString } from '../../model/json';
 import { valueAt } from '../../model/path';
 import type { Problem } from '../problem';
 import { formatQuantity, parseQuantity } from '../quantity';
-import type { Update } from './immutable-fields';
+import { CLASS_ANNOTATION, type Update } from './immutable-fields';
 
 export const CLAIM_SIZE = ['spec', 'resources', 'requests', 'storage'];
 
@@ -26,7 +26,7 @@ export function resizeProblems({ before, after, minor }: Update, mayGrow: MayGro
     const capacity = parseQuantity(valueAt(before, 'status.capacity.storage')) ?? 0n;
     return minor >= 32 && next > capacity ? [] : refusal('a claim cannot shrink');
   }
-  const annotated = valueAt(before, ['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class']);
+  const annotated = valueAt(before, CLASS_ANNOTATION);
   const storageClass = asString(annotated ?? valueAt(before, 'spec.storageClassName'));
   if (storageClass !== '' && mayGrow(storageClass) !== false) return [];
   return refusal(

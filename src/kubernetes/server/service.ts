@@ -7,6 +7,7 @@ export const ALLOCATED_PORT = 65535;
 type Need = (spec: JsonObject, minor: number) => boolean;
 
 export const hasAddress = (spec: JsonObject): boolean => spec.type !== 'ExternalName';
+export const isHeadless = (spec: JsonObject): boolean => asArray(spec.clusterIPs)[0] === 'None';
 export const isLoadBalancer = (spec: JsonObject): boolean => spec.type === 'LoadBalancer';
 export const hasNodePorts = (spec: JsonObject): boolean => spec.type === 'NodePort' || isLoadBalancer(spec);
 export const hasHealthCheck = (spec: JsonObject): boolean =>
@@ -37,6 +38,7 @@ export function prepareService(service: JsonObject, current: JsonObject | undefi
   }
   if (hasAddress(spec) && !spec.clusterIPs) spec.clusterIP ??= ALLOCATED_ADDRESS;
   if (spec.clusterIP) spec.clusterIPs ??= [spec.clusterIP];
+  if (hasAddress(spec)) spec.ipFamilyPolicy ??= isHeadless(spec) && !spec.selector ? 'RequireDualStack' : 'SingleStack';
   if (hasHealthCheck(spec)) spec.healthCheckNodePort ??= ALLOCATED_PORT;
 }
 
@@ -44,12 +46,14 @@ function keepAllocations(spec: JsonObject, old: JsonObject): void {
   if (hasAddress(old) && hasAddress(spec)) {
     spec.clusterIP ??= old.clusterIP;
     spec.clusterIPs ??= old.clusterIPs;
+    spec.ipFamilyPolicy ??= old.ipFamilyPolicy;
   }
   if (spec.clusterIP !== old.clusterIP && sameJson(spec.clusterIPs, old.clusterIPs)) delete spec.clusterIPs;
   if (hasHealthCheck(old) && hasHealthCheck(spec)) spec.healthCheckNodePort ??= old.healthCheckNodePort;
   const trimsSecondFamily = spec.ipFamilyPolicy === 'SingleStack' && old.ipFamilyPolicy !== 'SingleStack';
   for (const field of trimsSecondFamily ? ['clusterIPs', 'ipFamilies'] : []) {
-    if (spec[field] && sameJson(spec[field], old[field])) spec[field] = asArray(spec[field]).slice(0, 1);
+    // Without a cluster, the families that the server chose are not known.
+    if (spec[field] && sameJson(spec[field], old[field] ?? spec[field])) spec[field] = asArray(spec[field]).slice(0, 1);
   }
 }
 

@@ -4,8 +4,9 @@ import { decode } from '../schema/decode';
 import type { StructShape } from '../schema/shape';
 import { validate } from '../validation/validate';
 import { applyDefaults } from './defaults';
+import { emptyCollections } from './empty-collections';
 import { dropDisabledFields } from './feature-gates';
-import { emptyParameters, immutableChanges } from './immutability';
+import { immutableChanges } from './immutability';
 import { prepare } from './prepare';
 import { type MayGrow, resizeProblems } from './resize';
 
@@ -45,7 +46,8 @@ export function write(body: JsonObject, endpoint: Endpoint, current?: JsonObject
     problems: [
       ...problems,
       ...validate(object, endpoint, current),
-      ...(update ? [...immutableChanges(groupKind, update), ...emptyParameters(groupKind, body, update)] : []),
+      ...emptyCollections(groupKind, body, current),
+      ...(update ? immutableChanges(groupKind, update) : []),
       ...(update && groupKind === 'PersistentVolumeClaim' ? resizeProblems(update, mayGrow) : []),
     ],
   };

@@ -35,6 +35,10 @@ export function select(root: Json | undefined, pattern: string): [FieldPath, Jso
   return selectBelow(root, pattern.split('.'), []);
 }
 
+export function valuesAt(root: Json | undefined, pattern: string): Json[] {
+  return select(root, pattern).map(([, value]) => value);
+}
+
 function selectBelow(value: Json | undefined, steps: readonly string[], path: FieldPath): [FieldPath, Json][] {
   const step = steps[path.length];
   if (value === undefined) return [];
@@ -60,6 +64,15 @@ export function keysOf(name: string, test: Test): Check {
     });
 }
 
+/** Annotations cannot be named by a pattern, since their keys have dots. */
+export function annotation(key: string, ...tests: readonly Test[]): Check {
+  const at = ['metadata', 'annotations', key];
+  return ({ value, minor }) => {
+    const written = valueAt(value, at);
+    return written === undefined ? [] : firstFault(at, written, tests, minor);
+  };
+}
+
 function firstFault(at: FieldPath, value: Json, tests: readonly Test[], minor: number): Fault[] {
   const says = tests.map((test) => test(value, minor)).find(Boolean);
   return says ? [{ at, says }] : [];
@@ -74,6 +87,15 @@ export function required(...names: readonly string[]): Check {
 
 export function forbidden(...patterns: readonly string[]): Check {
   return fields(patterns, () => 'may not be set');
+}
+
+/** No value that the first pattern names may be among those that the second names. */
+export function apartFrom(pattern: string, other: string): Check {
+  const [list] = other.split('.');
+  return (site) => {
+    const taken = new Set(valuesAt(site.value, other));
+    return field(pattern, (value) => (taken.has(value) ? `is in ${list} too` : undefined))(site);
+  };
 }
 
 export function atMostOne(...names: readonly string[]): Check {
@@ -140,6 +162,10 @@ export function whenSet(name: string, ...checks: readonly Check[]): Check {
 
 export function since(first: number, ...checks: readonly Check[]): Check {
   return when('', (_, { minor }) => minor >= first, ...checks);
+}
+
+export function before(first: number, ...checks: readonly Check[]): Check {
+  return when('', (_, { minor }) => minor < first, ...checks);
 }
 
 export function onCreate(...checks: readonly Check[]): Check {

@@ -35,6 +35,9 @@ import { labels } from './metadata';
 
 const DATA_LIMIT = 1024 * 1024;
 
+/** Quantities are read in thousandths. */
+const ONE = 1000n;
+
 function bytesIn(map: Json | undefined, encoding: 'utf8' | 'base64'): number {
   return Object.values(asObject(map)).reduce<number>(
     (sum, item) => sum + Buffer.byteLength(asString(item) ?? '', encoding),
@@ -122,6 +125,15 @@ function* limitsAreOrdered({ value }: Site): Generator<Fault> {
   }
 }
 
+function* ratiosAreReachable({ value }: Site): Generator<Fault> {
+  for (const [at, written] of select(value, 'maxLimitRequestRatio.*')) {
+    const ratio = parseQuantity(written) ?? ONE;
+    const [min, max] = ['min', 'max'].map((bound) => parseQuantity(valueAt(value, [bound, ...at.slice(1)])));
+    if (ratio < ONE) yield { at, says: 'must be at least 1' };
+    else if (min && max && min > 0n && ratio * min > max * ONE) yield { at, says: 'is above max divided by min' };
+  }
+}
+
 const isSystemClass = (name: Json | undefined): boolean =>
   /^system-(?:cluster|node)-critical$/.test(asString(name) ?? '');
 
@@ -178,7 +190,7 @@ export const configurationChecks: Checks = {
     whenIs('operator', ['Exists', 'DoesNotExist'], forbidden('values')),
     whenIs(
       'scopeName',
-      ['Terminating', 'NotTerminating', 'BestEffort', 'NotBestEffort'],
+      ['Terminating', 'NotTerminating', 'BestEffort', 'NotBestEffort', 'CrossNamespacePodAffinity'],
       field('operator', oneOf('Exists')),
     ),
   ],
@@ -206,6 +218,7 @@ export const configurationChecks: Checks = {
       ),
     ),
     limitsAreOrdered,
+    ratiosAreReachable,
   ],
   'scheduling.PriorityClass': [
     when(

@@ -8,6 +8,7 @@ import {
   type Site,
   type Test,
   all,
+  apartFrom,
   atMostOne,
   distinct,
   ensure,
@@ -29,6 +30,7 @@ import {
   dnsLabel,
   dnsSubdomain,
   matching,
+  noBacksteps,
   nonEmpty,
   nonNegative,
   nonNegativeQuantity,
@@ -90,6 +92,17 @@ function* requestsFitLimits({ value }: Site): Generator<Fault> {
   }
 }
 
+function* hugePagesFit({ value }: Site): Generator<Fault> {
+  const amounts = select(value, '*.*');
+  const hasCompute = amounts.some(([[, resource]]) => resource === 'cpu' || resource === 'memory');
+  for (const [at, amount] of amounts) {
+    const [, size] = /^hugepages-(.+)/.exec(String(at[1])) ?? [];
+    const page = parseQuantity(size);
+    if (size && !hasCompute) yield { at, says: 'needs a request or limit for cpu or memory beside it' };
+    if (page && (parseQuantity(amount) ?? 0n) % page !== 0n) yield { at, says: `must be a multiple of ${size}` };
+  }
+}
+
 export const wholeAmounts =
   (name: string, isCounted: (resource: string) => boolean): Check =>
   ({ value }) =>
@@ -122,6 +135,8 @@ export const containerChecks: Checks = {
     distinct('volumeMounts.*.mountPath'),
     distinct('volumeDevices.*.name'),
     distinct('volumeDevices.*.devicePath'),
+    apartFrom('volumeDevices.*.name', 'volumeMounts.*.name'),
+    apartFrom('volumeDevices.*.devicePath', 'volumeMounts.*.mountPath'),
     distinct('resizePolicy.*.resourceName'),
     fields(['livenessProbe.successThreshold', 'startupProbe.successThreshold'], (count) =>
       count === 1 ? undefined : 'must be 1',
@@ -134,7 +149,15 @@ export const containerChecks: Checks = {
         mode === 'Bidirectional' ? 'cannot be Bidirectional' : undefined,
       ),
     ),
-    within('resources', resourceAmounts('limits'), resourceAmounts('requests'), requestsFitLimits),
+    within(
+      'resources',
+      resourceAmounts('limits'),
+      resourceAmounts('requests'),
+      requestsFitLimits,
+      hugePagesFit,
+      within('claims.*', required('name')),
+      field('claims.*.request', dnsLabel),
+    ),
   ],
   'core.ContainerPort': [
     required('containerPort'),
@@ -196,7 +219,7 @@ export const containerChecks: Checks = {
       field('mountPropagation', oneOf('None')),
     ),
   ],
-  'core.VolumeDevice': [required('name', 'devicePath')],
+  'core.VolumeDevice': [required('name', 'devicePath'), field('devicePath', noBacksteps)],
   'core.Probe': [
     exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
     fields(
@@ -234,7 +257,7 @@ export const containerChecks: Checks = {
     ),
   ],
   'core.SeccompProfile': [...localProfile, field('localhostProfile', relativePath)],
-  'core.AppArmorProfile': localProfile,
+  'core.AppArmorProfile': [...localProfile, field('localhostProfile', nonEmpty)],
   'core.WindowsSecurityContextOptions': [
     field('gmsaCredentialSpecName', dnsSubdomain),
     fields(['gmsaCredentialSpec', 'runAsUserName'], nonEmpty),

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { type Json, asArray, asString } from '../../model/json';
+import { type Json, asArray, asString, stringsIn } from '../../model/json';
 import { parseQuantity } from '../quantity';
 import type { Test } from './checks';
 
@@ -9,10 +9,8 @@ const WORD = /^[A-Za-z0-9](?:[-\w.]*[A-Za-z0-9])?$/;
 const ENDS = 'and start and end with a letter or digit';
 
 export function matching(pattern: RegExp, description: string, maxLength = Infinity): Test {
-  return text((value) => {
-    if (value.length > maxLength) return `is ${value.length} characters long, and the limit is ${maxLength}`;
-    return pattern.test(value) ? undefined : `must ${description}`;
-  });
+  const fits = atMostCharacters(maxLength);
+  return text((value, minor) => fits(value, minor) ?? (pattern.test(value) ? undefined : `must ${description}`));
 }
 
 /** A test of strings, which lets any other type pass. */
@@ -39,10 +37,19 @@ export function orEmpty(test: Test): Test {
   return (value, minor) => (value === '' ? undefined : test(value, minor));
 }
 
+export const wildcardAlone: Test = (list) =>
+  stringsIn(list).includes('*') && stringsIn(list).length > 1 ? 'cannot have other entries beside *' : undefined;
+
 export const nonNegative = between(0);
 export const positive = between(1);
 export const port = between(1, 65535);
 export const nonEmpty = matching(/./s, 'not be empty');
+
+export function atMostCharacters(limit: number): Test {
+  return text((value) =>
+    value.length > limit ? `is ${value.length} characters long, and the limit is ${limit}` : undefined,
+  );
+}
 
 export const dnsLabel = matching(new RegExp(`^${LABEL}$`), `have only a-z, 0-9 and -, ${ENDS}`, 63);
 export const dnsSubdomain = matching(SUBDOMAIN, `have only a-z, 0-9, - and ., ${ENDS}`, 253);
@@ -51,6 +58,7 @@ export const serviceName = matching(
   'have only a-z, 0-9 and -, start with a letter and end with a letter or digit',
   63,
 );
+export const kindName = text((kind, minor) => serviceName(kind.toLowerCase(), minor));
 export const pathSegment = matching(/^(?!\.\.?$)[^/%]*$/, 'not be . or .., or contain / or %');
 export const labelValue = orEmpty(matching(WORD, `have only letters, digits, -, _ and ., ${ENDS}`, 63));
 export const dataKey = matching(
@@ -60,8 +68,8 @@ export const dataKey = matching(
 );
 export const relativePath = matching(/^(?!\/|(?:.*\/)?\.\.(?:\/|$))/s, 'be a relative path without ..');
 export const noBacksteps = matching(/^(?!(?:.*\/)?\.\.(?:\/|$))/s, 'not contain ..');
-export const driverName = text((value, minor) =>
-  value.length > 63 ? 'is over 63 characters long' : dnsSubdomain(value.toLowerCase(), minor),
+export const driverName = text(
+  (value, minor) => atMostCharacters(63)(value, minor) ?? dnsSubdomain(value.toLowerCase(), minor),
 );
 
 export const qualifiedName = text((value) => {

@@ -15,11 +15,11 @@ import {
   within,
 } from './checks';
 import {
+  atMostCharacters,
   dnsLabel,
   dnsSubdomain,
   driverName,
   labelValue,
-  matching,
   oneOf,
   pathSegment,
   qualifiedName,
@@ -51,17 +51,12 @@ export const labelsAndAnnotations = all(
   ),
 );
 
-const shortSubdomain =
-  (maxLength: number): Test =>
-  (value, minor) =>
-    dnsSubdomain(value, minor) ?? matching(/^/, '', maxLength)(value, minor);
-
 /** By kind. Any other kind's name, a custom resource's too, is a DNS subdomain. */
 const NAME_FORMATS = new Map<string, Test>([
   ['Service', serviceName],
   ['Namespace', dnsLabel],
   ['StatefulSet.apps', (name, minor) => (minor >= 27 ? dnsLabel : dnsSubdomain)(name, minor)],
-  ['CronJob.batch', shortSubdomain(52)],
+  ['CronJob.batch', (name, minor) => dnsSubdomain(name, minor) ?? atMostCharacters(52)(name, minor)],
   ['CSIDriver.storage.k8s.io', driverName],
   ...[
     ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.rbac.authorization.k8s.io`),

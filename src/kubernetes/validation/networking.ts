@@ -1,16 +1,13 @@
 import { BlockList, isIP } from 'node:net';
-import { type Json, type JsonObject, asArray, asObject, asString } from '../../model/json';
+import { asString } from '../../model/json';
 import { valueAt } from '../../model/path';
-import { hasHealthCheck, hasNodePorts, isExternallyReachable } from '../server/service';
 import {
-  type Check,
   type Checks,
   type Fault,
   type Site,
   type Test,
   atLeastOne,
   atMostOne,
-  distinct,
   ensure,
   exactlyOne,
   field,
@@ -18,162 +15,33 @@ import {
   forbidden,
   onCreate,
   required,
-  unlessIs,
-  when,
   whenIs,
   whenSet,
   within,
 } from './checks';
 import {
   atMostEntries,
-  between,
   cidr,
   dnsLabel,
   dnsSubdomain,
   domainPrefixed,
-  ipAddress,
   ipVersionOf,
   matching,
   oneOf,
-  orEmpty,
   pathSegment,
   port,
   portName,
   portNumberOrName,
-  qualifiedName,
   serviceName,
   text,
 } from './formats';
-import { labels } from './metadata';
-
-const isHeadless = (spec: JsonObject): boolean => valueAt(spec, ['clusterIPs', 0]) === 'None';
-
-const withProtocol =
-  (name: string) =>
-  (entry: Json): string | undefined => {
-    const { [name]: number, protocol } = asObject(entry);
-    return typeof number === 'number' ? `${number}/${asString(protocol)}` : undefined;
-  };
-
-const namesAmongSeveral: Check = when(
-  'when there are several ports',
-  ({ ports }) => asArray(ports).length > 1,
-  within('ports.*', required('name')),
-);
-
-const routable = matching(
-  /^(?!127\.|169\.254\.|0\.0\.0\.0$|::1?$)/,
-  'not be a loopback, link-local or unspecified address',
-);
-
-const inNodePortRange: Test = (number, minor) =>
-  between(30000, 32767)(number, minor)?.concat(', unless the cluster has widened that range');
 
 const host: Test = (name, minor) =>
   ipVersionOf(name) ? 'must be a DNS name, not an IP address' : wildcardHost(name, minor);
 const wildcardHost = text((name, minor) => dnsSubdomain(name.replace(/^\*\./, ''), minor));
 
-const addressesOf = (version: number): Check =>
-  whenIs(
-    'addressType',
-    `IPv${version}`,
-    field(
-      'endpoints.*.addresses.*',
-      (address) => (ipVersionOf(address) === version ? undefined : `must be an IPv${version} address`),
-      routable,
-    ),
-  );
-
+/** Ingresses and network policies. */
 export const networkingChecks: Checks = {
-  'core.ServiceSpec': [
-    when('', (spec) => !isHeadless(spec) && spec.type !== 'ExternalName', required('ports')),
-    namesAmongSeveral,
-    distinct('ports.*.name'),
-    distinct('ports.*', withProtocol('port')),
-    distinct('ports.*', withProtocol('nodePort')),
-    labels('selector'),
-    field('clusterIPs.*', (address, minor) => (address === 'None' ? undefined : ipAddress(address, minor))),
-    fields(['clusterIPs', 'ipFamilies'], atMostEntries(2)),
-    distinct('ipFamilies.*'),
-    field('ipFamilies.*', oneOf('IPv4', 'IPv6')),
-    ensure('clusterIPs', 'must start with clusterIP', (spec) => valueAt(spec, ['clusterIPs', 0]) === spec.clusterIP),
-    when(
-      'when type is NodePort or LoadBalancer',
-      hasNodePorts,
-      ensure('clusterIP', 'cannot be None', (spec) => !isHeadless(spec)),
-    ),
-    whenIs('type', 'ClusterIP', forbidden('ports.*.nodePort')),
-    whenIs(
-      'type',
-      'ExternalName',
-      required('externalName'),
-      field(
-        'externalName',
-        text((name, minor) => dnsSubdomain(name.replace(/\.$/, ''), minor)),
-      ),
-      forbidden('clusterIP', 'ipFamilies', 'ipFamilyPolicy'),
-    ),
-    unlessIs(
-      'type',
-      'LoadBalancer',
-      forbidden('loadBalancerSourceRanges', 'loadBalancerClass', 'allocateLoadBalancerNodePorts'),
-    ),
-    when(
-      'on a Service that is not reachable from outside',
-      (spec, { minor }) => !isExternallyReachable(spec, minor),
-      forbidden('externalTrafficPolicy'),
-    ),
-    when(
-      'unless a LoadBalancer has externalTrafficPolicy Local',
-      (spec) => !hasHealthCheck(spec),
-      forbidden('healthCheckNodePort'),
-    ),
-    field('healthCheckNodePort', port),
-    field(
-      'loadBalancerSourceRanges.*',
-      text((range, minor) => cidr(range.trim(), minor)),
-    ),
-    field('loadBalancerClass', qualifiedName),
-    field('externalIPs.*', ipAddress, routable),
-    field('internalTrafficPolicy', oneOf('Cluster', 'Local')),
-    field('trafficDistribution', oneOf('PreferClose', 'PreferSameZone', 'PreferSameNode')),
-    field('sessionAffinityConfig.clientIP.timeoutSeconds', between(1, 86400)),
-  ],
-  'core.ServicePort': [
-    required('port'),
-    field('port', port),
-    field('nodePort', inNodePortRange),
-    field('name', dnsLabel),
-    field('targetPort', portNumberOrName),
-    field('appProtocol', qualifiedName),
-  ],
-  'core.EndpointSubset': [atLeastOne('addresses', 'notReadyAddresses'), namesAmongSeveral],
-  'core.EndpointAddress': [
-    required('ip'),
-    field('ip', ipAddress, routable),
-    field('hostname', dnsLabel),
-    field('nodeName', dnsSubdomain),
-  ],
-  'core.EndpointPort': [
-    required('port'),
-    field('port', port),
-    field('name', dnsLabel),
-    field('appProtocol', qualifiedName),
-  ],
-  'discovery.EndpointSlice': [
-    required('addressType'),
-    addressesOf(4),
-    addressesOf(6),
-    whenIs(
-      'addressType',
-      'FQDN',
-      field('endpoints.*.addresses.*', dnsSubdomain, matching(/\./, 'have at least two parts')),
-    ),
-    distinct('ports.*', (entry) => asObject(entry).name ?? ''),
-  ],
-  'discovery.Endpoint': [required('addresses'), field('hostname', dnsLabel), field('nodeName', dnsSubdomain)],
-  'discovery.EndpointPort': [field('name', orEmpty(dnsLabel)), field('appProtocol', qualifiedName)],
-
   'networking.IngressSpec': [
     atLeastOne('defaultBackend', 'rules'),
     field('ingressClassName', dnsSubdomain),

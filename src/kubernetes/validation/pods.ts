@@ -1,10 +1,8 @@
-import { type Json, type JsonObject, asArray, asObject, asString } from '../../model/json';
+import { type Json, type JsonObject, asObject, asString, objectsIn, stringsIn } from '../../model/json';
 import {
   type Check,
   type Checks,
-  type Fault,
-  type Site,
-  all,
+  before,
   distinct,
   ensure,
   exactlyOne,
@@ -16,9 +14,9 @@ import {
   select,
   since,
   unlessIs,
+  valuesAt,
   when,
   whenIs,
-  whenSet,
   within,
 } from './checks';
 import { resourceAmounts } from './containers';
@@ -28,33 +26,55 @@ import {
   dnsLabel,
   dnsSubdomain,
   ipAddress,
-  labelValue,
   matching,
   oneOf,
-  positive,
   qualifiedName,
+  text,
 } from './formats';
 import { labels, labelsAndAnnotations } from './metadata';
+import { podAnnotations, templateAnnotations } from './pod-annotations';
 
+const IPC_SYSCTL = /^(?:kernel\.(?:sem|shm(?:all|max|mni|_rmid_forced)|msg(?:max|mnb|mni))$|fs\.mqueue\.)/;
 const CONTAINER_LISTS = ['containers', 'initContainers'];
 const inContainers = (pattern: string): string[] => CONTAINER_LISTS.map((list) => `${list}.*.${pattern}`);
 
-function* mountsHaveVolumes({ value, root }: Site): Generator<Fault> {
-  const claimTemplates = root.kind === 'StatefulSet' ? select(root, 'spec.volumeClaimTemplates.*.metadata.name') : [];
-  const volumes = new Set([...select(value, 'volumes.*.name'), ...claimTemplates].map(([, name]) => name));
-  const uses = [...inContainers('volumeMounts.*.name'), ...inContainers('volumeDevices.*.name')];
-  for (const [at, name] of uses.flatMap((pattern) => select(value, pattern))) {
-    if (!volumes.has(name)) yield { at, says: `names the volume ${JSON.stringify(name)}, which the pod does not have` };
-  }
-}
+export const containerNamesOf = (spec: Json | undefined): string[] =>
+  stringsIn(inContainers('name').flatMap((pattern) => valuesAt(spec, pattern)));
 
-const claimsAreDeclared: Check = ({ value }) => {
-  const declared = new Set(select(value, 'resourceClaims.*.name').map(([, name]) => name));
-  return inContainers('resources.claims.*.name')
-    .flatMap((pattern) => select(value, pattern))
-    .filter(([, name]) => !declared.has(name))
-    .map(([at]) => ({ at, says: 'must be one of the resourceClaims of the pod' }));
+const claimTemplatesOf = (root: JsonObject): Json[] =>
+  root.kind === 'StatefulSet' ? valuesAt(root, 'spec.volumeClaimTemplates.*.metadata.name') : [];
+
+const mountsHaveVolumes: Check = (site) => {
+  const volumes = new Set([...valuesAt(site.value, 'volumes.*.name'), ...claimTemplatesOf(site.root)]);
+  return fields(inContainers('volumeMounts.*.name'), (name) =>
+    volumes.has(name) ? undefined : `names the volume ${JSON.stringify(name)}, which the pod does not have`,
+  )(site);
 };
+
+const devicesHaveClaims: Check = (site) => {
+  const claims = objectsIn(site.value.volumes).filter((volume) => volume.persistentVolumeClaim ?? volume.ephemeral);
+  const names = new Set([...claims.map(({ name }) => name), ...claimTemplatesOf(site.root)]);
+  return fields(inContainers('volumeDevices.*.name'), (name) =>
+    names.has(name) ? undefined : 'must name a volume of the pod that comes from a claim',
+  )(site);
+};
+
+const claimsAreDeclared: Check = (site) => {
+  const declared = new Set(valuesAt(site.value, 'resourceClaims.*.name'));
+  return fields(inContainers('resources.claims.*.name'), (name) =>
+    declared.has(name) ? undefined : 'must be one of the resourceClaims of the pod',
+  )(site);
+};
+
+const sharesNoSysctls = (host: string, names: RegExp): Check =>
+  whenIs(
+    host,
+    true,
+    field(
+      'securityContext.sysctls.*.name',
+      text((name) => (names.test(name.replaceAll('/', '.')) ? 'may not be set' : undefined)),
+    ),
+  );
 
 const sleepsEndInTime: Check = (site) =>
   fields(
@@ -79,15 +99,18 @@ const hasHostProcess = (spec: JsonObject): boolean =>
     select(spec, `${context}.windowsOptions.hostProcess`).some(([, on]) => on === true),
   );
 const isSidecar = (container: JsonObject): boolean => container.restartPolicy !== undefined;
-const weight = all(required('weight'), field('weight', between(1, 100)));
 const searchDomain = matching(/^(?:\.|[a-z0-9_][-a-z0-9_.]*)$/, 'be a DNS name', 254);
 
 export const podChecks: Checks = {
-  'core.PodTemplateSpec': [labelsAndAnnotations, required('spec')],
+  'core.PodTemplateSpec': [labelsAndAnnotations, required('spec'), templateAnnotations],
+  'core.Pod': [
+    podAnnotations,
+    within('spec', fields(inContainers('image'), matching(/^\S(?:.*\S)?$/s, 'not start or end with a space'))),
+  ],
   'core.PodSpec': [
     required('containers'),
     forbidden('ephemeralContainers'),
-    when('', (_, { minor }) => minor < 34, forbidden('containers.*.restartPolicy')),
+    before(34, forbidden('containers.*.restartPolicy')),
     when('in a pod with host processes', hasHostProcess, required('hostNetwork')),
     distinct(inContainers('name')),
     distinct('volumes.*.name'),
@@ -96,6 +119,7 @@ export const podChecks: Checks = {
     distinct('schedulingGates.*.name'),
     distinct('resourceClaims.*.name'),
     mountsHaveVolumes,
+    devicesHaveClaims,
     claimsAreDeclared,
     sleepsEndInTime,
     within(
@@ -119,6 +143,7 @@ export const podChecks: Checks = {
         ),
       ),
     ),
+    since(29, sharesNoSysctls('hostNetwork', /^net\./), sharesNoSysctls('hostIPC', IPC_SYSCTL)),
     whenIs('hostUsers', false, forbidden('hostNetwork', 'hostPID', 'hostIPC')),
     whenIs('shareProcessNamespace', true, forbidden('hostPID')),
     whenIs('dnsPolicy', 'None', required('dnsConfig.nameservers')),
@@ -180,63 +205,5 @@ export const podChecks: Checks = {
     field('searches', atMostEntries(32)),
     field('searches.*', searchDomain),
     within('options.*', required('name')),
-  ],
-  'core.Toleration': [
-    field('key', qualifiedName),
-    when(
-      'without a key',
-      ({ key }) => !key,
-      ensure('operator', 'must be Exists', ({ operator }) => operator === 'Exists'),
-    ),
-    whenIs('operator', 'Exists', forbidden('value')),
-    unlessIs('operator', 'Exists', field('value', labelValue)),
-    unlessIs('effect', 'NoExecute', forbidden('tolerationSeconds')),
-  ],
-  'core.TopologySpreadConstraint': [
-    required('maxSkew', 'topologyKey', 'whenUnsatisfiable'),
-    fields(['maxSkew', 'minDomains'], positive),
-    unlessIs('whenUnsatisfiable', 'DoNotSchedule', forbidden('minDomains')),
-    whenSet('matchLabelKeys', required('labelSelector')),
-    field('matchLabelKeys.*', qualifiedName),
-  ],
-  'core.NodeSelector': [required('nodeSelectorTerms')],
-  'core.NodeSelectorTerm': [
-    within(
-      'matchExpressions.*',
-      required('key', 'operator'),
-      field('key', qualifiedName),
-      whenIs('operator', ['In', 'NotIn'], required('values')),
-      whenIs('operator', ['Exists', 'DoesNotExist'], forbidden('values')),
-      whenIs(
-        'operator',
-        ['Gt', 'Lt'],
-        ensure('values', 'must have one entry', ({ values }) => asArray(values).length === 1),
-      ),
-    ),
-    within(
-      'matchFields.*',
-      required('key', 'operator', 'values'),
-      field('key', oneOf('metadata.name')),
-      field('operator', oneOf('In', 'NotIn')),
-      field('values', atMostEntries(1)),
-    ),
-  ],
-  'core.NodeAffinity': [
-    since(
-      33,
-      field(
-        'requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.*.matchExpressions.*.values.*',
-        labelValue,
-      ),
-    ),
-  ],
-  'core.PreferredSchedulingTerm': [weight],
-  'core.WeightedPodAffinityTerm': [weight],
-  'core.PodAffinityTerm': [
-    required('topologyKey'),
-    fields(['topologyKey', 'matchLabelKeys.*', 'mismatchLabelKeys.*'], qualifiedName),
-    field('namespaces.*', dnsLabel),
-    whenSet('matchLabelKeys', required('labelSelector')),
-    whenSet('mismatchLabelKeys', required('labelSelector')),
   ],
 };

@@ -26,8 +26,9 @@ export const cronSchedule = text((written) => {
 
 export const timeZone = text((name) => {
   try {
-    new Intl.DateTimeFormat('en', { timeZone: name });
-    return undefined;
+    // Intl takes a name in any case, and the server does not.
+    const spelt = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+    return spelt !== name && spelt.toLowerCase() === name.toLowerCase() ? `must be written ${spelt}` : undefined;
   } catch {
     return 'must be the name of a time zone, such as Europe/Paris';
   }

@@ -5,14 +5,22 @@ import type { Problem } from '../problem';
 import type { StructShape } from '../schema/shape';
 import { visitStructs } from '../schema/walk';
 import type { Endpoint } from '../server/write';
-import { accessChecks } from './access';
+import { admissionChecks } from './admission';
+import { autoscalingChecks } from './autoscaling';
 import type { Check, Checks, Fault, Site } from './checks';
 import { configurationChecks } from './configuration';
 import { containerChecks } from './containers';
+import { deviceChecks } from './devices';
+import { extensionChecks } from './extensions';
+import { flowControlChecks } from './flow-control';
 import { oneOf } from './formats';
+import { jobChecks } from './jobs';
 import { objectMetadata, selectorChecks } from './metadata';
 import { networkingChecks } from './networking';
 import { podChecks } from './pods';
+import { rbacChecks } from './rbac';
+import { schedulingChecks } from './scheduling';
+import { serviceChecks } from './services';
 import { volumeChecks } from './volumes';
 import { workloadChecks } from './workloads';
 
@@ -20,11 +28,19 @@ const CHECKS: Checks = {
   ...selectorChecks,
   ...containerChecks,
   ...podChecks,
+  ...schedulingChecks,
   ...volumeChecks,
   ...workloadChecks,
+  ...jobChecks,
+  ...autoscalingChecks,
+  ...serviceChecks,
   ...networkingChecks,
   ...configurationChecks,
-  ...accessChecks,
+  ...rbacChecks,
+  ...admissionChecks,
+  ...extensionChecks,
+  ...flowControlChecks,
+  ...deviceChecks,
 };
 
 /** Parts of a StatefulSet that the server stores unread before a minor version. Its controller then meets the fault. */

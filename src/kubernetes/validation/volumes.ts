@@ -1,4 +1,4 @@
-import { asString, stringsIn } from '../../model/json';
+import { asObject, asString, stringsIn } from '../../model/json';
 import {
   type Check,
   type Checks,
@@ -12,6 +12,7 @@ import {
   fields,
   forbidden,
   required,
+  since,
   when,
   whenIs,
   whenSet,
@@ -25,6 +26,7 @@ import {
   driverName,
   matching,
   noBacksteps,
+  nonEmpty,
   nonNegativeQuantity,
   oneOf,
   orEmpty,
@@ -40,17 +42,8 @@ const DISKS = [
   ...['quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'],
 ];
 const POD_SOURCES = [
-  ...[
-    'configMap',
-    'downwardAPI',
-    'emptyDir',
-    'ephemeral',
-    'gitRepo',
-    'image',
-    'persistentVolumeClaim',
-    'projected',
-    'secret',
-  ],
+  ...['configMap', 'downwardAPI', 'emptyDir', 'ephemeral', 'gitRepo', 'image'],
+  ...['persistentVolumeClaim', 'projected', 'secret'],
 ];
 const FILE_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid', 'metadata.labels', 'metadata.annotations'];
 
@@ -94,7 +87,11 @@ export const volumeChecks: Checks = {
   ],
   'core.ConfigMapProjection': [required('name')],
   'core.SecretProjection': [required('name')],
-  'core.ServiceAccountTokenProjection': [required('path'), field('expirationSeconds', between(600, 2 ** 32))],
+  'core.ServiceAccountTokenProjection': [
+    required('path'),
+    since(30, filePath),
+    field('expirationSeconds', between(600, 2 ** 32)),
+  ],
   'core.EmptyDirVolumeSource': [field('sizeLimit', nonNegativeQuantity)],
   'core.HostPathVolumeSource': [required('path'), field('path', noBacksteps)],
   'core.LocalVolumeSource': [required('path'), field('path', noBacksteps)],
@@ -161,6 +158,8 @@ export const volumeChecks: Checks = {
       'spec',
       accessModes,
       classNames,
+      field('volumeAttributesClassName', nonEmpty),
+      whenSet('volumeAttributesClassName', required('csi')),
       exactlyOne('local', ...DISKS),
       required('capacity.storage'),
       field('capacity.storage', positiveQuantity),
@@ -174,6 +173,8 @@ export const volumeChecks: Checks = {
     required('provisioner'),
     field('provisioner', provisionerName),
     field('reclaimPolicy', orEmpty(oneOf('Delete', 'Retain'))),
+    within('allowedTopologies.*', required('matchLabelExpressions'), distinct('matchLabelExpressions.*.key')),
+    distinct('allowedTopologies.*', (term) => JSON.stringify(term)),
     within(
       'allowedTopologies.*.matchLabelExpressions.*',
       required('key', 'values'),
@@ -186,7 +187,7 @@ export const volumeChecks: Checks = {
     field('volumeLifecycleModes.*', oneOf('Persistent', 'Ephemeral')),
     field('tokenRequests.*.expirationSeconds', between(600, 2 ** 32)),
     field('nodeAllocatableUpdatePeriodSeconds', between(10)),
-    distinct('tokenRequests.*.audience'),
+    distinct('tokenRequests.*', (request) => asObject(request).audience ?? ''),
   ],
   'storage.VolumeAttributesClass': [required('driverName', 'parameters'), field('driverName', provisionerName)],
 };

@@ -1,5 +1,6 @@
 import type { Problem } from '../../../kubernetes/problem';
-import { type FieldPath, valueAt } from '../../../model/path';
+import { asArray, sameJson } from '../../../model/json';
+import { type FieldPath, formatPath, valueAt } from '../../../model/path';
 import { kubectl } from '../../../model/words';
 import type { Rule } from '../../rule';
 import { type Prediction, predictionsOf } from './predictions';
@@ -36,6 +37,11 @@ function fixOf({ resource }: Prediction, { path }: Problem): string {
     const value = { type: valueAt(resource.body, [...strategy, 'type']) };
     const patch = JSON.stringify([{ op: 'replace', path: `/${strategy.join('/')}`, value }]);
     return `Switch the live object first, which restarts no pod:\n${kubectl('patch', resource, '--type=json', '-p', patch)}`;
+  }
+  const written = valueAt(resource.body, path);
+  if (sameJson(written, {})) return `Leave the empty ${formatPath(path)} out of the manifest.`;
+  if (path.at(-1) === 'ipFamilies' && asArray(written).length === 1) {
+    return 'Set spec.ipFamilyPolicy to SingleStack in the manifest, or leave spec.ipFamilies out.';
   }
   if (resource.kind === 'Service' || resource.kind === 'Job') return wayThrough(resource);
   return `Make this part of the live object equal to the new manifest's, then upgrade:\n${kubectl('edit', resource)}`;

@@ -1,0 +1,16 @@
+import { isObject } from '../../model/json';
+import { type Checks, field, required, within } from './checks';
+import { driverName } from './formats';
+
+/** Dynamic resource allocation. */
+export const deviceChecks: Checks = {
+  'resource.DeviceClassSpec': [
+    within('selectors.*', required('cel.expression')),
+    within('config.*', required('opaque')),
+  ],
+  'resource.OpaqueDeviceConfiguration': [
+    required('driver', 'parameters'),
+    field('driver', driverName),
+    field('parameters', (parameters) => (isObject(parameters) ? undefined : 'must be a map')),
+  ],
+};
