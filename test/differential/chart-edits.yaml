@@ -91,6 +91,7 @@ edits:
   a pull secret has no name: [{ pod.imagePullSecrets: [{ name: null }] }]
   a pull secret is empty: [{ pod.imagePullSecrets: [{}] }]
   a pull secret has an empty name: [{ pod.imagePullSecrets: [{ name: '' }] }]
+  a pull secret with an empty name gets one: [{ pod.imagePullSecrets: [{ name: '' }] }, { pod.imagePullSecrets.0.name: shop }]
   two aliases share an address: [{ pod.hostAliases: [{ ip: 192.0.2.1, hostnames: [a] }, { ip: 192.0.2.1, hostnames: [b] }] }]
   a pod's context has a container's field: [{ pod.securityContext: { fsGroup: 1, readOnlyRootFilesystem: true } }]
   a privileged container may not escalate: [{ app.securityContext: { privileged: true, allowPrivilegeEscalation: false } }]
@@ -434,6 +435,7 @@ edits:
   its scopes are reordered: [{ spec.scopes: [NotBestEffort, Terminating] }]
   its scopes go: [{ spec.scopes: REMOVED }]
   a scope of claims: [{ spec: {} }, { spec.scopeSelector: { matchExpressions: [{ scopeName: VolumeAttributesClass, operator: Exists }] } }]
+  a scope of claims on a count of them: [{ spec: { hard: { persistentvolumeclaims: 5 } } }, { spec.scopeSelector: { matchExpressions: [{ scopeName: VolumeAttributesClass, operator: Exists }] } }]
   it selects a priority class: [{ spec.scopeSelector: { matchExpressions: [{ scopeName: PriorityClass, operator: In, values: [high] }] } }]
 ---
 object: { apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: disk.example.com }
@@ -554,6 +556,7 @@ object: { apiVersion: v1, kind: ServiceAccount }
 # prettier-ignore
 edits:
   a secret has no name: [{ secrets: [{}] }]
+  a secret with an empty name goes: [{ secrets: [{ name: '' }] }, { secrets: REMOVED }]
   a secret is repeated: [{ secrets: [{ name: shop }, { name: shop }] }]
   a pull secret is repeated: [{ imagePullSecrets: [{ name: shop }, { name: shop }] }]
   a quoted flag: [{ automountServiceAccountToken: 'false' }]

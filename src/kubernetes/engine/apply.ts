@@ -109,6 +109,9 @@ function send(
   const isJudgement = ({ kind }: Problem): boolean => kind !== 'unknown' && kind !== 'type';
   if (!existing) return { object: fresh.object, problems: fresh.problems.filter(isJudgement) };
 
+  const unreadable = appliesServerSide(engine) ? keylessEntries(existing, endpoint) : [];
+  if (unreadable.length > 0) return { problems: unreadable };
+
   try {
     const { object, problems } = write(merged(application, existing), endpoint, before);
     const mayConflict = live && appliesServerSide(engine) && !engine.forceConflicts;
@@ -118,6 +121,13 @@ function send(
     if (error instanceof PatchError) return { problems: [error.problem] };
     throw error;
   }
+}
+
+/** The server stores an empty key as none, and server-side apply then cannot read the object that it is to change. */
+function keylessEntries(existing: JsonObject, { shape, minor }: Endpoint): Problem[] {
+  return [...keyProblems(existing, shape, minor)]
+    .filter(({ kind }) => kind === 'invalid')
+    .map((problem) => ({ ...problem, kind: 'leftover' }));
 }
 
 function merged(application: Application, existing: JsonObject): JsonObject {

@@ -33,6 +33,7 @@ const KEPT_SINCE: Record<string, Record<string, number>> = {
     successPolicy: 31,
     managedBy: 32,
   },
+  'autoscaling.v2.MetricSpec': { containerResource: 27 },
   'autoscaling.v2.HPAScalingRules': { tolerance: NOT_YET },
   'discovery.Endpoint': { deprecatedTopology: Infinity },
   'discovery.EndpointHints': { forNodes: 34 },

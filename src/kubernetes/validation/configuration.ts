@@ -9,6 +9,7 @@ import {
   distinct,
   ensure,
   field,
+  fields,
   forbidden,
   keysOf,
   onCreate,
@@ -30,6 +31,7 @@ import {
   positive,
   qualifiedName,
   text,
+  wordSince,
 } from './formats';
 import { labels } from './metadata';
 
@@ -182,6 +184,7 @@ export const configurationChecks: Checks = {
     wholeAmounts('hard', isCounted),
     excludeEachOther('Terminating', 'NotTerminating'),
     scopesCoverResources,
+    fields(['scopes.*', 'scopeSelector.matchExpressions.*.scopeName'], wordSince(33, 'VolumeAttributesClass')),
     excludeEachOther('BestEffort', 'NotBestEffort'),
   ],
   'core.ScopedResourceSelectorRequirement': [

@@ -24,6 +24,11 @@ export function oneOf(...values: readonly string[]): Test {
   );
 }
 
+/** One word of an enum, which servers before a minor version refuse. */
+export function wordSince(first: number, word: string): Test {
+  return text((value, minor) => (value === word && minor < first ? `cannot be ${word} before 1.${first}` : undefined));
+}
+
 export function between(min: number, max = Infinity): Test {
   const says = max === Infinity ? `must be at least ${min}` : `must be between ${min} and ${max}`;
   return (value) => (typeof value === 'number' && (value < min || value > max) ? says : undefined);

@@ -33,6 +33,7 @@ import {
   positiveQuantity,
   qualifiedName,
   relativePath,
+  wordSince,
 } from './formats';
 import { labelsAndAnnotations } from './metadata';
 
@@ -52,6 +53,7 @@ const filePath = all(required('path'), field('path', relativePath, matching(/^(?
 const accessModes = all(
   required('accessModes'),
   field('accessModes.*', oneOf('ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod')),
+  field('accessModes.*', wordSince(27, 'ReadWriteOncePod')),
   ensure('accessModes', 'cannot have ReadWriteOncePod beside another mode', (spec) => {
     const modes = new Set(stringsIn(spec.accessModes));
     return modes.size === 1 || !modes.has('ReadWriteOncePod');

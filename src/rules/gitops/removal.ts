@@ -15,7 +15,7 @@ export interface Ending {
   readonly leaves?: ResourceRef;
 }
 
-export const releaseRemoved: Rule<Ending> = {
+const releaseRemoved: Rule<Ending> = {
   id: 'release-removed',
   surface: 'manifest',
   effect: 'breaking',
@@ -37,7 +37,7 @@ export const releaseRemoved: Rule<Ending> = {
   },
 };
 
-export const releaseReinstalled: Rule<Ending> = {
+const releaseReinstalled: Rule<Ending> = {
   id: 'release-reinstalled',
   surface: 'manifest',
   effect: 'breaking',
