@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { type Chart, chartTree } from '../model/chart';
 import { compareText } from '../model/collections';
 import { memoize } from '../model/memoize';
@@ -9,19 +10,23 @@ const CRD_STUB = Buffer.from(
 );
 
 /**
- * The copy of a chart that probes render. Without its schema it takes any marker, its clock stands still, and each
- * file of `crds/` shrinks to a stub that still shows whether the file is installed.
+ * The copy of a chart that probes render. Without its schema it takes any marker, its clock stands still, and bulk
+ * that no value can change is left out: each file of `crds/` shrinks to a stub that still shows whether it is installed.
  */
 export const probeChartOf = memoize((chart: Chart): Chart => {
   const templates = new Map(
     [...chart.files.keys()].filter(isTemplate).map((path) => [path, chartFileText(chart, path) ?? '']),
   );
   const readsCrds = [...templates.values()].some((text) => /Files\.\w+[ (]+(?!"(?!crds))/.test(text));
+  const includesFiles = [...templates.values()].some((text) => /Template\.\w+|["/]templates\//.test(text));
   const files = [...chart.files].flatMap(([path, bytes]): [string, Uint8Array][] => {
     if (path === 'values.schema.json') return [];
     if (IN_CRDS.test(path) && !readsCrds) return [[path, CRD_STUB]];
     const template = templates.get(path);
-    return [[path, template?.includes('now') ? Buffer.from(withClockStopped(template)) : bytes]];
+    if (template === undefined) return [[path, bytes]];
+    const isReadByOthers = includesFiles || /\bdefine +["`]/.test(template);
+    const edited = withClockStopped(isReadByOthers ? template : withoutBulk(template));
+    return [[path, edited === template ? bytes : Buffer.from(edited)]];
   });
   return { ...chart, files: new Map(files), subcharts: chart.subcharts.map(probeChartOf) };
 });
@@ -30,8 +35,17 @@ function isTemplate(path: string): boolean {
   return path.startsWith('templates/');
 }
 
+/** An embedded file, such as a dashboard, can take a third of a render. Digests stand in for its long constants. */
+function withoutBulk(template: string): string {
+  const digestOf = (text: string): string => `x${createHash('sha256').update(text).digest('hex').slice(0, 16)}x`;
+  return template.replace(/: [|>][-+]?\r?\n.{1000,}/g, (block) =>
+    block.replace(/(?<=\{\{`)[^`\n]{200,}(?=`\}\})/g, digestOf),
+  );
+}
+
 /** Two renders within one second agree, so comparing them would not show that the time is printed. */
 function withClockStopped(template: string): string {
+  if (!template.includes('now')) return template;
   return template.replace(/\{\{[^]*?\}\}/g, (action) =>
     action.replace(/"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])now\b/g, (token) =>
       token === 'now' ? '(toDate `2006` `2020`)' : token,

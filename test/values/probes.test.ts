@@ -20,6 +20,18 @@ describe('a lost key', () => {
     },
   );
 
+  test('is told from the keys that feed or pick a long embedded file', async () => {
+    const constant = (word) => `{{\`${JSON.stringify({ panels: Array(200).fill(word) })}\`}}`;
+    const board = (zone) => [
+      'board.json: |-',
+      `  {{ if .Values.dark }}${constant('black')}{{ else }}${constant('white')}{{ end }}{{ .Values.title }}${zone}`,
+    ];
+    const defaults = { dark: false, title: 'a', zone: 'utc' };
+    const [old, next] = ['{{ .Values.zone }}', 'utc'].map((zone) => chart(defaults, board(zone)));
+    const { raised } = await diff(old, next, { dark: true, title: 'b', zone: 'cet' });
+    expect(raised).toEqual(lost('zone'));
+  });
+
   test('is reported at the highest key that is not read, with its line and the YAML to paste', async () => {
     const old = chart(
       { db: { host: '', password: '' }, log: { level: 'info', color: 'no' } },
