@@ -5,13 +5,10 @@ import { memoize } from '../model/memoize';
 import { chartFileText } from '../yaml/chart-values';
 
 const IN_CRDS = /^crds\/.*\.(?:ya?ml|json)$/i;
-const CRD_STUB = Buffer.from(
-  'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: stub}',
-);
 
 /**
  * The copy of a chart that probes render. Without its schema it takes any marker, its clock stands still, and bulk
- * that no value can change is left out: each file of `crds/` shrinks to a stub that still shows whether it is installed.
+ * that no value can change is left out.
  */
 export const probeChartOf = memoize((chart: Chart): Chart => {
   const templates = new Map(
@@ -20,8 +17,7 @@ export const probeChartOf = memoize((chart: Chart): Chart => {
   const readsCrds = [...templates.values()].some((text) => /Files\.\w+[ (]+(?!"(?!crds))/.test(text));
   const includesFiles = [...templates.values()].some((text) => /Template\.\w+|["/]templates\//.test(text));
   const files = [...chart.files].flatMap(([path, bytes]): [string, Uint8Array][] => {
-    if (path === 'values.schema.json') return [];
-    if (IN_CRDS.test(path) && !readsCrds) return [[path, CRD_STUB]];
+    if (path === 'values.schema.json' || (IN_CRDS.test(path) && !readsCrds)) return [];
     const template = templates.get(path);
     if (template === undefined) return [[path, bytes]];
     const isReadByOthers = includesFiles || /\bdefine +["`]/.test(template);

@@ -9,17 +9,23 @@ import { decodeText } from './text';
 
 const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
 
+interface CrdFile {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
 /**
  * The objects in `crds/` of a chart and of the subcharts that these values enable. They are read here because Helm
  * is slow to print them, and a post-renderer drops the comments that would tell them from templates.
  */
 export function crdsFolderOf(chart: Chart, values: JsonObject): Resource[] {
-  return crdsBelow(chart, values, '');
+  return crdFilesOf(chart, values).flatMap(({ path, bytes }) => parseRenderedFile(decodeText(bytes), path));
 }
 
-function crdsBelow(chart: Chart, given: JsonObject, folder: string, inheritedTags?: JsonObject): Resource[] {
+/** The files that hold those objects, by their paths in the top chart. */
+export function crdFilesOf(chart: Chart, given: JsonObject, folder = '', inheritedTags?: JsonObject): CrdFile[] {
   const files = [...chart.files].filter(([path]) => CRD_FILE.test(path));
-  const here = files.flatMap(([path, bytes]) => parseRenderedFile(decodeText(bytes), folder + path));
+  const here = files.map(([path, bytes]) => ({ path: folder + path, bytes }));
   const uses = subchartUsesOf(chart).filter(({ subchart }) => hasCrds(subchart));
   if (uses.length === 0) return here;
 
@@ -27,7 +33,7 @@ function crdsBelow(chart: Chart, given: JsonObject, folder: string, inheritedTag
   const tags = { ...asObject(values.tags), ...inheritedTags };
   const below = uses.flatMap(({ subchart, key, dependency }) => {
     const enabled = isEnabled(dependency, mergeValues({ [key]: defaultsOf(subchart) }, values), tags);
-    return enabled ? crdsBelow(subchart, asObject(own(values, key)), `${folder}charts/${subchart.name}/`, tags) : [];
+    return enabled ? crdFilesOf(subchart, asObject(own(values, key)), `${folder}charts/${subchart.name}/`, tags) : [];
   });
   return [...here, ...below];
 }

@@ -9,7 +9,7 @@ import { type Baseline, type ChangedLine, baselineOf } from '../../values/output
 import { probeChartOf } from '../../values/probe-chart';
 import type { Probe } from '../../values/probes';
 import { withSettings } from '../../values/settings';
-import { crdsFolderOf } from '../../yaml/crds-folder';
+import { crdFilesOf } from '../../yaml/crds-folder';
 import type { Renderer } from '../helm/renderer';
 
 /** One chart with one set of values, ready to be probed. */
@@ -80,8 +80,8 @@ async function outputOf(
 
 /** A subchart may hold nothing but `crds/`, and then only this shows that a key switches it on. */
 function crdsInstalledBy(chart: Chart, values: JsonObject): string {
-  return crdsFolderOf(probeChartOf(chart), values)
-    .map(({ kind, origin }) => `---\nkind: ${kind}\nmetadata:\n  name: ${origin?.file}\n`)
+  return crdFilesOf(chart, values)
+    .map(({ path }) => `---\nkind: CustomResourceDefinition\nmetadata:\n  name: ${path}\n`)
     .join('');
 }
 
