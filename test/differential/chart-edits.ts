@@ -43,7 +43,7 @@ export async function* chartEditTrials(cluster, { minor, engine }) {
 function casesOf(cluster, minor, engine) {
   return parseDocuments(source, 'chart-edits.yaml').flatMap(({ value: { object, edits } }, group) => {
     const subject = subjectOf(object, minor);
-    return Object.entries(edits).map(([title, steps], index) => {
+    return Object.entries(subject ? edits : {}).map(([title, steps], index) => {
       const before = steps.slice(0, -1).reduce(changed, subject.base);
       const [old, manifest] = [before, changed(before, steps.at(-1))].map((body) =>
         named(body, `${engine}-edit-${group}-${index}`),

@@ -572,3 +572,27 @@ object:
 edits:
   a ratio that can be reached: [{ spec.limits.0.maxLimitRequestRatio: { cpu: 4 } }]
   a ratio that cannot: [{ spec.limits.0.maxLimitRequestRatio: { cpu: 5 } }]
+---
+object:
+  apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  spec:
+    matchConstraints:
+      { resourceRules: [{ apiGroups: [example.com], apiVersions: [v1], operations: [CREATE], resources: [carts] }] }
+    variables: [{ name: who, expression: "'shop'" }, { name: ok, expression: 'true' }]
+    validations: [{ expression: 'true' }]
+# prettier-ignore
+edits:
+  a count for a test: [{ spec.validations.0.expression: 'size(object.spec.items)' }]
+  a test of a count: [{ spec.validations.0.expression: 'size(object.spec.items) > 0' }]
+  a variable for a test: [{ spec.validations.0.expression: variables.ok }]
+  a test of each item: [{ spec.validations.0.expression: 'object.spec.?items.orValue([]).all(item, has(item.name))' }]
+  a test of rights: [{ spec.validations.0.expression: "authorizer.group('').resource('pods').check('get').allowed()" }]
+  a choice of tests: [{ spec.validations.0.expression: 'has(object.spec) ? variables.ok : false' }]
+  a test for a message: [{ spec.validations.0.messageExpression: "object.metadata.name == 'shop'" }]
+  a joined message: [{ spec.validations.0.messageExpression: "'not ' + string(object.metadata.name)" }]
+  a message from variables: [{ spec.validations.0.messageExpression: variables.who + variables.who }]
+  a formatted message: [{ spec.validations.0.messageExpression: "'not %s'.format([variables.who])" }]
+  text for a condition: [{ spec.matchConditions: [{ name: mine, expression: "'yes'" }] }]
+  a number for an annotation: [{ spec.auditAnnotations: [{ key: count, valueExpression: 1 + 1 }] }]
+  nothing for an annotation: [{ spec.auditAnnotations: [{ key: count, valueExpression: 'null' }] }]

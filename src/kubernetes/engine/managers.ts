@@ -52,9 +52,10 @@ function* changedFields(
   if (owned.size === 0 && isWhole && path.length > 0 && !sameJson(live, applied)) yield path;
   for (const [id, below] of owned) {
     const [liveStep, step] = [stepTo(id, live), stepTo(id, applied)];
-    if (step === undefined || liveStep === undefined) continue;
-    const [liveItem, item] = [valueAt(live, [liveStep]), valueAt(applied, [step])];
-    yield* changedFields(below, liveItem, item, shapeBelow(shape, step), [...path, step]);
+    if (step === undefined) continue;
+    // A manager keeps its claim on an entry that the server dropped.
+    const liveItem = liveStep === undefined ? undefined : valueAt(live, [liveStep]);
+    yield* changedFields(below, liveItem, valueAt(applied, [step]), shapeBelow(shape, step), [...path, step]);
   }
 }
 

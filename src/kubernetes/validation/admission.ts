@@ -1,5 +1,6 @@
 import { stringsIn } from '../../model/json';
-import { type Checks, atLeastOne, distinct, exactlyOne, field, fields, required, within } from './checks';
+import { scalarTypeOf } from '../crd/cel/program';
+import { type Checks, type Test, atLeastOne, distinct, exactlyOne, field, fields, required, within } from './checks';
 import {
   between,
   dnsSubdomain,
@@ -15,6 +16,13 @@ import {
   text,
   wildcardAlone,
 } from './formats';
+
+/** CEL that cannot be typed here passes: the server knows more syntax and more functions. */
+const evaluatesTo = (wanted: string): Test =>
+  text((expression) => {
+    const type = scalarTypeOf(expression) ?? wanted;
+    return type === wanted ? undefined : `must evaluate to ${wanted}, not ${type}`;
+  });
 
 const admissionRule = [
   required('apiGroups', 'apiVersions', 'operations', 'resources'),
@@ -69,13 +77,19 @@ export const admissionChecks: Checks = {
     distinct('resourceNames.*'),
     field('resourceNames.*', pathSegment),
   ],
-  'admissionregistration.MatchCondition': [required('name', 'expression'), field('name', qualifiedName)],
+  'admissionregistration.MatchCondition': [
+    required('name', 'expression'),
+    field('name', qualifiedName),
+    field('expression', evaluatesTo('bool')),
+  ],
   'admissionregistration.ValidatingAdmissionPolicySpec': [
     required('matchConstraints.resourceRules'),
     atLeastOne('validations', 'auditAnnotations'),
     within(
       'validations.*',
       required('expression'),
+      field('expression', evaluatesTo('bool')),
+      field('messageExpression', evaluatesTo('string')),
       field('reason', oneOf('Forbidden', 'Invalid', 'RequestEntityTooLarge')),
     ),
     within(
@@ -83,7 +97,12 @@ export const admissionChecks: Checks = {
       required('name', 'expression'),
       field('name', matching(/^[A-Za-z_]\w*$/, 'be a CEL identifier')),
     ),
-    within('auditAnnotations.*', required('key', 'valueExpression'), field('key', qualifiedName)),
+    within(
+      'auditAnnotations.*',
+      required('key', 'valueExpression'),
+      field('key', qualifiedName),
+      field('valueExpression', evaluatesTo('string')),
+    ),
     distinct('auditAnnotations.*.key'),
     distinct('matchConditions.*.name'),
     within('paramKind', required('apiVersion', 'kind'), field('apiVersion', groupVersion), field('kind', kindName)),

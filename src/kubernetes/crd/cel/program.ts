@@ -51,6 +51,12 @@ export function compile(rule: string): Program {
   return program;
 }
 
+/** The type that an expression has whatever its variables hold, when that is a scalar one. */
+export function scalarTypeOf(expression: string): string | undefined {
+  const { valid, type = '' } = environment().check(expression);
+  return valid && /^(?:bool|bytes|double|u?int|string)$/.test(type) ? type : undefined;
+}
+
 function programOf(rule: string): Program {
   const { source, variables } = translate(environment().parse(rule).ast);
   const evaluate = environment().parse(source);
