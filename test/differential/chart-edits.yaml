@@ -312,6 +312,7 @@ edits:
   a headless one with no selector always named one family: [{ spec.clusterIP: None, spec.selector: REMOVED, spec.ipFamilies: [IPv4] }, { spec.ports.0.port: 81 }]
   a headless one with no selector takes a single stack: [{ spec.clusterIP: None, spec.selector: REMOVED }, { spec.ipFamilies: [IPv4], spec.ipFamilyPolicy: SingleStack }]
   a headless one with a selector names one family: [{ spec.clusterIP: None }, { spec.ipFamilies: [IPv4] }]
+  an external name with an empty traffic policy: [{ spec: { type: ExternalName, externalName: shop.example.invalid } }, { spec.internalTrafficPolicy: '' }]
   the affinity goes: [{ spec.sessionAffinity: ClientIP }, { spec.sessionAffinity: None }]
   a second port has no name: [{ spec.ports.1: { port: 443 } }]
   a second port joins one with no name: [{ spec.ports: [{ port: 80 }] }, { spec.ports.1: { name: https, port: 443 } }]
@@ -570,6 +571,8 @@ object:
   }
 # prettier-ignore
 edits:
+  a limit on claims: [{ spec.limits.1: { type: PersistentVolumeClaim, max: { storage: 1Gi } } }]
+  a limit on claims names no known resource: [{ spec.limits.1: { type: PersistentVolumeClaim, max: { storage: 1Gi, disks: 2 } } }]
   a ratio that can be reached: [{ spec.limits.0.maxLimitRequestRatio: { cpu: 4 } }]
   a ratio that cannot: [{ spec.limits.0.maxLimitRequestRatio: { cpu: 5 } }]
 ---

@@ -184,8 +184,9 @@ function serviceSpec(spec: JsonObject, minor: number): void {
     spec.sessionAffinityConfig = { clientIP: { timeoutSeconds: 10800 } };
   }
   if (isExternallyReachable(spec, minor)) fill(spec, { externalTrafficPolicy: 'Cluster' });
-  if (spec.type === 'ExternalName') delete spec.internalTrafficPolicy;
-  else fill(spec, { internalTrafficPolicy: 'Cluster' });
+  if (spec.type !== 'ExternalName') fill(spec, { internalTrafficPolicy: 'Cluster' });
+  else if (spec.internalTrafficPolicy === 'Cluster' || spec.internalTrafficPolicy === 'Local')
+    delete spec.internalTrafficPolicy;
   if (spec.type === 'LoadBalancer') fill(spec, { allocateLoadBalancerNodePorts: true });
 }
 

@@ -1,9 +1,9 @@
 import { stringsIn } from '../../model/json';
-import { scalarTypeOf } from '../crd/cel/program';
-import { type Checks, type Test, atLeastOne, distinct, exactlyOne, field, fields, required, within } from './checks';
+import { type Checks, atLeastOne, distinct, exactlyOne, field, fields, required, within } from './checks';
 import {
   between,
   dnsSubdomain,
+  evaluatesTo,
   kindName,
   matching,
   nonEmpty,
@@ -16,13 +16,6 @@ import {
   text,
   wildcardAlone,
 } from './formats';
-
-/** CEL that cannot be typed here passes: the server knows more syntax and more functions. */
-const evaluatesTo = (wanted: string): Test =>
-  text((expression) => {
-    const type = scalarTypeOf(expression) ?? wanted;
-    return type === wanted ? undefined : `must evaluate to ${wanted}, not ${type}`;
-  });
 
 const admissionRule = [
   required('apiGroups', 'apiVersions', 'operations', 'resources'),

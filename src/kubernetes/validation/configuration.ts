@@ -15,6 +15,7 @@ import {
   onCreate,
   required,
   select,
+  unlessIs,
   when,
   whenIs,
   within,
@@ -114,6 +115,8 @@ function* scopesCoverResources({ value }: Site): Generator<Fault> {
 
 /** In a limit range, each of these is at most the next. */
 const LIMIT_ORDER = ['min', 'defaultRequest', 'default', 'max'];
+const LIMIT_MAPS = [...LIMIT_ORDER, 'maxLimitRequestRatio'];
+const standardOrQualified = text((name, minor) => (name === 'storage' ? undefined : quotaResource(name, minor)));
 
 function* limitsAreOrdered({ value }: Site): Generator<Fault> {
   for (const [index, lower] of LIMIT_ORDER.entries()) {
@@ -206,11 +209,8 @@ export const configurationChecks: Checks = {
       matching(/^(?:Pod|Container|PersistentVolumeClaim|.+\/.+)$/, 'be Pod, Container or PersistentVolumeClaim'),
     ),
     whenIs('type', 'Pod', forbidden('default', 'defaultRequest')),
-    whenIs(
-      'type',
-      ['Pod', 'Container'],
-      ...[...LIMIT_ORDER, 'maxLimitRequestRatio'].map((name) => keysOf(name, containerResource)),
-    ),
+    whenIs('type', ['Pod', 'Container'], ...LIMIT_MAPS.map((name) => keysOf(name, containerResource))),
+    unlessIs('type', ['Pod', 'Container'], ...LIMIT_MAPS.map((name) => keysOf(name, standardOrQualified))),
     whenIs(
       'type',
       'PersistentVolumeClaim',

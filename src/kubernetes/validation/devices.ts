@@ -1,11 +1,11 @@
 import { isObject } from '../../model/json';
 import { type Checks, field, required, within } from './checks';
-import { driverName } from './formats';
+import { driverName, evaluatesTo } from './formats';
 
 /** Dynamic resource allocation. */
 export const deviceChecks: Checks = {
   'resource.DeviceClassSpec': [
-    within('selectors.*', required('cel.expression')),
+    within('selectors.*', required('cel.expression'), field('cel.expression', evaluatesTo('bool'))),
     within('config.*', required('opaque')),
   ],
   'resource.OpaqueDeviceConfiguration': [

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { type Json, asArray, asString, stringsIn } from '../../model/json';
+import { scalarTypeOf } from '../crd/cel/program';
 import { parseQuantity } from '../quantity';
 import type { Test } from './checks';
 
@@ -27,6 +28,14 @@ export function oneOf(...values: readonly string[]): Test {
 /** One word of an enum, which servers before a minor version refuse. */
 export function wordSince(first: number, word: string): Test {
   return text((value, minor) => (value === word && minor < first ? `cannot be ${word} before 1.${first}` : undefined));
+}
+
+/** CEL that cannot be typed here passes: the server knows more syntax and more functions. */
+export function evaluatesTo(wanted: string): Test {
+  return text((expression) => {
+    const type = scalarTypeOf(expression) ?? wanted;
+    return type === wanted ? undefined : `must evaluate to ${wanted}, not ${type}`;
+  });
 }
 
 export function between(min: number, max = Infinity): Test {
