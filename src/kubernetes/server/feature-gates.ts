@@ -58,7 +58,7 @@ export function dropDisabledFields(object: JsonObject, shape: StructShape, minor
 }
 
 function dropContainerAlphas(container: JsonObject, path: FieldPath): void {
-  if (path.at(-2) === 'containers') delete container.restartPolicy;
+  if (path.at(-2) === 'containers' || container.restartPolicy !== 'Always') delete container.restartPolicy;
   if (sameJson(Object.keys(asObject(container.lifecycle)), ['stopSignal'])) delete container.lifecycle;
 }
 

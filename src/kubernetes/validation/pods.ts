@@ -98,7 +98,7 @@ const hasHostProcess = (spec: JsonObject): boolean =>
   ['securityContext', ...inContainers('securityContext')].some((context) =>
     select(spec, `${context}.windowsOptions.hostProcess`).some(([, on]) => on === true),
   );
-const isSidecar = (container: JsonObject): boolean => container.restartPolicy !== undefined;
+const isSidecar = (container: JsonObject): boolean => container.restartPolicy === 'Always';
 const searchDomain = matching(/^(?:\.|[a-z0-9_][-a-z0-9_.]*)$/, 'be a DNS name', 254);
 
 export const podChecks: Checks = {
@@ -124,7 +124,7 @@ export const podChecks: Checks = {
     sleepsEndInTime,
     within(
       'initContainers.*',
-      field('restartPolicy', oneOf('Always')),
+      before(34, field('restartPolicy', oneOf('Always'))),
       when(
         'in an init container, unless its restartPolicy is Always',
         (container) => !isSidecar(container),

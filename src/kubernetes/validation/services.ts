@@ -133,6 +133,7 @@ export const serviceChecks: Checks = {
     labels('selector'),
     field('clusterIPs.*', (address, minor) => (address === 'None' ? undefined : ipAddress(address, minor))),
     fields(['clusterIPs', 'ipFamilies'], atMostEntries(2)),
+    whenIs('clusterIP', 'None', field('clusterIPs', atMostEntries(1))),
     whenIs(
       'ipFamilyPolicy',
       'SingleStack',
