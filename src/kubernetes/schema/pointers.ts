@@ -16,6 +16,7 @@ const POINTER_STRINGS = new Set([
   'core.PersistentVolumeClaimSpec.storageClassName',
   'core.PodDNSConfigOption.value',
   'core.TypedLocalObjectReference.apiGroup',
+  'core.TypedObjectReference.apiGroup',
   'core.WindowsSecurityContextOptions.gmsaCredentialSpec',
   'core.WindowsSecurityContextOptions.gmsaCredentialSpecName',
   'core.WindowsSecurityContextOptions.runAsUserName',

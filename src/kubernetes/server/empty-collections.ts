@@ -5,7 +5,7 @@ import type { Problem } from '../problem';
 import { select } from '../validation/checks';
 
 interface Exception {
-  readonly patterns: readonly string[];
+  readonly pattern: string;
   readonly empty: Json;
   readonly kind: Problem['kind'];
   readonly says: string;
@@ -21,29 +21,38 @@ const COUNTS_AS_CHANGE = {
 } as const;
 const isMarked = ({ immutable }: JsonObject): boolean => immutable === true;
 
-const EXCEPTIONS: Record<string, Exception> = {
-  'StorageClass.storage.k8s.io': { ...COUNTS_AS_CHANGE, patterns: ['parameters'], onUpdateOf: () => true },
-  ConfigMap: { ...COUNTS_AS_CHANGE, patterns: ['binaryData'], onUpdateOf: isMarked },
-  Secret: { ...COUNTS_AS_CHANGE, patterns: ['data'], onUpdateOf: isMarked },
-  'HorizontalPodAutoscaler.autoscaling': {
-    patterns: ['spec.behavior.*.policies'],
-    empty: [],
-    kind: 'invalid',
-    says: 'needs a policy, or must be left out',
-  },
+/** Likewise null bytes, which are stored as empty ones. */
+const NULL_BYTES = {
+  empty: null,
+  kind: 'leftover',
+  says: 'is null, which counts as a change',
+  onUpdateOf: isMarked,
+} as const;
+
+const EXCEPTIONS: Record<string, readonly Exception[]> = {
+  'StorageClass.storage.k8s.io': [{ ...COUNTS_AS_CHANGE, pattern: 'parameters', onUpdateOf: () => true }],
+  ConfigMap: [
+    { ...COUNTS_AS_CHANGE, pattern: 'binaryData', onUpdateOf: isMarked },
+    { ...NULL_BYTES, pattern: 'binaryData.*' },
+  ],
+  Secret: [
+    { ...COUNTS_AS_CHANGE, pattern: 'data', onUpdateOf: isMarked },
+    { ...NULL_BYTES, pattern: 'data.*' },
+  ],
+  'HorizontalPodAutoscaler.autoscaling': [
+    { pattern: 'spec.behavior.*.policies', empty: [], kind: 'invalid', says: 'needs a policy, or must be left out' },
+  ],
 };
 
 /** `body` is the object as it was sent, and `current` the one that it replaces. */
 export function emptyCollections(groupKind: string, body: JsonObject, current?: JsonObject): Problem[] {
-  const exception = EXCEPTIONS[groupKind];
-  if (!exception) return [];
-  const { patterns, empty, kind, says, onUpdateOf } = exception;
-  if (onUpdateOf && !(current && onUpdateOf(current))) return [];
-  return (
-    patterns
-      .flatMap((pattern) => select(body, pattern))
-      // Emptying a fixed map is a change like any other.
-      .filter(([path, value]) => sameJson(value, empty) && !(onUpdateOf && valueAt(current, path)))
-      .map(([path]) => ({ kind, path, says }))
-  );
+  return (EXCEPTIONS[groupKind] ?? []).flatMap(({ pattern, empty, kind, says, onUpdateOf }) => {
+    if (onUpdateOf && !(current && onUpdateOf(current))) return [];
+    return (
+      select(body, pattern)
+        // Emptying something fixed is a change like any other.
+        .filter(([path, value]) => sameJson(value, empty) && !(onUpdateOf && valueAt(current, path)))
+        .map(([path]) => ({ kind, path, says }))
+    );
+  });
 }

@@ -60,11 +60,11 @@ function preparePod(pod: JsonObject, current: JsonObject | undefined): void {
 }
 
 /** `dataSource` and `dataSourceRef` are kept in step, and a `dataSource` of an unknown kind is ignored. */
-function prepareClaim(claim: JsonObject): void {
+function prepareClaim(claim: JsonObject, current: JsonObject | undefined): void {
   const spec = asObject(claim.spec);
   const { kind, apiGroup } = asObject(spec.dataSource);
   const isKnown = apiGroup ? kind === 'VolumeSnapshot' : kind === 'PersistentVolumeClaim';
-  if (valueAt(spec, 'dataSourceRef.namespace')) delete spec.dataSourceRef;
+  if (valueAt(spec, 'dataSourceRef.namespace') && !valueAt(current, 'spec.dataSourceRef')) delete spec.dataSourceRef;
   if (!spec.dataSourceRef && !isKnown) delete spec.dataSource;
   spec.dataSource ??= spec.dataSourceRef;
   spec.dataSourceRef ??= spec.dataSource;

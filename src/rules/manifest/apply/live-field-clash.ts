@@ -40,6 +40,7 @@ function fixOf({ resource }: Prediction, { path }: Problem): string {
   }
   const written = valueAt(resource.body, path);
   if (sameJson(written, {})) return `Leave the empty ${formatPath(path)} out of the manifest.`;
+  if (written === null) return `Quote the value of ${formatPath(path)} in the manifest, so that it is '' when empty.`;
   if (path.at(-1) === 'ipFamilies' && asArray(written).length === 1) {
     return 'Set spec.ipFamilyPolicy to SingleStack in the manifest, or leave spec.ipFamilies out.';
   }
