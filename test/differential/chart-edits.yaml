@@ -315,6 +315,7 @@ edits:
   a headless one with a selector names one family: [{ spec.clusterIP: None }, { spec.ipFamilies: [IPv4] }]
   an external name with an empty traffic policy: [{ spec: { type: ExternalName, externalName: shop.example.invalid } }, { spec.internalTrafficPolicy: '' }]
   a headless one lists two addresses: [{ spec.clusterIP: None }, { spec.clusterIPs: [None, None] }]
+  an external name keeps a low node port: [{ spec.type: ExternalName, spec.externalName: shop.example.invalid, spec.ports.0.nodePort: 80 }]
   the affinity goes: [{ spec.sessionAffinity: ClientIP }, { spec.sessionAffinity: None }]
   a second port has no name: [{ spec.ports.1: { port: 443 } }]
   a second port joins one with no name: [{ spec.ports: [{ port: 80 }] }, { spec.ports.1: { name: https, port: 443 } }]

@@ -152,6 +152,7 @@ export const serviceChecks: Checks = {
       ensure('clusterIP', 'cannot be None', (spec) => !isHeadless(spec)),
     ),
     whenIs('type', 'ClusterIP', forbidden('ports.*.nodePort')),
+    when('', hasNodePorts, field('ports.*.nodePort', inNodePortRange)),
     whenIs(
       'type',
       'ExternalName',
@@ -188,7 +189,6 @@ export const serviceChecks: Checks = {
   'core.ServicePort': [
     required('port'),
     field('port', port),
-    field('nodePort', inNodePortRange),
     field('name', dnsLabel),
     field('targetPort', portNumberOrName),
     field('appProtocol', qualifiedName),
