@@ -1,5 +1,14 @@
 import type { Engine } from '../../model/engine';
-import { type Json, type JsonObject, asArray, asString, isObject, objectsIn, sameJson } from '../../model/json';
+import {
+  type Json,
+  type JsonObject,
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  objectsIn,
+  sameJson,
+} from '../../model/json';
 import { type FieldPath, valueAt } from '../../model/path';
 import type { Problem } from '../problem';
 import { type Shape, shapeBelow } from '../schema/shape';
@@ -30,13 +39,20 @@ export function ownersOf(live: JsonObject, engine: Engine): Owners | undefined {
 
 /** The fields that the manifest would change while another manager owns them. */
 export function conflictsOf(live: JsonObject, manifest: JsonObject, shape: Shape, engine: Engine): Problem[] {
-  const applied = { ...manifest, status: undefined };
+  const applied = withoutUnseen(manifest, live);
   return entriesOf(live, engine).others.flatMap(({ manager, subresource, fieldsV1 }) => {
     const through = subresource ? ` (through ${asString(subresource)})` : '';
     const says = `was last set by ${JSON.stringify(manager)}${through} to another value`;
     const changed = changedFields(parseFieldSets([fieldsV1]), live, applied, shape, []);
     return Array.from(changed, (path): Problem => ({ kind: 'conflict', path, says }));
   });
+}
+
+/** No conflict arises over the status, and none can be told over a field that the server stores but does not show. */
+function withoutUnseen(manifest: JsonObject, live: JsonObject): JsonObject {
+  const hidesPolicy = live.kind === 'Service' && valueAt(live, 'spec.type') === 'ExternalName';
+  const spec = hidesPolicy ? { ...asObject(manifest.spec), internalTrafficPolicy: undefined } : manifest.spec;
+  return { ...manifest, spec, status: undefined };
 }
 
 /** Follows the owner's own record rather than the schema, so that it serves for custom resources too. */
