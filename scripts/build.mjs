@@ -23,6 +23,11 @@ function bytecodeOf(source) {
   return script.createCachedData();
 }
 
+/** esbuild leaves patterns and tagged templates unescaped, and one such character doubles the bundle in memory. */
+function inAscii(source) {
+  return source.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 const { metafile } = await build({
   ...esbuildOptions,
   absWorkingDir: ROOT,
@@ -35,6 +40,7 @@ const { metafile } = await build({
 
 const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 writeFileSync(join(ROOT, 'dist/THIRD_PARTY_LICENSES.txt'), licensesOf(bundled.map((file) => join(ROOT, file))));
+writeFileSync(draft, inAscii(readFileSync(draft, 'utf8')));
 // V8 knows a source by its length alone, so the last bundle's bytecode must never lie beside this one.
 rmSync(BYTECODE, { force: true });
 renameSync(draft, BUNDLE);

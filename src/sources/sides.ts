@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { type SortedObjects, sortObjects } from '../kubernetes/engine/tracking';
+import { traitsOf } from '../model/chart-traits';
 import type { Engine } from '../model/engine';
 import { CheckError, expectedOnly } from '../model/errors';
 import { asArray } from '../model/json';
@@ -26,10 +27,19 @@ export interface SideObjects extends SortedObjects {
 
 const NO_OBJECTS: SideObjects = { resources: [], hooks: [], crds: [] };
 
+const chartOf = memoize(({ path, boundary }: ChartSide) => loadChart(path, boundary));
+
+/** Does the reading that comes before a side's render, for a caller that is waiting on a program anyway. */
+export async function readAhead(side: Side): Promise<Side> {
+  await setImmediate();
+  if (side.kind === 'chart') traitsOf(chartOf(side));
+  return side;
+}
+
 export async function readSideChart(side: Side | undefined): Promise<SideChart | undefined> {
   if (side?.kind === 'stored') return readStoredChart(side);
   if (side?.kind !== 'chart') return undefined;
-  const chart = loadChart(side.path, side.boundary);
+  const chart = chartOf(side);
   const common = { values: await resolveValues(side.values), flags: side.helmFlags };
   if (!side.defaults) return { ...common, chart, path: side.path };
   return { ...common, chart: withFiles(chart, { 'values.yaml': formatJsonAsYaml(side.defaults) }) };

@@ -14,6 +14,7 @@ const CACHED_TEXT = 16_000_000;
 /** With these, a block may mean something else on its own: anchors, merge keys, directives, CR. */
 const UNSAFE_TO_CUT = [/: +[&*][\w-]+ *\n/, /<<:/, /\n(?:%|\.\.\.)/, /\r/];
 const KEY_OVER_BLOCK = /^ *([A-Za-z][\w./-]*): *\n/;
+const LINE_START = /( *)(?=(-\s)|[^\s#])/y;
 const STARTS_COLLECTION = /^(?: *(?:#.*)?\n)*( *)(?:(- )|[A-Za-z][\w./-]*:\s)/;
 
 let cache = { blocks: new Map<string, Json>(), size: 0 };
@@ -59,18 +60,21 @@ function parseEntry(entry: string, depth: number): Json {
 
 /** The entries of a block map or list, each with all its lines. Undefined for anything else. */
 function entriesOf(text: string): string[] | undefined {
-  const [head, indent, dash] = STARTS_COLLECTION.exec(text) ?? [];
+  const [head, indent = '', dash] = STARTS_COLLECTION.exec(text) ?? [];
   if (head === undefined) return undefined;
-  const boundary = new RegExp(`\\n(?!${indent} )( *)(?=(-\\s)|[^\\s#])`, 'g');
   const entries: string[] = [];
   let start = head.lastIndexOf('\n', head.length - 2) + 1;
-  boundary.lastIndex = start;
-  for (let match = boundary.exec(text); match; match = boundary.exec(text)) {
+  for (let line = text.indexOf('\n', start) + 1; line > 0; line = text.indexOf('\n', line) + 1) {
+    // Nearly every line lies deeper. A misplaced one that slips through here fails the parsing of its entry.
+    if (text[line + indent.length] === ' ') continue;
+    LINE_START.lastIndex = line;
+    const match = LINE_START.exec(text);
+    if (!match) continue;
     if (match[1] !== indent) throw new Error('bad indentation');
     // In a map, a dash at the same indent continues the entry above it.
     if (match[2] && !dash) continue;
-    entries.push(text.slice(start, match.index + 1));
-    start = match.index + 1;
+    entries.push(text.slice(start, line));
+    start = line;
   }
   return [...entries, text.slice(start)];
 }

@@ -59,6 +59,14 @@ test('a fault that the deployed manifest has too is not checked, rather than bla
   });
 });
 
+test('an object whose only change is its version stamp is judged all the same', () => {
+  const stamped = (object, chart) => withValueAt(object, ['metadata', 'labels', 'helm.sh/chart'], chart);
+  const restamping = (object, chart) => resultsOf({ old: stamped(object, 'shop-1.0.0'), new: stamped(object, chart) });
+  expect(restamping(deployment, 'shop-1.1.0')).toMatchObject({ findings: [], notChecked: [] });
+  expect(restamping(deployment, 'shop-1.1.0+build').findings).toMatchObject([{ rule: 'invalid-object' }]);
+  expect(restamping(edit(deployment, STRAY_MOUNT), 'shop-1.1.0').notChecked).toHaveLength(1);
+});
+
 test('pods-refused: an older server stores a StatefulSet whose pods it refuses', () => {
   expect(findingsOfEdit(statefulSet, STRAY_MOUNT, { kubeVersion: '1.29.0' })).toMatchObject([
     { rule: 'pods-refused', effect: 'regression' },

@@ -69,6 +69,7 @@ test('so does one with a stray line anywhere, errors included', () => {
     'key: *a',
     'key: |+',
     '? key',
+    'a b c d e: f',
   );
   const edit = fc.tuple(
     document.filter((yaml) => yaml.length > 12_000),

@@ -8,6 +8,7 @@ import { STDIN } from '../../sources/files';
 import { helmInUse } from '../../sources/helm/program';
 import { readOperand } from '../../sources/operand';
 import { MissingProgram } from '../../sources/process';
+import { readAhead } from '../../sources/sides';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
@@ -62,8 +63,8 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     readOperand(
       { ...source, chart: oldOperand, version: options.oldVersion },
       { ...rendering, values: options.oldValues ? valuesOf({ values: options.oldValues }) : values },
-    ),
-    readOperand({ ...source, chart: newOperand, version: options.version }, { ...rendering, values }),
+    ).then(readAhead),
+    readOperand({ ...source, chart: newOperand, version: options.version }, { ...rendering, values }).then(readAhead),
     engineFrom(options),
   ]);
   if (values.length > 0 && !isChart(old) && !isChart(next))

@@ -9,7 +9,7 @@ import { changesOf, liveObject } from '../../../model/changes';
 import { isDefined } from '../../../model/collections';
 import type { Engine } from '../../../model/engine';
 import { lazy, memoize } from '../../../model/memoize';
-import { valueAt } from '../../../model/path';
+import { differences, formatPath, valueAt } from '../../../model/path';
 import { type Resource, groupKindOf, indexByKey, isCrd, keyOf, sameText } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 
@@ -34,6 +34,11 @@ export interface Prediction extends Submission, Outcome {
 
 /** A forced sync answers these with deletion. */
 const CURED_BY_RECREATION = new Set(['immutable', 'resize', 'leftover']);
+
+/** Charts stamp their version on every object, and the server reads nothing into it. */
+const VERSION_STAMPS = new Set(
+  ['helm.sh/chart', 'chart', 'app.kubernetes.io/version'].map((label) => formatPath(['metadata', 'labels', label])),
+);
 
 /** What becomes of each object that the upgrade changes, adds or runs as a hook. */
 export const predictionsOf = memoize((upgrade: Upgrade): Prediction[] =>
@@ -98,6 +103,7 @@ function predict(submission: Submission, upgrade: Upgrade): Prediction | undefin
   const endpoint = endpointOf(resource, upgrade);
   if (!endpoint) return undefined;
   const request = { manifest: resource.body, engine, endpoint };
+  if (isOnlyRestamped(submission) && isFaultless(apply(request))) return undefined;
   const update = apply(updates ? { ...request, previous: old?.body, live: live?.body } : request);
   const recreated = updates ? recreationOf(submission, update) : undefined;
   const outcome = recreated ? { ...apply(request), before: update.before } : update;
@@ -113,6 +119,16 @@ function predict(submission: Submission, upgrade: Upgrade): Prediction | undefin
     tolerated: outcome.tolerated.filter((problem) => !isOld(problem)),
     inherited: live ? [] : outcome.refusals.filter(isRatcheted),
   };
+}
+
+/** True of most objects in most upgrades. Such an update goes as a creation would, which is far less work to foresee. */
+function isOnlyRestamped({ old, resource, live, updates, engine }: Submission): boolean {
+  if (!old || !updates || live || engine.recreate || engine.serverSide !== engine.wasServerSide) return false;
+  return [...differences(old.body, resource.body)].every((path) => VERSION_STAMPS.has(formatPath(path)));
+}
+
+function isFaultless({ refusals, tolerated }: Outcome): boolean {
+  return refusals.length === 0 && tolerated.length === 0;
 }
 
 function recreationOf({ engine, resource }: Submission, { refusals }: Outcome): Prediction['recreated'] {
