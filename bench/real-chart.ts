@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { cpSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scalarsOf, withValueAt } from '../src/model/path';
+import { scalarsOf, withValueAt } from '../src/util/path';
 import { parseYaml } from '../src/yaml/parse';
 import { startCluster } from '../test/support/cluster';
 import { temporaryFolder } from '../test/support/files';

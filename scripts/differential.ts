@@ -3,7 +3,7 @@
 // SIGINT ends it early, with the table so far.
 import { parseArgs } from 'node:util';
 import { NEWEST_MINOR, minorOf } from '../src/kubernetes/version';
-import { groupBy } from '../src/model/collections';
+import { groupBy } from '../src/util/collections';
 import { chartEditTrials } from '../test/differential/chart-edits';
 import { directTrials } from '../test/differential/direct';
 import { furnish } from '../test/differential/server';

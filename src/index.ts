@@ -1,16 +1,16 @@
 // The library API. docs/library.md shows how the parts fit.
-export { checkUpgrade } from './check';
+export { checkUpgrade } from './check/upgrade';
 export { main } from './cli/main';
-export { type HelmUpgrade, checkHelmUpgrade } from './helm-upgrade';
+export { type HelmUpgrade, checkHelmUpgrade } from './check/helm-upgrade';
 export { type Engine, type EngineName, engineOf } from './model/engine';
-export { CheckError } from './model/errors';
+export { CheckError } from './util/errors';
 export type { Effect, Finding, NotChecked, Severity, Surface } from './model/finding';
 export type { Report, Results, Target, Verdict } from './model/report';
 export type { ChartSide, CheckRequest, ManifestsSide, Side } from './model/request';
 export type { Resource, ResourceRef } from './model/resource';
 export type { ValuesInput } from './model/values';
 export type { Waiver } from './model/waiver';
-export { type Knowledge, knowledgeOf } from './registry/knowledge';
+export { type Knowledge, knowledgeOf } from './deprecations/catalog';
 export { FORMATS, type Format } from './report';
 export type { FormatOptions } from './report/options';
 export { allRules } from './rules';

@@ -1,5 +1,5 @@
 import { NEWEST_MINOR, OLDEST_MINOR } from '../../src/kubernetes/version';
-import { groupBy } from '../../src/model/collections';
+import { groupBy } from '../../src/util/collections';
 import { withLifetimes } from './snapshot';
 
 /** Definitions that Go reads with code of their own. */

@@ -1,12 +1,12 @@
 // What an upgrade takes from the deployed release, beside what the repo says of the new one.
+import { readSideChart } from '../gather/sides';
 import { withIgnoredFields } from '../gitops/argocd/ignored-fields';
+import type { Unit } from '../gitops/deployable';
 import { renderObjects } from '../gitops/render';
-import type { Unit } from '../gitops/unit';
 import type { ChartSide, CheckRequest, Side } from '../model/request';
 import { type Resource, inNamespace, indexByKey, keyOf } from '../model/resource';
 import { valuesForUpgrade } from '../sources/helm/reuse-values';
 import { resolveValues } from '../sources/helm/user-values';
-import { readSideChart } from '../sources/sides';
 
 type Sides = Pick<CheckRequest, 'old' | 'new' | 'evidence'>;
 

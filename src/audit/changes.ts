@@ -1,15 +1,15 @@
+import { type Unit, fileOf, lineageOf, targetName } from '../gitops/deployable';
 import { isInstruction } from '../gitops/kinds';
-import { type Unit, fileOf, lineageOf, targetName } from '../gitops/unit';
 import { type Results, type Target, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { describeResource, keyOf } from '../model/resource';
+import { Surroundings } from './cluster-manifests';
 import { type Comparing, compare } from './compare';
-import { checkEnding, deployedSide, sayEnding } from './ending';
+import { checkEnding, deployedSide, sayEnding } from './deletion';
 import { inputsDiffer, onlyDeclares } from './inputs';
 import { type AuditOptions, type Job, instantJob } from './job';
 import { Moves } from './moves';
 import { type Pair, pairUnits } from './pairs';
-import { Surroundings } from './surroundings';
 import { describeUnit, floatingNote, gapsJob, withTarget } from './targets';
 
 interface Context extends Comparing {

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
-import { checkUpgrade } from '../check';
-import { joinDoubts } from '../gitops/doubts';
+import { checkUpgrade } from '../check/upgrade';
+import type { Unit } from '../gitops/deployable';
 import type { RenderSettings } from '../gitops/render';
-import type { Unit } from '../gitops/unit';
-import { unique } from '../model/collections';
+import { joinDoubts } from '../gitops/unresolved-inputs';
 import type { Finding, NotChecked } from '../model/finding';
 import { type Results, joinResults } from '../model/report';
 import type { CheckRequest } from '../model/request';
 import { isCrd } from '../model/resource';
 import { nameIn } from '../sources/tree';
+import { unique } from '../util/collections';
 import { waiversOnPin } from '../verdict/waiver-annotations';
 import { carryOver } from './carried-over';
+import type { Surroundings } from './cluster-manifests';
 import type { AuditOptions } from './job';
-import type { Surroundings } from './surroundings';
 import { explained, withoutDoubtful, withoutSecrets } from './unknowns';
 
 export interface Comparison extends Pick<CheckRequest, 'target' | 'old' | 'new'> {

@@ -1,10 +1,10 @@
 // Whether a unit can have changed, told without rendering a chart.
+import type { Unit } from '../gitops/deployable';
+import { folderDigest } from '../gitops/deployable-content';
 import { isInstruction } from '../gitops/kinds';
-import { folderDigest } from '../gitops/payload';
-import type { Unit } from '../gitops/unit';
-import { CheckError, expectedOnly } from '../model/errors';
-import { type Json, sameJson } from '../model/json';
 import { type Resource, indexByKey, keyOf } from '../model/resource';
+import { CheckError, expectedOnly } from '../util/errors';
+import { type Json, sameJson } from '../util/json';
 
 export async function inputsDiffer(old: Unit, next: Unit): Promise<boolean> {
   return movesInstruction(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));

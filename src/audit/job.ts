@@ -1,6 +1,6 @@
+import type { Knowledge } from '../deprecations/catalog';
 import type { Results, Target } from '../model/report';
 import type { Resource } from '../model/resource';
-import type { Knowledge } from '../registry/knowledge';
 import type { SourceOptions } from '../sources/cache';
 import type { Judgement } from '../verdict/verdict';
 import type { Shard } from './shard';

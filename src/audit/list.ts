@@ -1,4 +1,4 @@
-import type { Unit } from '../gitops/unit';
+import type { Unit } from '../gitops/deployable';
 import { type Job, instantJob } from './job';
 import { gapsJob, listed, pinsOf } from './targets';
 

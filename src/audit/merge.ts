@@ -1,10 +1,10 @@
-import { compareText, uniqueBy } from '../model/collections';
-import { CheckError } from '../model/errors';
 import type { Finding } from '../model/finding';
-import { formatLocation } from '../model/location';
 import { REPORT_VERSION, type Report, type Results, type Verdict, joinResults } from '../model/report';
 import { counted, listOf } from '../model/words';
 import { waiverRules, waiverUnused } from '../rules/waivers';
+import { compareText, uniqueBy } from '../util/collections';
+import { CheckError } from '../util/errors';
+import { formatLocation } from '../util/location';
 import { type FailOn, inPlaceOrder, verdictOf, worstFirst } from '../verdict/verdict';
 
 export interface ReportFile {

@@ -1,17 +1,17 @@
 // Objects that pass from one unit to another, which neither unit's own two sides show.
+import { type Unit, familyOf } from '../gitops/deployable';
 import { isSealed } from '../gitops/flux/sops';
 import { isInstruction } from '../gitops/kinds';
 import { renderUnit } from '../gitops/render';
-import { type Unit, familyOf } from '../gitops/unit';
-import { groupBy } from '../model/collections';
-import { CheckError, expectedOnly } from '../model/errors';
 import type { Finding } from '../model/finding';
-import { once } from '../model/once';
 import type { Results } from '../model/report';
 import type { Side } from '../model/request';
 import { type Resource, type ResourceRef, inNamespace, indexByKey, keyOf } from '../model/resource';
-import { dataDeleted } from '../rules/manifest/lifecycle/data-deleted';
-import { objectLeftBehind, objectRemoved } from '../rules/manifest/lifecycle/object-removed';
+import { dataDeleted } from '../rules/lifecycle/data-deleted';
+import { objectLeftBehind, objectRemoved } from '../rules/lifecycle/object-removed';
+import { groupBy } from '../util/collections';
+import { CheckError, expectedOnly } from '../util/errors';
+import { once } from '../util/once';
 
 const REMOVALS = new Set([dataDeleted.id, objectRemoved.id, objectLeftBehind.id]);
 

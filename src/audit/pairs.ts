@@ -1,8 +1,8 @@
+import { type Unit, familyOf, fileOf, lineageOf } from '../gitops/deployable';
 import { specOf } from '../gitops/fields';
-import { type Unit, familyOf, fileOf, lineageOf } from '../gitops/unit';
-import { groupBy } from '../model/collections';
-import { asObject } from '../model/json';
-import { type Fate, Fates } from './fates';
+import { groupBy } from '../util/collections';
+import { asObject } from '../util/json';
+import { type Fate, Fates } from './prune-analysis';
 
 /** One unit in two revisions. Either side may be absent. */
 export interface Pair extends Fate {

@@ -1,13 +1,13 @@
 import semver from 'semver';
+import type { Unit } from '../gitops/deployable';
 import { isRange, newestIn } from '../gitops/repo';
-import type { Unit } from '../gitops/unit';
-import { CheckError, expectedOnly } from '../model/errors';
-import { once } from '../model/once';
 import { type Report, type Results, type UpgradePlan, joinResults } from '../model/report';
+import { CheckError, expectedOnly } from '../util/errors';
+import { once } from '../util/once';
 import { buildReport, fails } from '../verdict/verdict';
+import { Surroundings } from './cluster-manifests';
 import { type Comparing, compare } from './compare';
 import type { AuditOptions, Job } from './job';
-import { Surroundings } from './surroundings';
 import { type PinnedUnit, describeUnit, floatingNote, gapsJob, listed, pinsOf, withTarget } from './targets';
 import { type Step, highestPassing, splitVersion, versionsAfter } from './versions';
 

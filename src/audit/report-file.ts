@@ -1,8 +1,8 @@
 import schema from '../../schemas/report.schema.json';
-import { CheckError } from '../model/errors';
-import type { Json } from '../model/json';
 import type { Report } from '../model/report';
 import { displayName, readText } from '../sources/files';
+import { CheckError } from '../util/errors';
+import type { Json } from '../util/json';
 import { validated } from '../yaml/validate';
 import type { ReportFile } from './merge';
 

@@ -1,5 +1,5 @@
 // How units appear in a report, in every mode.
-import { type MovablePin, type Unit, targetName } from '../gitops/unit';
+import { type MovablePin, type Unit, targetName } from '../gitops/deployable';
 import type { NotChecked } from '../model/finding';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';

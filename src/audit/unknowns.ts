@@ -1,15 +1,15 @@
 // What the repo does not show decides no verdict, and what it holds in Secrets reaches no report.
-import { type Doubts, STAND_IN } from '../gitops/doubts';
 import { renderObjects } from '../gitops/render';
-import { CheckError, expectedOnly } from '../model/errors';
+import { type Doubts, STAND_IN } from '../gitops/unresolved-inputs';
 import type { Finding } from '../model/finding';
-import { formatPath, scalarsOf } from '../model/path';
+import { redactResults } from '../model/redact';
 import type { Results } from '../model/report';
 import type { CheckRequest, Side } from '../model/request';
 import { type Resource, toResource } from '../model/resource';
 import { REDACTED, hide, secretsFoundIn } from '../model/secrets';
 import { listOf } from '../model/words';
-import { redactResults } from '../verdict/redact';
+import { CheckError, expectedOnly } from '../util/errors';
+import { formatPath, scalarsOf } from '../util/path';
 
 /** An error that may quote a Secret's values, or be due to values that are unknown. */
 export function explained(error: unknown, doubts: Doubts): unknown {

@@ -1,5 +1,5 @@
 import semver, { type SemVer } from 'semver';
-import { uniqueBy } from '../model/collections';
+import { uniqueBy } from '../util/collections';
 
 export const STEPS = ['patch', 'minor', 'latest'] as const;
 export type Step = (typeof STEPS)[number];

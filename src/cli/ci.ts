@@ -1,12 +1,12 @@
 // What the reports for CI systems need from the machine that they run on.
 import { appendFileSync, existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { lazy } from '../model/memoize';
 import type { Report, Results } from '../model/report';
 import { formatJobSummary } from '../report/markdown';
 import type { FormatOptions } from '../report/options';
 import { isInside, onFile, repositoryOf } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
+import { lazy } from '../util/memoize';
 
 const root = lazy(() => repositoryOf('.') ?? resolve('.'));
 

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Config } from '../config/config';
-import { unique } from '../model/collections';
-import { lazy } from '../model/memoize';
+import { type Knowledge, knowledgeOf } from '../deprecations/catalog';
+import { findConfig, loadConfig } from '../gather/config';
 import type { Resource } from '../model/resource';
-import { type Knowledge, knowledgeOf } from '../registry/knowledge';
-import { findConfig, loadConfig } from '../sources/config';
 import { readText } from '../sources/files';
 import { readManifests } from '../sources/manifests';
+import { unique } from '../util/collections';
+import { lazy } from '../util/memoize';
+import type { Config } from '../verdict/config';
 import { collect, collectPairs } from './options/collect';
 
 export interface ContextOptions {

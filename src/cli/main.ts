@@ -1,9 +1,9 @@
 import { writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
-import { CheckError, messageOf } from '../model/errors';
 import { hideUrlCredentials } from '../model/secrets';
 import { printable } from '../report/paint';
+import { CheckError, messageOf } from '../util/errors';
 import { EXIT_CODES } from '../verdict/verdict';
 import { normalizeArguments } from './arguments';
 import { logCalls } from './debug';

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 import type { Report } from '../model/report';
-import { didYouMean } from '../model/suggest';
 import { FORMATS, type Format } from '../report';
 import type { FormatOptions } from '../report/options';
 import { onFile } from '../sources/files';
+import { didYouMean } from '../util/suggest';
 import { appendJobSummary, pathInRepository } from './ci';
 
 export interface Output {

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { CheckError } from '../model/errors';
 import { FORMATS } from '../report';
 import type { FormatOptions } from '../report/options';
 import { onFile, readText } from '../sources/files';
+import { CheckError } from '../util/errors';
 import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';

@@ -1,6 +1,6 @@
 // Which cluster an entry point stands for. A repo need not say, but no cluster holds one object twice.
+import { type Declared, type Unit, isEntryObject, lineageOf } from './deployable';
 import { declaresUnit } from './kinds';
-import { type Declared, type Unit, isEntryObject, lineageOf } from './unit';
 
 /** The cluster of releases that no entry point leads to. */
 const UNREACHED = 'unreached';

@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
-import { CheckError } from '../model/errors';
-import type { Json } from '../model/json';
-import type { Location } from '../model/location';
 import type { Pin } from '../model/report';
 import { type RemoteChart, type Sources, isExactVersion } from '../sources/cache';
 import { withoutCredentials } from '../sources/cache/address';
 import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
+import { CheckError } from '../util/errors';
+import type { Json } from '../util/json';
+import type { Location } from '../util/location';
 import { type GitSource, type Repo, fetchRoot, isFixed, localRoot } from './repo';
 
 /** The folder that a unit is made from. */

@@ -1,18 +1,18 @@
 import { dirname, join } from 'node:path';
-import { compareText, groupBy } from '../model/collections';
 import { type Engine, engineOf } from '../model/engine';
-import { asObject } from '../model/json';
 import { type Resource, groupKindOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { nameIn } from '../sources/tree';
+import { compareText, groupBy } from '../util/collections';
+import { asObject } from '../util/json';
 import { sourcesOf } from './argocd/application';
 import { inCluster } from './clusters';
-import { chartUnits, kustomizationUnits, looseUnits } from './entry-units';
+import { type Unit, fileOf, lineageOf, targetName } from './deployable';
+import { chartUnits, kustomizationUnits, looseUnits } from './entry-points';
 import { specOf, textOf } from './fields';
 import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
 import type { Repo } from './repo';
 import { type Entry, type Survey, survey, writtenObjects } from './survey';
-import { type Unit, fileOf, lineageOf, targetName } from './unit';
 import { Walk } from './walk';
 
 const MAY_LEAD_ON = /kustomize\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v|argoproj\.io\/v/;

@@ -1,8 +1,8 @@
-import { type Json, type JsonObject, asObject } from '../model/json';
-import { type Location, type Origin, locate } from '../model/location';
-import type { FieldPath } from '../model/path';
 import { type Resource, describeResource } from '../model/resource';
 import { originOfField } from '../sources/kustomize/origins';
+import { type Json, type JsonObject, asObject } from '../util/json';
+import { type Location, type Origin, locate } from '../util/location';
+import type { FieldPath } from '../util/path';
 
 export function specOf(resource: Resource): JsonObject {
   return asObject(resource.body.spec);

@@ -1,7 +1,4 @@
 import { join } from 'node:path';
-import { asObject, stringsIn } from '../model/json';
-import { type Location, originBelow } from '../model/location';
-import { lazy } from '../model/memoize';
 import type { ChartSide } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { ValuesLayer } from '../model/values';
@@ -11,14 +8,17 @@ import { buildStage } from '../sources/kustomize';
 import { stageDigest } from '../sources/kustomize/run';
 import { type ChartEntry, type Stage, stagedText } from '../sources/kustomize/stage';
 import { existingPathIn, pathIn } from '../sources/tree';
+import { asObject, stringsIn } from '../util/json';
+import { type Location, originBelow } from '../util/location';
+import { lazy } from '../util/memoize';
 import { type ChartOptions, chartSide } from './chart';
 import { type Content, type Folder, chartContent, localContent } from './content';
+import type { Payload } from './deployable';
+import { renderedPayload } from './deployable-content';
 import { locationIn, textOf } from './fields';
 import { type Staged, filesOf } from './kustomize';
-import { renderedPayload } from './payload';
 import { buildWithRendered } from './post-render';
 import { type RenderSettings, renderObjects } from './render';
-import type { Payload } from './unit';
 import { asInputs, readValuesFile } from './values-files';
 
 export interface ChartsContext extends Pick<ChartOptions, 'sources' | 'asWritten'> {

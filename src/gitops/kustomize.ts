@@ -1,13 +1,13 @@
-import { expectedOnly } from '../model/errors';
 import type { NotChecked } from '../model/finding';
-import { type Json, type JsonObject, asArray, asObject, isObject, objectsIn } from '../model/json';
-import { type Origin, originBelow } from '../model/location';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Sources } from '../sources/cache';
 import type { Written } from '../sources/kustomize/file';
 import { fetchRemoteResource } from '../sources/kustomize/remote';
 import { type Stage, type StageOptions, stageKustomization } from '../sources/kustomize/stage';
 import type { Place } from '../sources/tree';
+import { expectedOnly } from '../util/errors';
+import { type Json, type JsonObject, asArray, asObject, isObject, objectsIn } from '../util/json';
+import { type Origin, originBelow } from '../util/location';
 
 export interface Staged {
   readonly stage: Stage;

@@ -1,9 +1,9 @@
-import { groupBy } from '../model/collections';
 import { type Resource, withBody } from '../model/resource';
 import { buildStage } from '../sources/kustomize';
 import type { Written } from '../sources/kustomize/file';
 import { builtFrom } from '../sources/kustomize/origins';
 import type { Stage } from '../sources/kustomize/stage';
+import { groupBy } from '../util/collections';
 import { formatJsonAsYaml } from '../yaml/format';
 
 /** Builds a stage with rendered objects in its slots. Those keep their origins; `slot` tells where each came from. */

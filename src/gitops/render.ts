@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { renderSide } from '../gather/render-sides';
 import { engineOf } from '../model/engine';
-import type { Origin } from '../model/location';
 import type { Side } from '../model/request';
 import { type Resource, inNamespace, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
 import { readText } from '../sources/files';
-import { renderSide } from '../sources/render-sides';
 import { type Place, nameIn } from '../sources/tree';
-import type { Unit } from './unit';
+import type { Origin } from '../util/location';
+import type { Unit } from './deployable';
 
 type AllSettings = Parameters<typeof renderSide>[1];
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import semver from 'semver';
-import { CheckError } from '../model/errors';
-import { once } from '../model/once';
 import { type Sources, isExactVersion } from '../sources/cache';
 import { isOnThisMachine, repositoryId } from '../sources/cache/address';
 import { isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
 import type { Place, Tree } from '../sources/tree';
+import { CheckError } from '../util/errors';
+import { once } from '../util/once';
 
 /** One revision of the audited repo. */
 export interface Repo {

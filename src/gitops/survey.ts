@@ -1,19 +1,19 @@
 import { basename, dirname, resolve } from 'node:path';
-import { groupBy } from '../model/collections';
-import { CheckError, expectedOnly } from '../model/errors';
-import { stringsIn } from '../model/json';
-import { LIMITS } from '../model/limits';
-import { lazy } from '../model/memoize';
 import type { Resource } from '../model/resource';
 import { listFiles, readText, statOf } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { RESOURCE_FIELDS, isKustomizationFile } from '../sources/kustomize/file';
 import { nameIn } from '../sources/tree';
+import { groupBy } from '../util/collections';
+import { CheckError, expectedOnly } from '../util/errors';
+import { stringsIn } from '../util/json';
+import { LIMITS } from '../util/limits';
+import { lazy } from '../util/memoize';
 import { parseMap } from '../yaml/documents';
 import { looksLikeManifest, parseManifests } from '../yaml/manifests';
-import { textsIn } from './doubts';
 import { MAY_DECLARE } from './kinds';
 import type { Repo } from './repo';
+import { textsIn } from './unresolved-inputs';
 
 /** A file of manifests as it is written. */
 export interface ManifestFile {

@@ -1,11 +1,11 @@
-import { CheckError } from '../model/errors';
-import { isObject } from '../model/json';
-import { type Origin, locate } from '../model/location';
-import type { FieldPath } from '../model/path';
 import type { ValuesInput, ValuesLayer } from '../model/values';
 import { readText } from '../sources/files';
 import { embeddedDocuments } from '../sources/kustomize/origins';
 import { type Place, nameIn } from '../sources/tree';
+import { CheckError } from '../util/errors';
+import { isObject } from '../util/json';
+import { type Origin, locate } from '../util/location';
+import type { FieldPath } from '../util/path';
 import { parseDocuments } from '../yaml/documents';
 
 export function readValuesFile({ tree, path }: Place): ValuesLayer[] {

@@ -1,19 +1,19 @@
-import { sameJson } from '../model/json';
-import { once } from '../model/once';
 import { type Resource, groupKindOf, keyOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
+import { sameJson } from '../util/json';
+import { once } from '../util/once';
 import { applicationSetUnit } from './argocd/application-set';
 import { destinationName } from './argocd/clusters';
-import { applicationUnits } from './argocd/units';
+import { applicationUnits } from './argocd/deployables';
 import { rivalEntries } from './clusters';
-import { Directory } from './directory';
-import { helmReleaseUnit, kustomizationUnit, referencesOf, syncOf } from './flux/units';
+import { type Declared, type Unit, isEntryObject, lineageOf } from './deployable';
+import { reasonFor } from './deployable-content';
+import { helmReleaseUnit, kustomizationUnit, referencesOf, syncOf } from './flux/deployables';
 import { APPLICATION, APPLICATION_SET, FLUX_INSTANCE, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
-import { reasonFor } from './payload';
+import { Directory } from './object-index';
 import { renderUnit } from './render';
 import type { Repo } from './repo';
 import type { ManifestFile } from './survey';
-import { type Declared, type Unit, isEntryObject, lineageOf } from './unit';
 
 /** A chart can render an Application of itself under a new name, without end. */
 const MAX_DEPTH = 20;

@@ -2,12 +2,12 @@
 import type { Chart } from '../model/chart';
 import { crdGroupsOf, guardedCrdGroupsOf, traitsOf } from '../model/chart-traits';
 import type { ApiResource } from '../model/cluster';
-import { isDefined } from '../model/collections';
 import { engineOf } from '../model/engine';
-import { type JsonObject, asObject, asString } from '../model/json';
 import { type Resource, groupKindOf, groupOf, withBody } from '../model/resource';
 import { isSecret } from '../model/secrets';
 import { mergeValues } from '../model/values';
+import { isDefined } from '../util/collections';
+import { type JsonObject, asObject, asString } from '../util/json';
 import { builtInApis } from './discovery';
 import { apply } from './engine/apply';
 import { shapeOfKind } from './schema/definitions';

@@ -1,5 +1,5 @@
 import type { ApiResource } from '../model/cluster';
-import { lazy } from '../model/memoize';
+import { lazy } from '../util/memoize';
 import generated from './discovery.generated.json?raw';
 import { MODELLED_MINORS, NEWEST_MINOR, OLDEST_MINOR, minorOf } from './version';
 

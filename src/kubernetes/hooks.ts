@@ -1,6 +1,6 @@
-import { valueAt } from '../model/path';
 import { type Resource, annotationOf } from '../model/resource';
 import type { Upgrade } from '../model/upgrade';
+import { valueAt } from '../util/path';
 
 const ARGO_SYNC_PHASES = ['PreSync', 'Sync', 'PostSync'];
 

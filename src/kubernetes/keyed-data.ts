@@ -1,5 +1,5 @@
-import { type Json, asObject, asString } from '../model/json';
 import type { Resource } from '../model/resource';
+import { type Json, asObject, asString } from '../util/json';
 
 /** What a Secret or a ConfigMap holds, by key, as text. For judging only: no value may reach a message. */
 export function dataOf({ kind, body }: Resource): Map<string, string> {

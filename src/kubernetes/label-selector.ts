@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, asObject, asString, objectsIn, own, stringsIn } from '../model/json';
+import { type Json, type JsonObject, asObject, asString, objectsIn, own, stringsIn } from '../util/json';
 
 /** One condition of a label selector. */
 export interface Requirement {

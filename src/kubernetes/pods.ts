@@ -1,6 +1,6 @@
-import { type JsonObject, asArray, asObject, asString, isObject } from '../model/json';
-import { type FieldPath, valueAt } from '../model/path';
 import { type Resource, groupKindOf } from '../model/resource';
+import { type JsonObject, asArray, asObject, asString, isObject } from '../util/json';
+import { type FieldPath, valueAt } from '../util/path';
 
 const TEMPLATE = ['spec', 'template'];
 

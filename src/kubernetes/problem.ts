@@ -1,4 +1,4 @@
-import type { FieldPath } from '../model/path';
+import type { FieldPath } from '../util/path';
 
 export type ProblemKind =
   /** A value cannot be read as the field's type. */

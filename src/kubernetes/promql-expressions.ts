@@ -1,8 +1,8 @@
-import { CheckError } from '../model/errors';
-import { type Json, asObject, asString, isObject } from '../model/json';
-import { type Location, locate } from '../model/location';
-import { type FieldPath, scalarsOf, startsWithPath, valueAt } from '../model/path';
 import type { Resource } from '../model/resource';
+import { CheckError } from '../util/errors';
+import { type Json, asObject, asString, isObject } from '../util/json';
+import { type Location, locate } from '../util/location';
+import { type FieldPath, scalarsOf, startsWithPath, valueAt } from '../util/path';
 import { type YamlDocument, parseDocuments } from '../yaml/documents';
 import { partsAt } from './pods';
 

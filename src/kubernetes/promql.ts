@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@prometheus-io/lezer-promql';
-import { isDefined, unique } from '../model/collections';
+import { isDefined, unique } from '../util/collections';
 
 export interface Matcher {
   readonly label: string;

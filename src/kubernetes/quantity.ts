@@ -1,4 +1,4 @@
-import type { Json } from '../model/json';
+import type { Json } from '../util/json';
 
 const DECIMAL_EXPONENTS = new Map(
   Object.entries({ n: -9, u: -6, m: -3, '': 0, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 }),

@@ -1,8 +1,8 @@
 import type { ApiResource } from '../model/cluster';
-import { unique, uniqueBy } from '../model/collections';
-import { asObject, asString, objectsIn } from '../model/json';
-import { memoize } from '../model/memoize';
 import { type Resource, groupKindOf, groupOf, inNamespace, isCrd } from '../model/resource';
+import { unique, uniqueBy } from '../util/collections';
+import { asObject, asString, objectsIn } from '../util/json';
+import { memoize } from '../util/memoize';
 import { parseYaml } from '../yaml/parse';
 import { builtInApis, isBuiltInGroup } from './discovery';
 

@@ -1,4 +1,4 @@
-import { isDefined, unique } from '../model/collections';
+import { isDefined, unique } from '../util/collections';
 
 /** The releases whose API servers the model was generated from, by minor version. */
 export const MODELLED_MINORS = [20, 21, 22, 23, 24, 25, 29, 30, 31, 32, 33, 34];

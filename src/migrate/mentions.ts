@@ -1,14 +1,14 @@
-import { uniqueBy } from '../model/collections';
-import { asObject, asString } from '../model/json';
-import { locate } from '../model/location';
-import { scalarsOf, valueAt } from '../model/path';
+import type { Knowledge } from '../deprecations/catalog';
+import type { FilesInventory } from '../deprecations/files';
+import { listedIn } from '../deprecations/uses';
+import { hasWord } from '../deprecations/uses/scripts';
+import type { Use } from '../deprecations/uses/use';
+import type { Entry } from '../model/registry';
 import { groupOf, isCrd, versionOf } from '../model/resource';
-import type { FilesInventory } from '../registry/files';
-import type { Entry } from '../registry/format';
-import type { Knowledge } from '../registry/knowledge';
-import { listedIn } from '../registry/uses';
-import { hasWord } from '../registry/uses/scripts';
-import type { Use } from '../registry/uses/use';
+import { uniqueBy } from '../util/collections';
+import { asObject, asString } from '../util/json';
+import { locate } from '../util/location';
+import { scalarsOf, valueAt } from '../util/path';
 import type { Remark } from './plan';
 
 /** Places that are no objects and still name an old API version: they stop matching once the objects have moved. */

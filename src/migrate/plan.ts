@@ -1,19 +1,19 @@
-import { groupBy, isDefined, unique, uniqueBy } from '../model/collections';
-import { CheckError } from '../model/errors';
-import type { Location } from '../model/location';
+import type { Knowledge } from '../deprecations/catalog';
+import { type FileOrigin, type FilesInventory, type UserFile, inventoryOfFiles } from '../deprecations/files';
+import { installsOfDocuments } from '../deprecations/installs';
+import type { Inventory } from '../deprecations/inventory';
+import { rewriteOf } from '../deprecations/rewrite';
+import { stageOf, tooOldFor, versionsOf } from '../deprecations/status';
+import { usesIn } from '../deprecations/uses';
+import type { Use } from '../deprecations/uses/use';
+import { compareVersions } from '../deprecations/versions';
+import { describePin, describeSurface } from '../deprecations/wording';
 import { listOf } from '../model/words';
-import { type FileOrigin, type FilesInventory, type UserFile, inventoryOfFiles } from '../registry/files';
-import { installsOfDocuments } from '../registry/installs';
-import type { Inventory } from '../registry/inventory';
-import type { Knowledge } from '../registry/knowledge';
-import { rewriteOf } from '../registry/rewrite';
-import { stageOf, tooOldFor, versionsOf } from '../registry/standing';
-import { usesIn } from '../registry/uses';
-import type { Use } from '../registry/uses/use';
-import { compareVersions } from '../registry/versions';
-import { describePin, describeSurface } from '../registry/wording';
+import { groupBy, isDefined, unique, uniqueBy } from '../util/collections';
+import { CheckError } from '../util/errors';
+import type { Location } from '../util/location';
+import { type Edit, editDocument } from '../yaml/edit';
 import { type Splice, applySplices } from '../yaml/splice';
-import { type Edit, editDocument } from './document';
 import { strayMentions } from './mentions';
 
 export interface Remark {

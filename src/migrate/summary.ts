@@ -1,12 +1,12 @@
 import { createTwoFilesPatch } from 'diff';
-import { unique } from '../model/collections';
-import { asObject } from '../model/json';
-import { formatLocation } from '../model/location';
-import { valueAt } from '../model/path';
+import type { FilesInventory } from '../deprecations/files';
+import { redactText } from '../model/redact';
 import { counted } from '../model/words';
-import type { FilesInventory } from '../registry/files';
 import { printable } from '../report/paint';
-import { redactText } from '../verdict/redact';
+import { unique } from '../util/collections';
+import { asObject } from '../util/json';
+import { formatLocation } from '../util/location';
+import { valueAt } from '../util/path';
 import type { Migration, Remark } from './plan';
 
 export interface ChangedFile {

@@ -1,4 +1,4 @@
-import { memoize } from './memoize';
+import { memoize } from '../util/memoize';
 import { type Resource, type ResourceRef, indexByKey, keyOf } from './resource';
 import type { Upgrade } from './upgrade';
 

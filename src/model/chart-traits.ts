@@ -1,5 +1,5 @@
+import { memoize } from '../util/memoize';
 import { type Chart, chartTree } from './chart';
-import { memoize } from './memoize';
 
 /** What a reading of the templates says that a render will need. It errs towards "yes". */
 export interface ChartTraits {

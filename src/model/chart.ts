@@ -1,4 +1,4 @@
-import { type JsonObject, asString, objectsIn } from './json';
+import { type JsonObject, asString, objectsIn } from '../util/json';
 
 export interface Chart {
   readonly name: string;

@@ -1,5 +1,5 @@
-import type { Json } from './json';
-import type { Location } from './location';
+import type { Json } from '../util/json';
+import type { Location } from '../util/location';
 import type { ResourceRef } from './resource';
 
 /** Worst first. */

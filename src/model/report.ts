@@ -1,6 +1,6 @@
+import type { Location } from '../util/location';
 import type { EngineName } from './engine';
 import type { Finding, NotChecked } from './finding';
-import type { Location } from './location';
 import type { Waiver } from './waiver';
 
 export const REPORT_VERSION = 1;

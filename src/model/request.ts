@@ -1,6 +1,6 @@
-import type { Knowledge } from '../registry/knowledge';
+import type { Knowledge } from '../deprecations/catalog';
+import type { JsonObject } from '../util/json';
 import type { Engine } from './engine';
-import type { JsonObject } from './json';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
 import type { Evidence } from './upgrade';

@@ -1,6 +1,6 @@
-import { type JsonObject, asObject, asString } from './json';
-import type { Origin } from './location';
-import { valueAt } from './path';
+import { type JsonObject, asObject, asString } from '../util/json';
+import type { Origin } from '../util/location';
+import { valueAt } from '../util/path';
 
 export interface ResourceRef {
   readonly apiVersion: string;

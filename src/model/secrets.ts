@@ -1,6 +1,6 @@
-import { unique } from './collections';
-import { type Json, type JsonObject, asObject } from './json';
-import { type FieldPath, scalarsOf } from './path';
+import { unique } from '../util/collections';
+import { type Json, type JsonObject, asObject } from '../util/json';
+import { type FieldPath, scalarsOf } from '../util/path';
 import { type Resource, groupKindOf } from './resource';
 
 export const REDACTED = '[redacted]';

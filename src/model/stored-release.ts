@@ -1,5 +1,5 @@
+import type { JsonObject } from '../util/json';
 import type { Chart } from './chart';
-import type { JsonObject } from './json';
 
 /** One revision from Helm's storage. */
 export interface StoredRelease {

@@ -1,9 +1,9 @@
-import type { Knowledge } from '../registry/knowledge';
+import type { Knowledge } from '../deprecations/catalog';
+import type { JsonObject } from '../util/json';
+import type { FieldPath } from '../util/path';
 import type { Chart } from './chart';
 import type { TargetCluster } from './cluster';
 import type { Engine } from './engine';
-import type { JsonObject } from './json';
-import type { FieldPath } from './path';
 import type { Resource } from './resource';
 import type { UserValues } from './values';
 import type { ValuesEvidence } from './values-evidence';

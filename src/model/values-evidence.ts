@@ -1,6 +1,6 @@
+import type { Json } from '../util/json';
+import type { FieldPath } from '../util/path';
 import type { NotChecked } from './finding';
-import type { Json } from './json';
-import type { FieldPath } from './path';
 
 /** A key with its value. Maps are opened; a list counts as one value. */
 export interface Setting {

@@ -1,6 +1,6 @@
-import { type JsonObject, isObject } from './json';
-import { type Location, type Origin, locate } from './location';
-import { type FieldPath, valueAt } from './path';
+import { type JsonObject, isObject } from '../util/json';
+import { type Location, type Origin, locate } from '../util/location';
+import { type FieldPath, valueAt } from '../util/path';
 
 export const SET_FLAGS = ['set-json', 'set', 'set-string', 'set-file', 'set-literal'] as const;
 export type SetFlag = (typeof SET_FLAGS)[number];

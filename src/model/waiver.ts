@@ -1,4 +1,4 @@
-import type { Location } from './location';
+import type { Location } from '../util/location';
 
 /** Accepts the findings of one rule that match everything else that it names. */
 export interface Waiver {

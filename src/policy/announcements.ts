@@ -1,8 +1,8 @@
+import { compareVersions } from '../deprecations/versions';
 import { deprecationOf } from '../kubernetes/crd/schema';
-import { groupBy } from '../model/collections';
-import { memoize } from '../model/memoize';
-import type { Step } from '../registry/format';
-import { compareVersions } from '../registry/versions';
+import type { Step } from '../model/registry';
+import { groupBy } from '../util/collections';
+import { memoize } from '../util/memoize';
 import { codeSpansIn, dateIn, mentionsIn, subjectOf, versionIn } from './mentions';
 import {
   type ChangelogSection,

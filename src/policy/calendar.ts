@@ -1,5 +1,5 @@
-import type { Period, Policy } from '../registry/format';
-import { minorsBetween } from '../registry/versions';
+import { minorsBetween } from '../deprecations/versions';
+import type { Period, Policy } from '../model/registry';
 import { counted } from '../model/words';
 
 export const BUMPS = ['none', 'patch', 'minor', 'major'] as const;

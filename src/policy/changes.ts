@@ -1,9 +1,9 @@
 import { EACH_ITEM, EACH_KEY, formatField } from '../kubernetes/crd/compare/change';
 import { type CrdChange, compareDefinitions } from '../kubernetes/crd/compare/definitions';
 import { lostPermissions } from '../kubernetes/rbac/lost';
-import { uniqueBy } from '../model/collections';
-import { type Location, locate } from '../model/location';
-import type { BreakingChange } from '../registry/format';
+import type { BreakingChange } from '../model/registry';
+import { uniqueBy } from '../util/collections';
+import { type Location, locate } from '../util/location';
 import { type Api, type ProjectChart, type ProjectContents, type Surface, surfaceKey } from './release';
 import { apiVersionOf, describe, surfacesOf, verbSurface } from './surfaces';
 

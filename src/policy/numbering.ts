@@ -1,8 +1,8 @@
 import increment from 'semver/functions/inc';
 import coerce from 'semver/functions/coerce';
-import { isDefined } from '../model/collections';
-import { CheckError } from '../model/errors';
-import { compareVersions, isAtLeast, isVersion } from '../registry/versions';
+import { compareVersions, isAtLeast, isVersion } from '../deprecations/versions';
+import { isDefined } from '../util/collections';
+import { CheckError } from '../util/errors';
 import type { ProjectContents, ProjectRelease } from './release';
 
 interface Side {

@@ -1,7 +1,7 @@
 import type { Definition } from '../kubernetes/crd/definition';
-import type { Location, Origin } from '../model/location';
+import type { SurfaceType } from '../model/registry';
 import type { Resource } from '../model/resource';
-import type { SurfaceType } from '../registry/format';
+import type { Location, Origin } from '../util/location';
 
 /** A file of a project, by its path from the root. */
 export interface TextFile {

@@ -1,7 +1,7 @@
-import { isDefined, unique } from '../model/collections';
-import { memoize } from '../model/memoize';
-import type { Policy } from '../registry/format';
-import { compareVersions } from '../registry/versions';
+import { compareVersions } from '../deprecations/versions';
+import type { Policy } from '../model/registry';
+import { isDefined, unique } from '../util/collections';
+import { memoize } from '../util/memoize';
 import { type StepsTaken, announcedIn, isAbout, rowOf, stepsTaken } from './announcements';
 import { type Bump, BUMPS, breakingBump } from './calendar';
 import { type Break, type ProjectChanges, changesBetween } from './changes';

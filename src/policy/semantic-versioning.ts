@@ -1,4 +1,4 @@
-import type { Policy, SurfacePolicy } from '../registry/format';
+import type { Policy, SurfacePolicy } from '../model/registry';
 
 const IN_A_MAJOR: SurfacePolicy = { removal: 'major' };
 

@@ -1,14 +1,14 @@
+import { describeSurface } from '../deprecations/wording';
 import { EACH_ITEM, EACH_KEY, formatField } from '../kubernetes/crd/compare/change';
 import { isKubernetesType } from '../kubernetes/crd/compare/embedded';
 import type { CrdVersion } from '../kubernetes/crd/definition';
 import { type Schema, propertiesOf } from '../kubernetes/crd/schema';
 import { isRole } from '../kubernetes/rbac/access';
-import { asString, isObject, objectsIn, stringsIn } from '../model/json';
-import { locate } from '../model/location';
-import { memoize } from '../model/memoize';
-import type { FieldPath } from '../model/path';
 import type { Resource } from '../model/resource';
-import { describeSurface } from '../registry/wording';
+import { asString, isObject, objectsIn, stringsIn } from '../util/json';
+import { locate } from '../util/location';
+import { memoize } from '../util/memoize';
+import type { FieldPath } from '../util/path';
 import { type Api, type ProjectContents, type Surface, surfaceKey } from './release';
 
 /** Everything public in a release, by `surfaceKey`. */

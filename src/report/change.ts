@@ -1,6 +1,6 @@
 import { diffLines } from 'diff';
 import type { Finding } from '../model/finding';
-import type { Json } from '../model/json';
+import type { Json } from '../util/json';
 import { formatYaml } from '../yaml/format';
 
 /** The change behind a finding as YAML, each line marked `-`, `+` or with a space. */

@@ -1,6 +1,6 @@
-import { formatLocation } from '../model/location';
-import type { Standing } from './standings';
+import { formatLocation } from '../util/location';
 import { describeCounts } from './summary';
+import type { Standing } from './target-summaries';
 
 export interface Column {
   readonly heading: string;

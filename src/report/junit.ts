@@ -1,6 +1,6 @@
-import { groupBy } from '../model/collections';
-import { formatLocation } from '../model/location';
 import type { Report } from '../model/report';
+import { groupBy } from '../util/collections';
+import { formatLocation } from '../util/location';
 import { fails } from '../verdict/verdict';
 import { type Markup, markup } from './markup';
 import type { FormatOptions } from './options';

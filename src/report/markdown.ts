@@ -1,15 +1,15 @@
-import { groupBy, uniqueBy } from '../model/collections';
 import type { Finding, NotChecked } from '../model/finding';
-import { formatLocation } from '../model/location';
 import type { Report, Target, Verdict } from '../model/report';
 import { counted } from '../model/words';
+import { groupBy, uniqueBy } from '../util/collections';
+import { formatLocation } from '../util/location';
 import { changeLines } from './change';
 import { fleetColumns, isFleet } from './fleet';
 import { codeBlock, codeSpan, plain } from './markdown-text';
 import { markup } from './markup';
 import type { FormatOptions } from './options';
-import { type Standing, standingsOf } from './standings';
 import { describeDecision, describeTarget, titleOf } from './summary';
+import { type Standing, standingsOf } from './target-summaries';
 import { capitalized, describeGap, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
 
 /** GitHub takes 65,536 characters in a comment and 1 MiB in a job summary. The rest is room for whoever posts it. */

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { isDefined } from '../model/collections';
 import type { Finding, NotChecked, Severity } from '../model/finding';
-import type { Location } from '../model/location';
 import type { Report, Target } from '../model/report';
+import { isDefined } from '../util/collections';
+import type { Location } from '../util/location';
 import type { FormatOptions } from './options';
 import { titleOf } from './summary';
 import { describeGap, describeWaiver, subjectOf } from './wording';

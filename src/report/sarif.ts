@@ -1,8 +1,8 @@
 import { version } from '../../package.json';
-import { uniqueBy } from '../model/collections';
 import type { Severity } from '../model/finding';
 import type { Report } from '../model/report';
 import { allRules } from '../rules';
+import { uniqueBy } from '../util/collections';
 import { EXIT_CODES } from '../verdict/verdict';
 import type { FormatOptions } from './options';
 import { type Remark, remarksOf, requiredPlace, withFix } from './remarks';

@@ -1,10 +1,10 @@
 // The sentences that every format for people shares.
-import { isDefined, unique } from '../model/collections';
 import type { EngineName } from '../model/engine';
 import type { Effect, Finding } from '../model/finding';
 import type { Report, Target } from '../model/report';
 import { counted, listOf } from '../model/words';
 import { allRules } from '../rules';
+import { isDefined, unique } from '../util/collections';
 
 const ENGINES: Record<EngineName, string> = { helm3: 'Helm 3', helm4: 'Helm 4', argocd: 'Argo CD', flux: 'Flux' };
 

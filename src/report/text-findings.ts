@@ -1,9 +1,9 @@
-import { groupBy, unique } from '../model/collections';
 import type { Finding, Severity } from '../model/finding';
-import { formatLocation } from '../model/location';
 import type { Report } from '../model/report';
 import { describeResource } from '../model/resource';
 import { counted } from '../model/words';
+import { groupBy, unique } from '../util/collections';
+import { formatLocation } from '../util/location';
 import { changeLines } from './change';
 import type { FormatOptions } from './options';
 import type { Paint, Style } from './paint';

@@ -1,5 +1,5 @@
-import { formatLocation } from '../model/location';
 import type { Target } from '../model/report';
+import { formatLocation } from '../util/location';
 import type { Paint } from './paint';
 
 type Column = [heading: string, cell: (target: Target) => string | undefined];

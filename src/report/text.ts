@@ -1,6 +1,6 @@
-import { groupBy } from '../model/collections';
 import type { Report, Target, Verdict } from '../model/report';
 import { listOf } from '../model/words';
+import { groupBy } from '../util/collections';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
 import { describeDecision, describeTarget } from './summary';

@@ -1,12 +1,12 @@
 import type { Upgrade } from '../model/upgrade';
+import { applyRules } from './apply';
 import { crdRules } from './crd';
 import { gitopsRules } from './gitops';
-import { applyRules } from './manifest/apply';
-import { lifecycleRules } from './manifest/lifecycle';
-import { releaseNotUpgradable } from './manifest/lifecycle/release-status';
-import { referenceRules } from './manifest/references';
+import { lifecycleRules } from './lifecycle';
+import { releaseNotUpgradable } from './lifecycle/release-status';
 import { policyRules } from './policy';
 import { rbacRules } from './rbac';
+import { referenceRules } from './references';
 import { registryRules } from './registry';
 import type { Rule, RuleDescription } from './rule';
 import { valuesRules } from './values';

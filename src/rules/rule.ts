@@ -1,8 +1,8 @@
 import type { Effect, Finding, NotChecked, Severity, Surface } from '../model/finding';
-import type { Location } from '../model/location';
-import type { FieldPath } from '../model/path';
 import type { Resource, ResourceRef } from '../model/resource';
 import type { Upgrade } from '../model/upgrade';
+import type { Location } from '../util/location';
+import type { FieldPath } from '../util/path';
 
 /** What `explain` and the rule reference say about a rule. */
 export interface RuleDescription {

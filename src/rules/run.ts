@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { uniqueBy } from '../model/collections';
-import { messageOf } from '../model/errors';
 import type { Finding, NotChecked } from '../model/finding';
-import { locate } from '../model/location';
-import { formatPath } from '../model/path';
 import type { Results } from '../model/report';
 import { keyOf, refOf } from '../model/resource';
-import { DEFAULT_SEVERITY } from '../verdict/severity';
+import { DEFAULT_SEVERITY } from '../model/severity';
+import { uniqueBy } from '../util/collections';
+import { messageOf } from '../util/errors';
+import { locate } from '../util/location';
+import { formatPath } from '../util/path';
 import type { Detection, Rule, RuleDescription } from './rule';
 
 /** A rule that throws costs that rule alone, and keeps the run from passing. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { UnpackSync } from 'tar/unpack';
-import { CheckError, messageOf } from '../model/errors';
-import { LIMITS, formatMebibytes } from '../model/limits';
+import { CheckError, messageOf } from '../util/errors';
+import { LIMITS, formatMebibytes } from '../util/limits';
 import { download } from './download';
 import { scratchFolder } from './scratch';
 

@@ -1,5 +1,5 @@
-import { CheckError, messageOf } from '../model/errors';
-import { LIMITS, formatMebibytes } from '../model/limits';
+import { CheckError, messageOf } from '../util/errors';
+import { LIMITS, formatMebibytes } from '../util/limits';
 import { debug } from './debug';
 import { timeoutSeconds } from './process';
 

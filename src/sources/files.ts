@@ -11,9 +11,9 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { compareText } from '../model/collections';
-import { CheckError, messageOf } from '../model/errors';
-import { LIMITS, formatMebibytes } from '../model/limits';
+import { compareText } from '../util/collections';
+import { CheckError, messageOf } from '../util/errors';
+import { LIMITS, formatMebibytes } from '../util/limits';
 import { decodeText } from '../yaml/text';
 
 export const STDIN = '-';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { groupBy } from '../model/collections';
-import { CheckError } from '../model/errors';
-import { LIMITS } from '../model/limits';
+import { groupBy } from '../util/collections';
+import { CheckError } from '../util/errors';
+import { LIMITS } from '../util/limits';
 import { isInside, onFile } from './files';
 import { type Finished, type RunOptions, complaintOf, run } from './process';
 import { scratchFolder } from './scratch';

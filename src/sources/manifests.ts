@@ -1,7 +1,7 @@
-import { CheckError } from '../model/errors';
-import { isObject } from '../model/json';
-import { locate } from '../model/location';
 import type { Resource } from '../model/resource';
+import { CheckError } from '../util/errors';
+import { isObject } from '../util/json';
+import { locate } from '../util/location';
 import { parseDocuments } from '../yaml/documents';
 import { looksLikeManifest, parseManifests, resourcesIn } from '../yaml/manifests';
 import { displayName, isFolder, listFiles, readText } from './files';

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { basename } from 'node:path';
-import { CheckError } from '../model/errors';
-import { LIMITS, formatMebibytes } from '../model/limits';
+import { CheckError } from '../util/errors';
+import { LIMITS, formatMebibytes } from '../util/limits';
 import { debug } from './debug';
 
 export interface RunOptions {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { lazy } from '../model/memoize';
+import { lazy } from '../util/memoize';
 
 /** One private folder for the whole process, removed however it exits. */
 const root = lazy(() => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import { CheckError } from '../model/errors';
-import type { Location } from '../model/location';
+import { CheckError } from '../util/errors';
+import type { Location } from '../util/location';
 import { isInside } from './files';
 
 /** A folder whose content others wrote, and which nothing in it may lead out of. */

@@ -1,6 +1,6 @@
 import type { Chart } from '../model/chart';
-import { type Json, type JsonObject, isObject, own, sameJson } from '../model/json';
-import type { FieldPath } from '../model/path';
+import { type Json, type JsonObject, isObject, own, sameJson } from '../util/json';
+import type { FieldPath } from '../util/path';
 import { allDefaultsOf, isBlank, mountsOf, typeOf } from './settings';
 
 export interface DefaultChange {

@@ -1,6 +1,6 @@
-import { uniqueBy } from '../model/collections';
-import type { JsonObject } from '../model/json';
-import { type FieldPath, formatPath, valueAt } from '../model/path';
+import { uniqueBy } from '../util/collections';
+import type { JsonObject } from '../util/json';
+import { type FieldPath, formatPath, valueAt } from '../util/path';
 
 /** One complaint in Helm's error. */
 export interface Complaint {

@@ -1,7 +1,7 @@
 import type { Chart } from '../model/chart';
-import { type Json, type JsonObject, asObject, asString, objectsIn, own } from '../model/json';
-import { memoize } from '../model/memoize';
-import { type FieldPath, formatPath, startsWithPath, valueAt } from '../model/path';
+import { type Json, type JsonObject, asObject, asString, objectsIn, own } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, formatPath, startsWithPath, valueAt } from '../util/path';
 import { chartFileText } from '../yaml/chart-values';
 import { outlineOf } from './outline';
 import { mountsOf, nameOf, parentsOf } from './settings';

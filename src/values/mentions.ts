@@ -1,7 +1,7 @@
 import type { Chart } from '../model/chart';
-import { objectsIn } from '../model/json';
-import { memoize } from '../model/memoize';
-import { type FieldPath, formatPath } from '../model/path';
+import { objectsIn } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, formatPath } from '../util/path';
 import { chartFileText } from '../yaml/chart-values';
 import { mountsOf, parentsOf } from './settings';
 

@@ -1,6 +1,6 @@
 import type { Chart } from '../model/chart';
-import { type JsonObject, isObject, own } from '../model/json';
-import { type FieldPath, startsWithPath } from '../model/path';
+import { type JsonObject, isObject, own } from '../util/json';
+import { type FieldPath, startsWithPath } from '../util/path';
 import type { Complaint } from './failure';
 import { mentionsOf } from './mentions';
 import { allDefaultsOf, typeOf } from './settings';

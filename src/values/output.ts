@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections';
+import { groupBy } from '../util/collections';
 import { splitDocuments } from '../yaml/documents';
 import { type OutlineLine, outlineOf } from './outline';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Chart, chartTree } from '../model/chart';
-import { compareText } from '../model/collections';
-import { memoize } from '../model/memoize';
+import { compareText } from '../util/collections';
+import { memoize } from '../util/memoize';
 import { chartFileText } from '../yaml/chart-values';
 
 const IN_CRDS = /^crds\/.*\.(?:ya?ml|json)$/i;

@@ -1,7 +1,7 @@
-import { groupBy } from '../model/collections';
-import { type Json, isObject } from '../model/json';
-import type { FieldPath } from '../model/path';
 import type { Setting } from '../model/values-evidence';
+import { groupBy } from '../util/collections';
+import { type Json, isObject } from '../util/json';
+import type { FieldPath } from '../util/path';
 import type { ChangedLine } from './output';
 import { isBlank } from './settings';
 

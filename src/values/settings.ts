@@ -1,10 +1,10 @@
 import { type Chart, subchartUsesOf } from '../model/chart';
-import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../model/json';
-import { memoize } from '../model/memoize';
-import { type FieldPath, formatPath, valueAt } from '../model/path';
 import { mergeValues } from '../model/values';
 import type { Setting } from '../model/values-evidence';
 import { listOf } from '../model/words';
+import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, formatPath, valueAt } from '../util/path';
 import { defaultsOf } from '../yaml/chart-values';
 
 export function settingsOf(values: JsonObject, prefix: FieldPath = []): Setting[] {

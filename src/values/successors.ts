@@ -1,10 +1,10 @@
+import type { Knowledge } from '../deprecations/catalog';
+import { valuesEntryOf } from '../deprecations/charts';
+import { stepsOf } from '../deprecations/patterns';
 import type { Chart } from '../model/chart';
-import { groupBy, uniqueBy } from '../model/collections';
-import { type JsonObject, isObject } from '../model/json';
-import { type FieldPath, formatPath, startsWithPath, valueAt } from '../model/path';
-import { valuesEntryOf } from '../registry/charts';
-import type { Knowledge } from '../registry/knowledge';
-import { stepsOf } from '../registry/patterns';
+import { groupBy, uniqueBy } from '../util/collections';
+import { type JsonObject, isObject } from '../util/json';
+import { type FieldPath, formatPath, startsWithPath, valueAt } from '../util/path';
 import { markOn } from './marks';
 import { mentionsOf } from './mentions';
 import type { ChangedLine } from './output';

@@ -1,6 +1,6 @@
 import schema from '../../schemas/baseline.schema.json';
-import { compareText, uniqueBy } from '../model/collections';
 import { EFFECTS, type Finding } from '../model/finding';
+import { compareText, uniqueBy } from '../util/collections';
 import { parseMap } from '../yaml/documents';
 import { validated } from '../yaml/validate';
 import { resourcePattern } from './waivers';

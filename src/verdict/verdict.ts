@@ -1,11 +1,11 @@
-import { compareText, uniqueBy } from '../model/collections';
 import { EFFECTS, type Finding, SEVERITIES, type Severity } from '../model/finding';
-import { formatLocation } from '../model/location';
 import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Waiver } from '../model/waiver';
 import { runRules } from '../rules/run';
 import { waiverRules } from '../rules/waivers';
+import { compareText, uniqueBy } from '../util/collections';
+import { formatLocation } from '../util/location';
 import { type Baseline, applyBaseline } from './baseline';
 import { applyWaivers } from './waivers';
 

@@ -1,11 +1,11 @@
 import schema from '../../schemas/config.schema.json';
-import { CheckError, expectedOnly } from '../model/errors';
-import { isObject } from '../model/json';
-import { type Location, type Origin, locate } from '../model/location';
 import { type Resource, annotationOf, describeResource } from '../model/resource';
-import { didYouMean } from '../model/suggest';
 import type { Waiver } from '../model/waiver';
 import { allRules } from '../rules';
+import { CheckError, expectedOnly } from '../util/errors';
+import { isObject } from '../util/json';
+import { type Location, type Origin, locate } from '../util/location';
+import { didYouMean } from '../util/suggest';
 import { parseYaml } from '../yaml/parse';
 import { validated } from '../yaml/validate';
 import { namesResource, resourcePattern } from './waivers';

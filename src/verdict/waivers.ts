@@ -1,11 +1,11 @@
 import semverCoerce from 'semver/functions/coerce';
 import semverGt from 'semver/functions/gt';
-import { groupBy } from '../model/collections';
 import type { Finding } from '../model/finding';
 import type { Target } from '../model/report';
 import type { ResourceRef } from '../model/resource';
 import type { Waiver } from '../model/waiver';
 import type { IdleWaivers } from '../rules/waivers';
+import { groupBy } from '../util/collections';
 import { formatYaml } from '../yaml/format';
 
 /** Marks the findings that a waiver accepts. They stay in the report. */

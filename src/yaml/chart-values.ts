@@ -1,6 +1,6 @@
 import type { Chart } from '../model/chart';
-import { type JsonObject, asObject } from '../model/json';
-import { memoize } from '../model/memoize';
+import { type JsonObject, asObject } from '../util/json';
+import { memoize } from '../util/memoize';
 import { parseYaml } from './parse';
 import { decodeText } from './text';
 

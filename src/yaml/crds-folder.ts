@@ -1,8 +1,8 @@
 import { type Chart, chartTree, subchartUsesOf } from '../model/chart';
-import { type JsonObject, asObject, asString, own, stringsIn } from '../model/json';
-import { valueAt } from '../model/path';
 import type { Resource } from '../model/resource';
 import { mergeValues } from '../model/values';
+import { type JsonObject, asObject, asString, own, stringsIn } from '../util/json';
+import { valueAt } from '../util/path';
 import { defaultsOf } from './chart-values';
 import { parseRenderedFile } from './rendered';
 import { decodeText } from './text';

@@ -1,6 +1,6 @@
-import { CheckError } from '../model/errors';
-import { type Json, type JsonObject, isObject } from '../model/json';
-import type { Origin } from '../model/location';
+import { CheckError } from '../util/errors';
+import { type Json, type JsonObject, isObject } from '../util/json';
+import type { Origin } from '../util/location';
 import { parseYaml } from './parse';
 import { originOf } from './positions';
 

@@ -1,5 +1,5 @@
 import { DEFAULT_SCHEMA, Type, dump } from 'js-yaml';
-import type { Json } from '../model/json';
+import type { Json } from '../util/json';
 import { resolvePlainScalar } from './scalars';
 
 const schema = DEFAULT_SCHEMA.extend({

@@ -1,6 +1,6 @@
-import { type Json, isObject } from '../model/json';
-import { type Origin, originBelow } from '../model/location';
 import { type Resource, toResource } from '../model/resource';
+import { type Json, isObject } from '../util/json';
+import { type Origin, originBelow } from '../util/location';
 import { parseDocuments } from './documents';
 
 /** The objects in one of the user's files, with Lists opened. Documents that are no manifests are passed over. */

@@ -1,5 +1,5 @@
 import { type ParsedNode, isMap, isScalar } from 'yaml';
-import { type FieldPath, startsWithPath } from '../model/path';
+import { type FieldPath, startsWithPath } from '../util/path';
 import { type Member, type Splice, memberAt, nodeAt, nodesOf, spell } from './splice';
 
 /**

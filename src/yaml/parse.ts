@@ -1,7 +1,7 @@
 import { FAILSAFE_SCHEMA, type LoadOptions, Type, YAMLException, loadAll } from 'js-yaml';
-import { CheckError, messageOf } from '../model/errors';
-import { type Json, isObject } from '../model/json';
-import { LIMITS } from '../model/limits';
+import { CheckError, messageOf } from '../util/errors';
+import { type Json, isObject } from '../util/json';
+import { LIMITS } from '../util/limits';
 import { resolvePlainScalar } from './scalars';
 
 const TAG = 'tag:yaml.org,2002:';

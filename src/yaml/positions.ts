@@ -1,6 +1,6 @@
 import { type Document, LineCounter, type Pair, isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
-import type { Origin } from '../model/location';
-import { lazy } from '../model/memoize';
+import type { Origin } from '../util/location';
+import { lazy } from '../util/memoize';
 import { resolvePlainScalar } from './scalars';
 
 /** Lines cost a second, slower parse, so it waits until a finding asks for one. */

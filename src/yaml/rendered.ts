@@ -1,7 +1,7 @@
-import { CheckError } from '../model/errors';
-import { asObject, isObject } from '../model/json';
-import { lazy } from '../model/memoize';
 import { type Resource, refOf, toResource } from '../model/resource';
+import { CheckError } from '../util/errors';
+import { asObject, isObject } from '../util/json';
+import { lazy } from '../util/memoize';
 import { splitDocuments } from './documents';
 import { resourcesIn } from './manifests';
 import { parseYaml } from './parse';

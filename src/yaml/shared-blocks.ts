@@ -1,6 +1,6 @@
 // Two versions of a large CRD are nearly the same text, and each repeats itself. So a large document is cut along its
 // indentation, and each distinct block is parsed once. Equal blocks become one object, which also compares at once.
-import { type Json, isObject } from '../model/json';
+import { type Json, isObject } from '../util/json';
 import { parseYaml } from './parse';
 import { resolvePlainScalar } from './scalars';
 

@@ -1,5 +1,5 @@
 import { type Pair, type ParsedNode, type Scalar, type YAMLMap, isMap, isScalar, isSeq, parseDocument } from 'yaml';
-import type { FieldPath } from '../model/path';
+import type { FieldPath } from '../util/path';
 import { resolvePlainScalar } from './scalars';
 import { decodeText } from './text';
 

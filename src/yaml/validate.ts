@@ -1,10 +1,10 @@
 import Ajv, { type ErrorObject, type SchemaObject } from 'ajv';
-import { CheckError } from '../model/errors';
-import type { Json } from '../model/json';
-import { type Origin, locate } from '../model/location';
-import { lazy } from '../model/memoize';
-import { type FieldPath, formatPath } from '../model/path';
-import { didYouMean } from '../model/suggest';
+import { CheckError } from '../util/errors';
+import type { Json } from '../util/json';
+import { type Origin, locate } from '../util/location';
+import { lazy } from '../util/memoize';
+import { type FieldPath, formatPath } from '../util/path';
+import { didYouMean } from '../util/suggest';
 
 const ajv = lazy(() => new Ajv({ verbose: true, allErrors: true, strict: false, validateSchema: false, meta: false }));
 

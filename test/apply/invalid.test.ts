@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { engineOf } from '../../src/model/engine';
-import { scalarsOf, withValueAt } from '../../src/model/path';
-import { applyRules } from '../../src/rules/manifest/apply';
+import { applyRules } from '../../src/rules/apply';
+import { scalarsOf, withValueAt } from '../../src/util/path';
 import { subjectsOf } from '../differential/subjects';
 import { findingsOf } from '../support/upgrade';
 import {

@@ -1,6 +1,6 @@
-import { withValueAt } from '../../src/model/path';
-import { applyRules } from '../../src/rules/manifest/apply';
+import { applyRules } from '../../src/rules/apply';
 import { runRules } from '../../src/rules/run';
+import { withValueAt } from '../../src/util/path';
 import { findingsOf, upgradeOf } from '../support/upgrade';
 
 export const CONTAINER = 'spec.template.spec.containers.0';

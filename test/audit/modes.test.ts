@@ -2,7 +2,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { highestPassing, versionsAfter } from '../../src/audit/versions';
-import { knowledgeOf } from '../../src/registry/knowledge';
+import { knowledgeOf } from '../../src/deprecations/catalog';
 import { CHARTS, REGISTRY, SOURCES, helmRelease, object, yaml } from '../gitops/support';
 import { startHelmRepository, startOciRegistry } from '../support/chart-servers';
 import { temporaryFolder } from '../support/files';

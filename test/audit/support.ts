@@ -1,5 +1,5 @@
 import { audit } from '../../src/audit/audit';
-import { knowledgeOf } from '../../src/registry/knowledge';
+import { knowledgeOf } from '../../src/deprecations/catalog';
 import { buildReport } from '../../src/verdict/verdict';
 import { claim, yaml } from '../gitops/support';
 import { temporaryChart } from '../support/files';

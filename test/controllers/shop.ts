@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { withValueAt } from '../../src/model/path';
 import { groupOf } from '../../src/model/resource';
+import { withValueAt } from '../../src/util/path';
 import { parseManifests } from '../../src/yaml/manifests';
 import { temporaryFolder, writeFiles } from '../support/files';
 import { succeed } from '../support/programs';

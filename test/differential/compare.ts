@@ -1,6 +1,6 @@
 import { BOUND_VOLUME } from '../../src/kubernetes/engine/apply';
 import { decode } from '../../src/kubernetes/schema/decode';
-import { differences, formatPath, valueAt } from '../../src/model/path';
+import { differences, formatPath, valueAt } from '../../src/util/path';
 
 /** Refusals that depend on a cluster's settings or its other objects, which the model does not claim to know. */
 const CLUSTER_BOUND =

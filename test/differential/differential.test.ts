@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { builtInApis } from '../../src/kubernetes/discovery';
 import { NEWEST_MINOR } from '../../src/kubernetes/version';
-import { applyRules } from '../../src/rules/manifest/apply';
+import { applyRules } from '../../src/rules/apply';
 import { deployment, edit } from '../apply/objects';
 import { startCluster } from '../support/cluster';
 import { succeed } from '../support/programs';

@@ -1,6 +1,6 @@
 import { shapeBelow } from '../../src/kubernetes/schema/shape';
-import { isObject } from '../../src/model/json';
-import { withValueAt } from '../../src/model/path';
+import { isObject } from '../../src/util/json';
+import { withValueAt } from '../../src/util/path';
 import { isEditable, keyFor, valueFor } from './values';
 
 const IDENTITY = new Set(['apiVersion', 'kind', 'metadata.name', 'metadata.namespace']);

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isObject } from '../../src/model/json';
-import { withValueAt } from '../../src/model/path';
+import { isObject } from '../../src/util/json';
+import { withValueAt } from '../../src/util/path';
 import { writeFiles } from '../support/files';
 import { HELM, execute, succeed } from '../support/programs';
 

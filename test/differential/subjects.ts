@@ -1,7 +1,7 @@
 import { builtInApis } from '../../src/kubernetes/discovery';
 import { shapeOfKind } from '../../src/kubernetes/schema/definitions';
-import { isObject } from '../../src/model/json';
 import { groupKindOf } from '../../src/model/resource';
+import { isObject } from '../../src/util/json';
 import { parseDocuments } from '../../src/yaml/documents';
 import objects from './objects.yaml?raw';
 

@@ -2,8 +2,8 @@
 import { cpSync, existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/config/config';
 import { allRules } from '../../src/rules';
+import { parseConfig } from '../../src/verdict/config';
 import { parseYaml } from '../../src/yaml/parse';
 import { startGitopsRepo } from '../ci/gitops-repo';
 import { startCluster } from '../support/cluster';

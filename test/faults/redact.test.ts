@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redactText } from '../../src/verdict/redact';
+import { redactText } from '../../src/model/redact';
 import { secret } from '../lifecycle/objects';
 import { resourcesOf } from '../support/upgrade';
 

@@ -1,5 +1,5 @@
+import { targetName } from '../../src/gitops/deployable';
 import { discover } from '../../src/gitops/discover';
-import { targetName } from '../../src/gitops/unit';
 import { mergeValues } from '../../src/model/values';
 import { Sources } from '../../src/sources/cache';
 import { onDebug } from '../../src/sources/debug';

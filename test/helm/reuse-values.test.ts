@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { renderSide } from '../../src/gather/render-sides';
 import { engineOf } from '../../src/model/engine';
 import { connectToCluster } from '../../src/sources/cluster/client';
 import { readHistory } from '../../src/sources/cluster/releases';
 import { valuesForUpgrade } from '../../src/sources/helm/reuse-values';
-import { renderSide } from '../../src/sources/render-sides';
 import { parseRendered } from '../../src/yaml/rendered';
 import { startCluster } from '../support/cluster';
 import { temporaryChart } from '../support/files';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
-import { removalsOf } from '../../src/rules/manifest/lifecycle/removals';
+import { removalsOf } from '../../src/analysis/removals';
+import { lifecycleRules } from '../../src/rules/lifecycle';
 import { startCluster } from '../support/cluster';
 import { temporaryChart } from '../support/files';
 import { HELM, execute, succeed } from '../support/programs';

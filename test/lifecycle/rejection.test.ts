@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { builtInApis } from '../../src/kubernetes/discovery';
 import { engineOf } from '../../src/model/engine';
-import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
+import { lifecycleRules } from '../../src/rules/lifecycle';
 import { findingsOf } from '../support/upgrade';
 import { account, annotated, configMap, crd, hook, notCheckedOf, object, summaryOf } from './objects';
 

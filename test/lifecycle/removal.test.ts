@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { removalsOf } from '../../src/analysis/removals';
 import { engineOf } from '../../src/model/engine';
 import { EMPTY_RELEASE } from '../../src/model/upgrade';
-import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
-import { removalsOf } from '../../src/rules/manifest/lifecycle/removals';
+import { lifecycleRules } from '../../src/rules/lifecycle';
 import { findingsOf, resourcesOf, upgradeOf } from '../support/upgrade';
 import {
   annotated,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
+import { lifecycleRules } from '../../src/rules/lifecycle';
 import { findingsOf } from '../support/upgrade';
 import { deployment, secret, statefulSet, summaryOf } from './objects';
 

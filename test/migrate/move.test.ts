@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editDocument } from '../../src/migrate/document';
 import { planMigration } from '../../src/migrate/plan';
+import { editDocument } from '../../src/yaml/edit';
 import { filesOf, hermesEntries, knowledgeWith } from '../registry/support';
 
 function move(text, from, to) {

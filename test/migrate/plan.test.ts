@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { knowledgeFor } from '../../src/deprecations/pins';
 import { inventoryToMigrate, planMigration } from '../../src/migrate/plan';
-import { knowledgeFor } from '../../src/registry/pins';
 import { encoderOf } from '../../src/yaml/splice';
 import { decodeText } from '../../src/yaml/text';
 import { deployment, filesOf, helmRelease, hermesEntries, knowledgeWith, object, textOf } from '../registry/support';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseRegistry } from '../../src/registry/load';
+import { parseRegistry } from '../../src/deprecations/load';
 import { cart, cartCrd, integer, object } from '../crd/support';
 import { temporaryFolder } from '../support/files';
 import { hermesCheck, reportOf } from '../support/programs';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkPolicy } from '../../src/policy/check';
-import { knowledgeOf } from '../../src/registry/knowledge';
+import { checkPolicy } from '../../src/check/policy';
+import { knowledgeOf } from '../../src/deprecations/catalog';
 import { temporaryFolder, writeFiles } from '../support/files';
 import { succeed } from '../support/programs';
 

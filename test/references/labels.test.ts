@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { referenceRules } from '../../src/rules/manifest/references';
+import { referenceRules } from '../../src/rules/references';
 import { deployment, object, service, summaryOf } from '../lifecycle/objects';
 import { findingsOf } from '../support/upgrade';
 

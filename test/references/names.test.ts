@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { referenceRules } from '../../src/rules/manifest/references';
+import { referenceRules } from '../../src/rules/references';
 import {
   account,
   binding,

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { scalarsOf, withValueAt } from '../../src/model/path';
-import { lifecycleRules } from '../../src/rules/manifest/lifecycle';
-import { referenceRules } from '../../src/rules/manifest/references';
+import { lifecycleRules } from '../../src/rules/lifecycle';
 import { rbacRules } from '../../src/rules/rbac';
+import { referenceRules } from '../../src/rules/references';
+import { scalarsOf, withValueAt } from '../../src/util/path';
 import { allow, binding, crd, deployment, role, secret, service, statefulSet } from '../lifecycle/objects';
 import { findingsOf } from '../support/upgrade';
 

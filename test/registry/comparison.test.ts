@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { valuesEntryOf } from '../../src/registry/charts';
+import { valuesEntryOf } from '../../src/deprecations/charts';
 import { registryRules } from '../../src/rules/registry';
 import { runRules } from '../../src/rules/run';
 import { findingsOf, upgradeOf } from '../support/upgrade';

@@ -1,8 +1,8 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { builtInProjects, validatedBuiltIns } from '../../src/registry/built-in';
-import { parseRegistry } from '../../src/registry/load';
+import { builtInProjects, validatedBuiltIns } from '../../src/deprecations/built-in';
+import { parseRegistry } from '../../src/deprecations/load';
 import { temporaryFolder } from '../support/files';
 import { ROOT, hermesCheck } from '../support/programs';
 import { knowledgeWith, object, scan } from './support';

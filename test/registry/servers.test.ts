@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { builtInProjects } from '../../src/registry/built-in';
-import { isAtLeast } from '../../src/registry/versions';
+import { builtInProjects } from '../../src/deprecations/built-in';
+import { isAtLeast } from '../../src/deprecations/versions';
 import { startCluster } from '../support/cluster';
 
 /** A comma-separated list in this variable holds the entries against other releases. */

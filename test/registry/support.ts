@@ -1,5 +1,5 @@
-import { inventoryOfFiles } from '../../src/registry/files';
-import { knowledgeOf } from '../../src/registry/knowledge';
+import { knowledgeOf } from '../../src/deprecations/catalog';
+import { inventoryOfFiles } from '../../src/deprecations/files';
 import { scanInventory } from '../../src/rules/registry';
 import { formatYaml } from '../../src/yaml/format';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inventoryOfFiles } from '../../src/registry/files';
+import { inventoryOfFiles } from '../../src/deprecations/files';
 import { scanInventory } from '../../src/rules/registry';
 import { filesOf, helmRelease, hermesEntries, knowledgeWith, object, scan } from '../registry/support';
 

@@ -1,8 +1,8 @@
+import { knowledgeOf } from '../../src/deprecations/catalog';
 import { builtInApis } from '../../src/kubernetes/discovery';
 import { engineOf } from '../../src/model/engine';
 import { indexByKey } from '../../src/model/resource';
 import { EMPTY_RELEASE } from '../../src/model/upgrade';
-import { knowledgeOf } from '../../src/registry/knowledge';
 import { runRules } from '../../src/rules/run';
 import { parseManifests } from '../../src/yaml/manifests';
 

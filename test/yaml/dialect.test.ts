@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { CheckError } from '../../src/model/errors';
+import { CheckError } from '../../src/util/errors';
 import { parseDocuments } from '../../src/yaml/documents';
 import { formatYaml } from '../../src/yaml/format';
 import { parseManifests } from '../../src/yaml/manifests';

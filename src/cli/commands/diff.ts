@@ -1,14 +1,14 @@
 import { Command } from 'commander';
-import { checkUpgrade } from '../../check';
+import { checkUpgrade } from '../../check/upgrade';
+import { readOperand } from '../../gather/operand';
+import { readAhead } from '../../gather/sides';
 import { type Engine, engineOf } from '../../model/engine';
-import { CheckError } from '../../model/errors';
 import type { Results } from '../../model/report';
 import type { Side } from '../../model/request';
 import { STDIN } from '../../sources/files';
 import { helmInUse } from '../../sources/helm/program';
-import { readOperand } from '../../sources/operand';
 import { MissingProgram } from '../../sources/process';
-import { readAhead } from '../../sources/sides';
+import { CheckError } from '../../util/errors';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';

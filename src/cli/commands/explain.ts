@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { CheckError } from '../../model/errors';
-import { didYouMean } from '../../model/suggest';
+import { DEFAULT_SEVERITY } from '../../model/severity';
 import { allRules } from '../../rules';
 import type { RuleDescription } from '../../rules/rule';
-import { DEFAULT_SEVERITY } from '../../verdict/severity';
+import { CheckError } from '../../util/errors';
+import { didYouMean } from '../../util/suggest';
 import { formatTable } from '../table';
 
 export function explainCommand(): Command {

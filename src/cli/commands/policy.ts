@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { checkPolicy } from '../../policy/check';
-import { isVersion } from '../../registry/versions';
-import { findConfig } from '../../sources/config';
+import { checkPolicy } from '../../check/policy';
+import { isVersion } from '../../deprecations/versions';
+import { findConfig } from '../../gather/config';
 import { isFolder } from '../../sources/files';
 import { collectList } from '../options/collect';
 import { valuesOf } from '../options/values';

@@ -1,15 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
-import { CheckError } from '../../model/errors';
-import type { Json } from '../../model/json';
+import { parseRegistry } from '../../deprecations/load';
+import { readContents } from '../../gather/project/contents';
+import { treeAt } from '../../gather/project/layout';
 import { counted } from '../../model/words';
-import { importRegistry } from '../../registry/import';
-import { parseRegistry } from '../../registry/load';
+import { importRegistry } from '../../policy/import';
 import { printable } from '../../report/paint';
 import { onFile } from '../../sources/files';
-import { readContents } from '../../sources/project/contents';
-import { treeAt } from '../../sources/project/layout';
+import { CheckError } from '../../util/errors';
+import type { Json } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
 import { type ContextOptions, contextOf, withContextOptions } from '../context';
 

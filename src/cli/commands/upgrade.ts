@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { type HelmUpgrade, checkHelmUpgrade } from '../../helm-upgrade';
+import { type HelmUpgrade, checkHelmUpgrade } from '../../check/helm-upgrade';
 import type { Results } from '../../model/report';
 import { connectToCluster } from '../../sources/cluster/client';
 import { fetchChart, withDependencies } from '../../sources/helm/fetch';

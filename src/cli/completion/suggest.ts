@@ -1,7 +1,7 @@
 import type { Command, Option } from 'commander';
-import { isDefined } from '../../model/collections';
 import { FORMATS } from '../../report';
 import { allRules } from '../../rules';
+import { isDefined } from '../../util/collections';
 
 /** What may stand in place of the last word. None means a file name, which the shell completes. */
 export function suggest(program: Command, words: readonly string[]): string[] {

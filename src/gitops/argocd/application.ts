@@ -1,9 +1,9 @@
 import { type Engine, engineOf } from '../../model/engine';
-import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../../model/json';
-import { type Location, originBelow } from '../../model/location';
-import { type FieldPath, valueAt } from '../../model/path';
 import type { Resource } from '../../model/resource';
 import type { Written } from '../../sources/kustomize/file';
+import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../../util/json';
+import { type Location, originBelow } from '../../util/location';
+import { type FieldPath, valueAt } from '../../util/path';
 import { locationOf, originAt, specOf, textOf } from '../fields';
 
 /** What of an Application a render depends on, besides the source. */

@@ -1,6 +1,6 @@
-import { type JsonObject, asObject } from '../../model/json';
 import { type Resource, labelOf } from '../../model/resource';
 import { repositoryId } from '../../sources/cache/address';
+import { type JsonObject, asObject } from '../../util/json';
 import { specOf, textOf } from '../fields';
 import { entriesOf, isEncrypted } from '../flux/references';
 

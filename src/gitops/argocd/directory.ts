@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
-import { CheckError } from '../../model/errors';
-import type { JsonObject } from '../../model/json';
 import type { Resource } from '../../model/resource';
 import { listFiles, readText } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import type { JsonObject } from '../../util/json';
 import { looksLikeManifest, parseManifests } from '../../yaml/manifests';
 import { textOf } from '../fields';
 

@@ -1,9 +1,9 @@
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../model/json';
-import { once } from '../../model/once';
-import { valueAt, withValueAt } from '../../model/path';
-import { mergeValues } from '../../model/values';
 import { meetsAll, requirementsOf } from '../../kubernetes/label-selector';
+import { mergeValues } from '../../model/values';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
+import { once } from '../../util/once';
+import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
 import type { Repo } from '../repo';
 import { type ArgoCluster, IN_CLUSTER } from './clusters';

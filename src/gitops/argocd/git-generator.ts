@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { compareText, unique } from '../../model/collections';
-import { type JsonObject, isObject, objectsIn } from '../../model/json';
 import { isFolder, listFiles, readText } from '../../sources/files';
 import { type Place, nameIn, pathIn } from '../../sources/tree';
+import { compareText, unique } from '../../util/collections';
+import { type JsonObject, isObject, objectsIn } from '../../util/json';
 import { parseYaml } from '../../yaml/parse';
 import { textOf } from '../fields';
 import { type Repo, fetchRoot, localRoot } from '../repo';

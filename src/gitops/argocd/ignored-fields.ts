@@ -1,9 +1,9 @@
 // With RespectIgnoreDifferences=true, Argo CD applies the live value of each field that the app ignores.
-import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../model/json';
-import { type FieldPath, valueAt, withValueAt } from '../../model/path';
 import type { Side } from '../../model/request';
 import { type Resource, groupOf, withBody } from '../../model/resource';
 import { pointerSteps } from '../../sources/kustomize/origins';
+import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../util/json';
+import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
 import { specOf, textOf } from '../fields';
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { type JsonObject, asObject, objectsIn, stringsIn } from '../../model/json';
-import { originBelow } from '../../model/location';
 import type { Sources } from '../../sources/cache';
 import { isFolder } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import { type JsonObject, asObject, objectsIn, stringsIn } from '../../util/json';
+import { originBelow } from '../../util/location';
 import { type Staged, stageFolder, withFields } from '../kustomize';
 import type { ArgoSource } from './application';
 

@@ -1,9 +1,9 @@
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, objectsIn, stringsIn } from '../../model/json';
-import { type Origin, locate, originBelow } from '../../model/location';
 import { listOf } from '../../model/words';
-import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, objectsIn, stringsIn } from '../../util/json';
+import { type Origin, locate, originBelow } from '../../util/location';
 import { locationIn, textOf } from '../fields';
+import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
 
 export const PLUGIN_NAME = 'hermes-check';
 

@@ -1,8 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { asObject, isObject, stringsIn } from '../../model/json';
-import { scalarsOf } from '../../model/path';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
@@ -10,6 +7,9 @@ import { readText } from '../../sources/files';
 import { isChartFolder } from '../../sources/helm/chart-files';
 import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import { asObject, isObject, stringsIn } from '../../util/json';
+import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
 import { type ChartOptions, chartSide } from '../chart';
 import type { Folder } from '../content';

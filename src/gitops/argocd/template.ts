@@ -1,11 +1,11 @@
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, isObject } from '../../model/json';
-import { scalarsOf, valueAt } from '../../model/path';
+import { NEWEST_MODELLED_VERSION } from '../../kubernetes/discovery';
 import { writeChart } from '../../sources/helm/chart-files';
 import { helmTemplate } from '../../sources/helm/template';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, isObject } from '../../util/json';
+import { scalarsOf, valueAt } from '../../util/path';
 import { withFiles } from '../../yaml/chart-values';
 import { formatJsonAsYaml } from '../../yaml/format';
-import { NEWEST_MODELLED_VERSION } from '../../kubernetes/discovery';
 
 /** Fills a template once for each set of parameters. */
 export type Templater = <Template extends Json>(

@@ -1,12 +1,12 @@
 import { cpSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { CheckError } from '../../model/errors';
-import { type JsonObject, objectsIn, stringsIn } from '../../model/json';
 import { type Resource, groupKindOf } from '../../model/resource';
 import { isFolder, listFiles, onFile } from '../../sources/files';
 import { scratchFolder } from '../../sources/scratch';
 import { type Place, existingPathIn, nameIn, pathIn } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import { type JsonObject, objectsIn, stringsIn } from '../../util/json';
 import { locationOf, specOf, textOf } from '../fields';
 import { type Reference, referenceIn } from './references';
 

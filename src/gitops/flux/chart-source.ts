@@ -1,10 +1,10 @@
-import { CheckError } from '../../model/errors';
-import { type JsonObject, asObject, isObject } from '../../model/json';
-import type { Location } from '../../model/location';
-import type { FieldPath } from '../../model/path';
 import type { Resource } from '../../model/resource';
 import { type RemoteChart, isExactVersion } from '../../sources/cache';
 import { withoutSlash } from '../../sources/cache/address';
+import { CheckError } from '../../util/errors';
+import { type JsonObject, asObject, isObject } from '../../util/json';
+import type { Location } from '../../util/location';
+import type { FieldPath } from '../../util/path';
 import { locationOf, specOf, textOf } from '../fields';
 import { type Lookup, type Reference, referenceIn } from './references';
 

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import { CheckError } from '../../model/errors';
-import { LIMITS } from '../../model/limits';
+import { CheckError } from '../../util/errors';
+import { LIMITS } from '../../util/limits';
 
 /** A variable's value. `hasDefault` tells that the expression gives one for when it is empty. */
 export type Variables = (name: string, hasDefault: boolean) => string;

@@ -1,15 +1,15 @@
 import { dirname, join, relative } from 'node:path';
 import { type Engine, engineOf } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
-import { type JsonObject, asArray, asObject, objectsIn } from '../../model/json';
-import { originBelow } from '../../model/location';
-import { withValueAt } from '../../model/path';
 import { type Resource, withBody } from '../../model/resource';
 import type { Sources } from '../../sources/cache';
 import { isFolder, listFiles } from '../../sources/files';
 import { buildStage } from '../../sources/kustomize';
 import { type Written, kustomizationFile } from '../../sources/kustomize/file';
 import { nameIn } from '../../sources/tree';
+import { type JsonObject, asArray, asObject, objectsIn } from '../../util/json';
+import { originBelow } from '../../util/location';
+import { withValueAt } from '../../util/path';
 import type { Folder } from '../content';
 import { originAt, specOf } from '../fields';
 import { type Staged, filesOf, inlinePatches, stageFolder, withFields } from '../kustomize';

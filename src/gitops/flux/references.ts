@@ -1,5 +1,5 @@
-import { type Json, asObject, asString, own } from '../../model/json';
 import type { Resource } from '../../model/resource';
+import { type Json, asObject, asString, own } from '../../util/json';
 
 export interface Reference {
   readonly kind: string;

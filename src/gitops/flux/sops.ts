@@ -1,9 +1,9 @@
 // SOPS encrypts a document's values and leaves its keys readable.
-import { type JsonObject, asObject } from '../../model/json';
-import { scalarsOf, withValueAt } from '../../model/path';
 import { type Resource, withBody } from '../../model/resource';
-import { joinDoubts, standInFor } from '../doubts';
-import type { Payload } from '../unit';
+import { type JsonObject, asObject } from '../../util/json';
+import { scalarsOf, withValueAt } from '../../util/path';
+import type { Payload } from '../deployable';
+import { joinDoubts, standInFor } from '../unresolved-inputs';
 import { ENCRYPTED, isEncrypted } from './references';
 
 export function isSealed({ body }: Resource): boolean {

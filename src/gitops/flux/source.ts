@@ -1,9 +1,9 @@
-import { CheckError } from '../../model/errors';
-import { asObject } from '../../model/json';
-import type { Location } from '../../model/location';
-import { once } from '../../model/once';
 import type { Resource } from '../../model/resource';
 import type { Place } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import { asObject } from '../../util/json';
+import type { Location } from '../../util/location';
+import { once } from '../../util/once';
 import { type Content, gitContent, localContent } from '../content';
 import { locationOf, specOf, textOf } from '../fields';
 import { type GitSource, type Repo, isTopPath, rootHolding } from '../repo';

@@ -1,11 +1,11 @@
-import { CheckError, expectedOnly } from '../../model/errors';
 import type { NotChecked } from '../../model/finding';
-import { asObject, objectsIn } from '../../model/json';
 import { type Resource, annotationOf, describeResource, labelOf, toResource } from '../../model/resource';
+import { CheckError, expectedOnly } from '../../util/errors';
+import { asObject, objectsIn } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
 import { parseYaml } from '../../yaml/parse';
-import { standInFor, withDoubts } from '../doubts';
 import { locationOf, specOf, textOf } from '../fields';
+import { standInFor, withDoubts } from '../unresolved-inputs';
 import { envsubst } from './envsubst';
 import {
   ENCRYPTED,

@@ -1,13 +1,13 @@
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../model/json';
-import { originBelow } from '../../model/location';
-import { type FieldPath, differences, valueAt, withValueAt } from '../../model/path';
 import type { Resource } from '../../model/resource';
 import { type SetFlag, type ValuesLayer, mergeValues } from '../../model/values';
 import { resolveValues } from '../../sources/helm/user-values';
 import { partsOf } from '../../sources/kustomize/origins';
-import { type Doubts, doubtsOf, joinDoubts, standInFor, textsIn } from '../doubts';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../util/json';
+import { originBelow } from '../../util/location';
+import { type FieldPath, differences, valueAt, withValueAt } from '../../util/path';
 import { locationOf, originAt, specOf } from '../fields';
+import { type Doubts, doubtsOf, joinDoubts, standInFor, textsIn } from '../unresolved-inputs';
 import { asInputs, readValuesText } from '../values-files';
 import {
   ENCRYPTED,

@@ -1,5 +1,5 @@
-import { type JsonObject, asObject } from '../../model/json';
-import { type FieldPath, startsWithPath, withValueAt } from '../../model/path';
+import { type JsonObject, asObject } from '../../util/json';
+import { type FieldPath, startsWithPath, withValueAt } from '../../util/path';
 import { minorOf } from '../version';
 import { ruleViolations } from './cel/rules';
 import { type Pruned, isUndeclared, pruneResource, withDefaults } from './coerce';

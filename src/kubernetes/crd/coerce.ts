@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asObject, isObject, own } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, type JsonObject, asObject, isObject, own } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import {
   EMBEDDED_RESOURCE,
   PRESERVE_UNKNOWN,

@@ -1,7 +1,7 @@
-import { type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../model/json';
-import { memoize } from '../../model/memoize';
-import { type FieldPath, valueAt } from '../../model/path';
 import { type Resource, versionOf } from '../../model/resource';
+import { type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { type FieldPath, valueAt } from '../../util/path';
 import { PRESERVE_UNKNOWN, type Schema } from './schema';
 
 export interface CrdVersion {

@@ -1,5 +1,5 @@
-import { type Json, asArray, asObject, isObject, own, sameJson, stringsIn } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, asArray, asObject, isObject, own, sameJson, stringsIn } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import { LIST_MAP_KEYS, LIST_TYPE, type Schema, schemaOfKey } from './schema';
 
 /** A value in an object, with its part of the schema. */

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, asObject, isObject, own } from '../../model/json';
+import { type Json, type JsonObject, asObject, isObject, own } from '../../util/json';
 
 /** An OpenAPI schema as a CRD holds it. Any keyword may have any shape. */
 export type Schema = JsonObject;

@@ -1,10 +1,10 @@
-import { type Json, isObject, objectsIn, stringsIn } from '../../model/json';
-import { type FieldPath, formatPath, valueAt } from '../../model/path';
 import { type Resource, annotationOf } from '../../model/resource';
+import { type Json, isObject, objectsIn, stringsIn } from '../../util/json';
+import { type FieldPath, formatPath, valueAt } from '../../util/path';
+import { ruleViolations } from './cel/rules';
 import { prune } from './coerce';
 import { EACH_ITEM, EACH_KEY, formatField } from './compare/change';
 import { type CrdVersion, definitionOf } from './definition';
-import { ruleViolations } from './cel/rules';
 import { fieldsIn, rootField } from './fields';
 import { compilePattern } from './pattern';
 import {

@@ -1,5 +1,5 @@
-import { type Json, asArray, isObject, objectsIn, own, sameJson, stringsIn } from '../../model/json';
 import { counted, listOf } from '../../model/words';
+import { type Json, asArray, isObject, objectsIn, own, sameJson, stringsIn } from '../../util/json';
 import { type Field, fieldsIn, identityOf } from './fields';
 import { fitsFormat } from './formats';
 import { compilePattern } from './pattern';

@@ -1,4 +1,4 @@
-import type { FieldPath } from '../../model/path';
+import type { FieldPath } from '../../util/path';
 
 /** Something in an object that the schema refuses. */
 export interface Violation {

@@ -1,7 +1,7 @@
-import { groupBy } from '../../model/collections';
 import type { Engine } from '../../model/engine';
-import { type JsonObject, asObject, asString, isObject } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { groupBy } from '../../util/collections';
+import { type JsonObject, asObject, asString, isObject } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { type Problem, signatureOf } from '../problem';
 import { CLAIM_SIZE } from '../server/resize';
 import { type Endpoint, type Written, normalize, write } from '../server/write';

@@ -1,5 +1,5 @@
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asObject, isObject } from '../../util/json';
 import { type ListShape, type Shape, shapeBelow } from '../schema/shape';
 
 /** The fields that a manager owns, keyed as in `managedFields`: `f:spec`, `k:{"name":"app"}`, `v:"a-finalizer"`. */

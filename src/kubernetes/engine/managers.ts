@@ -8,8 +8,8 @@ import {
   isObject,
   objectsIn,
   sameJson,
-} from '../../model/json';
-import { type FieldPath, valueAt } from '../../model/path';
+} from '../../util/json';
+import { type FieldPath, valueAt } from '../../util/path';
 import type { Problem } from '../problem';
 import { type Shape, shapeBelow } from '../schema/shape';
 import { type FieldSet, isGranular, keyFieldOf, parseFieldSets } from './field-sets';

@@ -1,7 +1,7 @@
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject } from '../../model/json';
-import type { FieldPath } from '../../model/path';
 import { listOf } from '../../model/words';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asObject } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import type { Problem } from '../problem';
 import type { ListShape, Shape } from '../schema/shape';
 import { type FieldSet, type Member, entryId, fieldsOf, isGranular, keyFieldsOf, membersOf } from './field-sets';

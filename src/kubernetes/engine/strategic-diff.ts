@@ -1,6 +1,6 @@
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import { type ListShape, type Shape, shapeBelow } from '../schema/shape';
 import { DELETE, DELETE_SCALARS, ORDER, PatchError, RETAIN, arrange, mergeKeyOf } from './strategic-lists';
 import { combinePatches } from './strategic-merge';

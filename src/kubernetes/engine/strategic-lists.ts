@@ -1,5 +1,5 @@
-import { type Json, asObject, isObject, own } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, asObject, isObject, own } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import type { Problem } from '../problem';
 import type { ListShape } from '../schema/shape';
 

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asArray, asObject, isObject, own, stringsIn } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, type JsonObject, asArray, asObject, isObject, own, stringsIn } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import { ANY, type ListShape, type Shape, shapeBelow } from '../schema/shape';
 import {
   DELETE_SCALARS,

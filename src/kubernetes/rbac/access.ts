@@ -1,8 +1,8 @@
-import { groupBy, uniqueBy } from '../../model/collections';
-import { type JsonObject, asObject, asString, objectsIn } from '../../model/json';
-import { lazy, memoize } from '../../model/memoize';
-import { valueAt } from '../../model/path';
 import { type Resource, type ResourceRef, groupOf, indexByKey, keyOf, toResource } from '../../model/resource';
+import { groupBy, uniqueBy } from '../../util/collections';
+import { type JsonObject, asObject, asString, objectsIn } from '../../util/json';
+import { lazy, memoize } from '../../util/memoize';
+import { valueAt } from '../../util/path';
 import { meetsAll, requirementsOf } from '../label-selector';
 import generated from './defaults.generated.json?raw';
 import { type Permission, isUrl, permissionKey, permissionsOfRule } from './permissions';

@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../../model/collections';
 import type { Resource } from '../../model/resource';
+import { groupBy, unique } from '../../util/collections';
 import { accessOf, isRole } from './access';
 import { URL_GROUP, lostBetween } from './permissions';
 

@@ -1,4 +1,4 @@
-import { type JsonObject, stringsIn } from '../../model/json';
+import { type JsonObject, stringsIn } from '../../util/json';
 
 /** One verb on one thing. Each part but `name` and `namespace` may be the wildcard `*`. */
 export interface Permission {

@@ -1,5 +1,5 @@
-import { compareText, groupBy, unique } from '../../model/collections';
 import { listOf } from '../../model/words';
+import { compareText, groupBy, unique } from '../../util/collections';
 import { type Permission, isUrl, withoutImplied } from './permissions';
 
 const SHOWN_PHRASES = 4;

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, type JsonObject, asObject, isObject } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import type { Problem } from '../problem';
 import { formatQuantity, parseQuantity } from '../quantity';
 import type { Field, ScalarType, Shape, StructShape } from './shape';

@@ -1,5 +1,5 @@
-import { lazy } from '../../model/memoize';
 import { type ResourceRef, groupOf } from '../../model/resource';
+import { lazy } from '../../util/memoize';
 import { builtInApis, isBuiltInGroup } from '../discovery';
 import { modelledAround } from '../version';
 import generated from './definitions.generated.txt?raw';

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asArray, asObject, isObject } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type Json, type JsonObject, asArray, asObject, isObject } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import type { Shape, StructShape } from './shape';
 
 interface Struct {

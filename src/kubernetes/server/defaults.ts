@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asArray, asObject, asString, objectsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, type JsonObject, asArray, asObject, asString, objectsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { parseImage } from '../image';
 import type { StructShape } from '../schema/shape';
 import { visitStructs } from '../schema/walk';

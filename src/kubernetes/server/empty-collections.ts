@@ -1,6 +1,6 @@
 // Decoding drops an empty list or map, since the server nearly always takes it for an absent one. These are the exceptions.
-import { type Json, type JsonObject, sameJson } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, type JsonObject, sameJson } from '../../util/json';
+import { valueAt } from '../../util/path';
 import type { Problem } from '../problem';
 import { select } from '../validation/checks';
 

@@ -1,5 +1,5 @@
-import { type JsonObject, asObject, objectsIn, sameJson } from '../../model/json';
-import type { FieldPath } from '../../model/path';
+import { type JsonObject, asObject, objectsIn, sameJson } from '../../util/json';
+import type { FieldPath } from '../../util/path';
 import type { StructShape } from '../schema/shape';
 import { visitStructs } from '../schema/walk';
 import { containersIn } from './defaults';

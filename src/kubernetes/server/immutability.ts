@@ -1,6 +1,6 @@
-import { groupBy } from '../../model/collections';
-import { type Json, asObject, isObject, own } from '../../model/json';
-import { type FieldPath, differences, formatPath, valueAt } from '../../model/path';
+import { groupBy } from '../../util/collections';
+import { type Json, asObject, isObject, own } from '../../util/json';
+import { type FieldPath, differences, formatPath, valueAt } from '../../util/path';
 import type { Problem } from '../problem';
 import { IMMUTABLE_FIELDS, type ImmutableField, type Update } from './immutable-fields';
 

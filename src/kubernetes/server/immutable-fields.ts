@@ -7,8 +7,8 @@ import {
   objectsIn,
   sameJson,
   stringsIn,
-} from '../../model/json';
-import { type FieldPath, differences, valueAt } from '../../model/path';
+} from '../../util/json';
+import { type FieldPath, differences, valueAt } from '../../util/path';
 import { hasAddress, hasHealthCheck, isLoadBalancer } from './service';
 
 export interface Update {

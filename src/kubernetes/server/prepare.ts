@@ -1,5 +1,5 @@
-import { type JsonObject, asObject, objectsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type JsonObject, asObject, objectsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { prepareService } from './service';
 
 type Preparation = (object: JsonObject, current: JsonObject | undefined, minor: number) => void;

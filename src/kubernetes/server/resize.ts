@@ -1,5 +1,5 @@
-import { asString } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 import type { Problem } from '../problem';
 import { formatQuantity, parseQuantity } from '../quantity';
 import { CLASS_ANNOTATION, type Update } from './immutable-fields';

@@ -1,4 +1,4 @@
-import { type JsonObject, asArray, asObject, objectsIn, sameJson } from '../../model/json';
+import { type JsonObject, asArray, asObject, objectsIn, sameJson } from '../../util/json';
 
 /** Stand-ins for what the server allocates, which only a cluster can tell. */
 export const ALLOCATED_ADDRESS = '0.0.0.0';

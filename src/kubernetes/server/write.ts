@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../model/json';
+import type { JsonObject } from '../../util/json';
 import type { Problem } from '../problem';
 import { decode } from '../schema/decode';
 import type { StructShape } from '../schema/shape';

@@ -1,4 +1,4 @@
-import { stringsIn } from '../../model/json';
+import { stringsIn } from '../../util/json';
 import { type Checks, atLeastOne, distinct, exactlyOne, field, fields, required, within } from './checks';
 import {
   between,

@@ -1,9 +1,9 @@
 // The vocabulary that the validation tables are written in. A field is named by a dotted pattern, where `*` stands for
 // every entry of a list or map. Checks see the object decoded and defaulted, so an empty list or map is absent.
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, isObject, own } from '../../model/json';
-import { type FieldPath, valueAt } from '../../model/path';
 import { listOf } from '../../model/words';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asObject, isObject, own } from '../../util/json';
+import { type FieldPath, valueAt } from '../../util/path';
 
 /** A struct that is being validated. */
 export interface Site {

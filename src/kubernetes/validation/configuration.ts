@@ -1,5 +1,5 @@
-import { type Json, asObject, asString, isObject, stringsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, asObject, asString, isObject, stringsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { parseQuantity } from '../quantity';
 import {
   type Check,

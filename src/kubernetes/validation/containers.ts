@@ -1,5 +1,5 @@
-import { type Json, asString, stringsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, asString, stringsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { parseQuantity } from '../quantity';
 import {
   type Check,

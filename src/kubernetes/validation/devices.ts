@@ -1,4 +1,4 @@
-import { isObject } from '../../model/json';
+import { isObject } from '../../util/json';
 import { type Checks, field, required, within } from './checks';
 import { driverName, evaluatesTo } from './formats';
 

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, asObject, asString } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, type JsonObject, asObject, asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { clientConfig } from './admission';
 import { type Checks, ensure, field, fields, forbidden, required, when, whenIs, within } from './checks';
 import { between, dnsSubdomain, kindName, matching, oneOf, port, serviceName } from './formats';

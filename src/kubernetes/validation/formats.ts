@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { type Json, asArray, asString, stringsIn } from '../../model/json';
+import { type Json, asArray, asString, stringsIn } from '../../util/json';
 import { scalarTypeOf } from '../crd/cel/program';
 import { parseQuantity } from '../quantity';
 import type { Test } from './checks';

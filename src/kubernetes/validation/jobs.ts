@@ -1,5 +1,5 @@
-import { type JsonObject, asArray, asObject, asString, sameJson } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type JsonObject, asArray, asObject, asString, sameJson } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { meetsAll, requirementsOf } from '../label-selector';
 import { generatedJobLabels } from '../server/prepare';
 import {

@@ -1,4 +1,4 @@
-import { type Json, asObject, asString, objectsIn } from '../../model/json';
+import { type Json, asObject, asString, objectsIn } from '../../util/json';
 import {
   type Check,
   type Checks,

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import { asString } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 import {
   type Checks,
   type Fault,

@@ -1,6 +1,6 @@
 // Before they had fields, seccomp and AppArmor profiles were annotations. The server still reads those.
-import { type JsonObject, asObject, asString, isObject } from '../../model/json';
-import { type FieldPath, valueAt } from '../../model/path';
+import { type JsonObject, asObject, asString, isObject } from '../../util/json';
+import { type FieldPath, valueAt } from '../../util/path';
 import { containersIn } from '../server/defaults';
 import { APPARMOR } from '../server/immutable-fields';
 import { type Check, type Fault, type Test, all, annotation, onCreate, select } from './checks';

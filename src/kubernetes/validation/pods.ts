@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, asObject, asString, objectsIn, stringsIn } from '../../model/json';
+import { type Json, type JsonObject, asObject, asString, objectsIn, stringsIn } from '../../util/json';
 import {
   type Check,
   type Checks,

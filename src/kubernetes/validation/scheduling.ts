@@ -1,4 +1,4 @@
-import { asArray } from '../../model/json';
+import { asArray } from '../../util/json';
 import { requirementsOf } from '../label-selector';
 import {
   type Check,

@@ -1,5 +1,5 @@
-import { type Json, asArray, asObject, asString } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, asArray, asObject, asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { ALLOCATED_ADDRESS, hasHealthCheck, hasNodePorts, isExternallyReachable, isHeadless } from '../server/service';
 import {
   type Check,

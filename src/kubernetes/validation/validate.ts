@@ -1,6 +1,6 @@
-import { uniqueBy } from '../../model/collections';
-import { type JsonObject, asArray } from '../../model/json';
-import { type FieldPath, startsWithPath } from '../../model/path';
+import { uniqueBy } from '../../util/collections';
+import { type JsonObject, asArray } from '../../util/json';
+import { type FieldPath, startsWithPath } from '../../util/path';
 import type { Problem } from '../problem';
 import type { StructShape } from '../schema/shape';
 import { visitStructs } from '../schema/walk';

@@ -1,4 +1,4 @@
-import { asObject, asString, stringsIn } from '../../model/json';
+import { asObject, asString, stringsIn } from '../../util/json';
 import {
   type Check,
   type Checks,

@@ -1,5 +1,5 @@
-import { type Json, asObject, asString } from '../../model/json';
-import { valueAt } from '../../model/path';
+import { type Json, asObject, asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 import { meetsAll, requirementsOf } from '../label-selector';
 import {
   type Checks,

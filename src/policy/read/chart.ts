@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Chart } from '../../model/chart';
-import { type JsonObject, asString, isObject, objectsIn } from '../../model/json';
-import { locate } from '../../model/location';
-import { valueAt } from '../../model/path';
+import { type JsonObject, asString, isObject, objectsIn } from '../../util/json';
+import { locate } from '../../util/location';
+import { valueAt } from '../../util/path';
 import { chartFileText, defaultsOf } from '../../yaml/chart-values';
 import { originOf } from '../../yaml/positions';
 import type { ProjectChart, ValuesKey } from '../release';

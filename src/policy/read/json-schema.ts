@@ -1,11 +1,11 @@
 import type { CrdVersion } from '../../kubernetes/crd/definition';
 import { PRESERVE_UNKNOWN, type Schema, deprecationOf, propertyOf } from '../../kubernetes/crd/schema';
-import { groupBy } from '../../model/collections';
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, asString, isObject, stringsIn } from '../../model/json';
-import { LIMITS } from '../../model/limits';
-import { valueAt, withValueAt } from '../../model/path';
 import { groupOf, versionOf } from '../../model/resource';
+import { groupBy } from '../../util/collections';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, asString, isObject, stringsIn } from '../../util/json';
+import { LIMITS } from '../../util/limits';
+import { valueAt, withValueAt } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
 import type { Api, TextFile } from '../release';
 

@@ -1,5 +1,5 @@
-import { uniqueBy } from '../../model/collections';
-import type { SurfaceType } from '../../registry/format';
+import type { SurfaceType } from '../../model/registry';
+import { uniqueBy } from '../../util/collections';
 import { type SourceCode, type Surface, type TextFile, surfaceKey } from '../release';
 
 // Go is read by its idioms, not compiled: a name that is built at run time is not seen.

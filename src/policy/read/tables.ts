@@ -1,5 +1,5 @@
-import type { Location } from '../../model/location';
-import type { SurfaceType } from '../../registry/format';
+import type { SurfaceType } from '../../model/registry';
+import type { Location } from '../../util/location';
 import { codeSpansIn, dateIn, proseLinesOf, versionIn } from '../mentions';
 import type { TableRow, TextFile } from '../release';
 

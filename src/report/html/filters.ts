@@ -1,4 +1,4 @@
-import { compareText, isDefined, unique } from '../../model/collections';
+import { compareText, isDefined, unique } from '../../util/collections';
 import { type Markup, type Part, markup } from '../markup';
 
 /** By name: what an item can be filtered on. page.js matches each menu against the item's `data-NAME`. */

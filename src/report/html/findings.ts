@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding';
-import { formatLocation } from '../../model/location';
 import type { Report } from '../../model/report';
+import { formatLocation } from '../../util/location';
 import { type Markup, type Part, markup } from '../markup';
 import { titleOf } from '../summary';
 import { describeWaiver, partsOfFix, subjectOf } from '../wording';

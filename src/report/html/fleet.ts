@@ -1,6 +1,6 @@
 import { type Column, fleetColumns } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
-import type { Standing } from '../standings';
+import type { Standing } from '../target-summaries';
 import { type Facets, facetAttributes, filterForm } from './filters';
 
 const FACETS: Facets<Standing> = { verdict: ({ verdict }) => verdict, engine: ({ target }) => target.engine };

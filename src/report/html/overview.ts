@@ -1,11 +1,11 @@
-import { groupBy, unique } from '../../model/collections';
 import type { NotChecked } from '../../model/finding';
 import type { Report, Target } from '../../model/report';
 import { listOf } from '../../model/words';
+import { groupBy, unique } from '../../util/collections';
 import { isFleet } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
-import type { Standing } from '../standings';
 import { describeCounts, describeDecision, describeTarget } from '../summary';
+import type { Standing } from '../target-summaries';
 import { capitalized, describeGap } from '../wording';
 import { STATUSES, statusOf } from './status';
 

@@ -1,6 +1,6 @@
-import { compareText, groupBy, unique } from '../../model/collections';
 import type { Finding } from '../../model/finding';
 import { counted, listOf } from '../../model/words';
+import { compareText, groupBy, unique } from '../../util/collections';
 import { type Markup, type Part, markup } from '../markup';
 import { subjectOf } from '../wording';
 import { statusOf } from './status';

@@ -1,10 +1,10 @@
+import { withDefaults } from '../../kubernetes/crd/coerce';
 import { EACH_ITEM, EACH_KEY } from '../../kubernetes/crd/compare/change';
 import type { CrdChange } from '../../kubernetes/crd/compare/definitions';
-import { withDefaults } from '../../kubernetes/crd/coerce';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
-import { type Json, asArray, asObject, isObject, own } from '../../model/json';
-import { type FieldPath, formatPath, valueAt, withValueAt } from '../../model/path';
 import { versionOf } from '../../model/resource';
+import { type Json, asArray, asObject, isObject, own } from '../../util/json';
+import { type FieldPath, formatPath, valueAt, withValueAt } from '../../util/path';
 import { formatYaml } from '../../yaml/format';
 import type { Detection, Rule } from '../rule';
 import { differencesOf } from './shipped';

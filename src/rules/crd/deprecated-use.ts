@@ -1,7 +1,7 @@
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { fieldsIn, rootField } from '../../kubernetes/crd/fields';
 import { deprecationOf } from '../../kubernetes/crd/schema';
-import { type FieldPath, formatPath, startsWithPath } from '../../model/path';
+import { type FieldPath, formatPath, startsWithPath } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 import { type Instance, forEachInstance, usersFields, writtenVersionsOf } from './user-objects';
 

@@ -1,10 +1,10 @@
 import { type Write, admit } from '../../kubernetes/crd/admit';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import type { Violation } from '../../kubernetes/crd/violation';
-import { groupBy } from '../../model/collections';
 import type { NotChecked } from '../../model/finding';
-import { type FieldPath, formatPath } from '../../model/path';
 import { type Resource, describeResource } from '../../model/resource';
+import { groupBy } from '../../util/collections';
+import { type FieldPath, formatPath } from '../../util/path';
 
 /** Something in an object that a CRD does not take: a violation, or a field that it does not list or does not store. */
 export interface Fault extends Omit<Violation, 'kind'> {

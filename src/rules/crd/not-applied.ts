@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { formatField } from '../../kubernetes/crd/compare/change';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
-import { unique } from '../../model/collections';
 import { type Resource, groupKindOf, versionOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf, shellCommand } from '../../model/words';
+import { unique } from '../../util/collections';
 import type { Detection, Rule } from '../rule';
 import { byField } from './faults';
 import { type ShippedCrd, differencesOf, shippedCrds } from './shipped';

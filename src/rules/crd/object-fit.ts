@@ -1,8 +1,8 @@
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
-import { memoize } from '../../model/memoize';
 import { versionOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
+import { memoize } from '../../util/memoize';
 import type { Rule } from '../rule';
 import { type Fault, byField, isLoss, isRefusal, undecided } from './faults';
 import type { ShippedCrd } from './shipped';

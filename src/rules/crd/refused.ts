@@ -1,10 +1,10 @@
 import { definitionOf, storageVersion } from '../../kubernetes/crd/definition';
 import { flawsOf } from '../../kubernetes/crd/soundness';
-import { uniqueBy } from '../../model/collections';
-import { stringsIn } from '../../model/json';
-import { formatPath, valueAt } from '../../model/path';
 import { type Resource, versionOf } from '../../model/resource';
 import { kubectl, shellCommand } from '../../model/words';
+import { uniqueBy } from '../../util/collections';
+import { stringsIn } from '../../util/json';
+import { formatPath, valueAt } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 import { type ShippedCrd, shippedCrds } from './shipped';
 

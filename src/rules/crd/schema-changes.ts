@@ -1,7 +1,7 @@
 import type { CrdChange } from '../../kubernetes/crd/compare/definitions';
 import { definitionOf } from '../../kubernetes/crd/definition';
-import { locate } from '../../model/location';
 import type { Resource } from '../../model/resource';
+import { locate } from '../../util/location';
 import type { Detection, Rule, RuleDescription } from '../rule';
 import { differencesOf, shippedCrds } from './shipped';
 

@@ -1,10 +1,8 @@
-import { definitionOf } from '../../kubernetes/crd/definition';
 import { type CrdChange, compareDefinitions } from '../../kubernetes/crd/compare/definitions';
+import { definitionOf } from '../../kubernetes/crd/definition';
 import { isLeftAlone } from '../../kubernetes/engine/settings';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { liveObject } from '../../model/changes';
-import { groupBy, uniqueBy } from '../../model/collections';
-import { memoize } from '../../model/memoize';
 import {
   type Resource,
   type ResourceRef,
@@ -16,6 +14,8 @@ import {
   sameText,
 } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { groupBy, uniqueBy } from '../../util/collections';
+import { memoize } from '../../util/memoize';
 
 /** A CRD of the new release, from its templates, its hooks or `crds/`. */
 export interface ShippedCrd {

@@ -2,12 +2,12 @@ import { withDefaults } from '../../kubernetes/crd/coerce';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { fieldsIn, rootField } from '../../kubernetes/crd/fields';
 import { liveObject } from '../../model/changes';
-import { uniqueBy } from '../../model/collections';
-import { type Json, type JsonObject, isObject, objectsIn, own, sameJson } from '../../model/json';
-import { memoize } from '../../model/memoize';
-import { type FieldPath, formatPath, valueAt } from '../../model/path';
 import { type Resource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { uniqueBy } from '../../util/collections';
+import { type Json, type JsonObject, isObject, objectsIn, own, sameJson } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import { type Fault, faultsBeyond, faultsOf, isLoss } from './faults';
 import { type ShippedCrd, shippedCrdOf } from './shipped';
 

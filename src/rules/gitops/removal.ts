@@ -1,6 +1,6 @@
-import type { Location } from '../../model/location';
 import { type ResourceRef, describeResource } from '../../model/resource';
 import { listOf } from '../../model/words';
+import type { Location } from '../../util/location';
 import type { Rule } from '../rule';
 
 /** A release that a commit ends, as the repo declares it. */

@@ -1,8 +1,8 @@
+import { compareVersions, isAtLeast } from '../../deprecations/versions';
 import { listOf } from '../../model/words';
 import { isAbout, rowOf, sectionOf } from '../../policy/announcements';
 import { breakingBump, bumpBetween } from '../../policy/calendar';
 import type { Deprecation, Review } from '../../policy/review';
-import { compareVersions, isAtLeast } from '../../registry/versions';
 import { about, removalsOf } from './removals';
 import type { PolicyRule } from './rule';
 

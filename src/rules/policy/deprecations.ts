@@ -1,11 +1,11 @@
+import { compareVersions } from '../../deprecations/versions';
+import type { NotChecked } from '../../model/finding';
 import { listOf } from '../../model/words';
 import { STEPS, rowOf, surfacesNamedBy } from '../../policy/announcements';
 import { bumpBetween, isAtLeastBump, shutGates } from '../../policy/calendar';
 import { type ProjectRelease, type Surface, surfaceKey } from '../../policy/release';
 import { type Deprecation, type Review, deprecationAmong, newlyAnnounced, removalBump } from '../../policy/review';
 import { describe } from '../../policy/surfaces';
-import { compareVersions } from '../../registry/versions';
-import type { NotChecked } from '../../model/finding';
 import type { PolicyRule } from './rule';
 
 /** The deprecations that start after the old release. */

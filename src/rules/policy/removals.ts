@@ -1,5 +1,5 @@
+import { compareVersions, isAtLeast } from '../../deprecations/versions';
 import type { NotChecked } from '../../model/finding';
-import { memoize } from '../../model/memoize';
 import { groupOf, versionOf } from '../../model/resource';
 import { listOf } from '../../model/words';
 import { rowOf } from '../../policy/announcements';
@@ -7,7 +7,7 @@ import { bumpBetween, isAtLeastBump, shutGates } from '../../policy/calendar';
 import { type ProjectRelease, type Surface, surfaceKey } from '../../policy/release';
 import { type Deprecation, type Review, deprecationAmong, enclosing, isFrozen, removalBump } from '../../policy/review';
 import { describe } from '../../policy/surfaces';
-import { compareVersions, isAtLeast } from '../../registry/versions';
+import { memoize } from '../../util/memoize';
 import type { Detection } from '../rule';
 import { describeMissing, hasSuccessor, unknownSteps } from './deprecations';
 import type { PolicyRule } from './rule';

@@ -1,3 +1,5 @@
+import { worldOf } from '../../analysis/objects';
+import { predecessorOf, successorOf } from '../../analysis/removals';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import {
   type Access,
@@ -13,13 +15,11 @@ import {
   subjectsOf,
 } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy, isUrl, lostBetween } from '../../kubernetes/rbac/permissions';
-import { groupBy, uniqueBy } from '../../model/collections';
-import { memoize } from '../../model/memoize';
 import { type Resource, type ResourceRef, groupOf, keyOf, labelOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
-import { predecessorOf, successorOf } from '../manifest/lifecycle/removals';
-import { accountChangesOf } from '../manifest/references/accounts';
-import { worldOf } from '../manifest/references/world';
+import { groupBy, uniqueBy } from '../../util/collections';
+import { memoize } from '../../util/memoize';
+import { accountChangesOf } from '../references/accounts';
 
 export interface SubjectChange {
   readonly subject: Subject;

@@ -1,17 +1,17 @@
 import { isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import type { Permission } from '../../kubernetes/rbac/permissions';
 import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
-import { groupBy, unique } from '../../model/collections';
 import type { NotChecked } from '../../model/finding';
-import { memoize } from '../../model/memoize';
 import { type ResourceRef, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
-import { describeSubject } from '../manifest/references/accounts';
+import { groupBy, unique } from '../../util/collections';
+import { memoize } from '../../util/memoize';
+import { describeSubject } from '../references/accounts';
 import type { Rule } from '../rule';
 import { type SubjectChange, accessIn, subjectChangesOf, unseenRolesOf } from './comparison';
 import { dangerOf, widensScopeOf } from './dangers';
-import { subjectRef, untoldOfRoles, whoIs } from './telling';
+import { subjectRef, untoldOfRoles, whoIs } from './messages';
 
 interface Gain {
   readonly resource: ResourceRef;

@@ -1,15 +1,15 @@
+import { worldOf } from '../../analysis/objects';
 import { type Grant, roleRefOf } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy } from '../../kubernetes/rbac/permissions';
 import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
-import { groupBy, unique } from '../../model/collections';
 import { describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
-import { describeSubject } from '../manifest/references/accounts';
-import { worldOf } from '../manifest/references/world';
+import { groupBy, unique } from '../../util/collections';
+import { describeSubject } from '../references/accounts';
 import type { Rule } from '../rule';
 import { type SubjectChange, accessIn, subjectChangesOf, unseenRolesOf } from './comparison';
-import { subjectRef, untoldOfRoles, whoIs } from './telling';
+import { subjectRef, untoldOfRoles, whoIs } from './messages';
 
 const GRANT_IT = 'If it is still needed, grant it with a role and a binding of your own.';
 

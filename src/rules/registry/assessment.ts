@@ -1,15 +1,15 @@
+import type { Knowledge, VersionPin } from '../../deprecations/catalog';
+import type { Inventory } from '../../deprecations/inventory';
+import type { Project } from '../../deprecations/project';
+import { type Stage, afterRemovalOf, stageOf, tooOldFor, versionsOf } from '../../deprecations/status';
+import { listedIn, usesIn } from '../../deprecations/uses';
+import type { Listed, Use } from '../../deprecations/uses/use';
+import { valuesFor } from '../../deprecations/uses/values';
 import { containersOf } from '../../kubernetes/pods';
 import type { Effect, NotChecked } from '../../model/finding';
-import { type Json, isObject } from '../../model/json';
-import { scalarsOf, valueAt } from '../../model/path';
 import type { Resource } from '../../model/resource';
-import type { Inventory } from '../../registry/inventory';
-import type { Knowledge, VersionPin } from '../../registry/knowledge';
-import type { Project } from '../../registry/project';
-import { type Stage, afterRemovalOf, stageOf, tooOldFor, versionsOf } from '../../registry/standing';
-import { listedIn, usesIn } from '../../registry/uses';
-import type { Listed, Use } from '../../registry/uses/use';
-import { valuesFor } from '../../registry/uses/values';
+import { type Json, isObject } from '../../util/json';
+import { scalarsOf, valueAt } from '../../util/path';
 
 /** A use, held against the versions in use. */
 export interface JudgedUse extends Use {

@@ -1,16 +1,16 @@
+import { KUBERNETES, type Knowledge } from '../../deprecations/catalog';
+import { withCarried } from '../../deprecations/charts';
+import { installsOfChart } from '../../deprecations/installs';
+import type { Inventory } from '../../deprecations/inventory';
+import { pinsOf } from '../../deprecations/pins';
+import { type Project, targetNamesOf } from '../../deprecations/project';
+import { afterRemovalOf } from '../../deprecations/status';
+import { usesIn } from '../../deprecations/uses';
+import type { Use } from '../../deprecations/uses/use';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
-import { lazy, memoize } from '../../model/memoize';
 import { type Resource, groupKindOf, keyOf } from '../../model/resource';
 import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
-import { withCarried } from '../../registry/charts';
-import { installsOfChart } from '../../registry/installs';
-import type { Inventory } from '../../registry/inventory';
-import { KUBERNETES, type Knowledge } from '../../registry/knowledge';
-import { pinsOf } from '../../registry/pins';
-import { type Project, targetNamesOf } from '../../registry/project';
-import { afterRemovalOf } from '../../registry/standing';
-import { usesIn } from '../../registry/uses';
-import type { Use } from '../../registry/uses/use';
+import { lazy, memoize } from '../../util/memoize';
 import { type Assessment, type JudgedUse, earlyUses, judgedUses } from './assessment';
 
 /**

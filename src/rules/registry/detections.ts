@@ -1,11 +1,11 @@
-import { groupBy, isDefined, uniqueBy } from '../../model/collections';
-import { formatPath } from '../../model/path';
+import { rewriteOf } from '../../deprecations/rewrite';
+import { afterRemovalOf, tooOldFor } from '../../deprecations/status';
+import type { Listed } from '../../deprecations/uses/use';
+import { describePin, describeReplacement, describeSurface, describeTimeLeft } from '../../deprecations/wording';
 import { type Resource, keyOf } from '../../model/resource';
 import { counted, shellCommand } from '../../model/words';
-import { rewriteOf } from '../../registry/rewrite';
-import { afterRemovalOf, tooOldFor } from '../../registry/standing';
-import type { Listed } from '../../registry/uses/use';
-import { describePin, describeReplacement, describeSurface, describeTimeLeft } from '../../registry/wording';
+import { groupBy, isDefined, uniqueBy } from '../../util/collections';
+import { formatPath } from '../../util/path';
 import type { Detection } from '../rule';
 import type { Assessment, JudgedUse } from './assessment';
 

@@ -1,6 +1,6 @@
-import { uniqueBy } from '../../model/collections';
-import { describePin } from '../../registry/wording';
-import { isAtLeast } from '../../registry/versions';
+import { isAtLeast } from '../../deprecations/versions';
+import { describePin } from '../../deprecations/wording';
+import { uniqueBy } from '../../util/collections';
 import type { Rule } from '../rule';
 import type { Assessment } from './assessment';
 import { byFinding, describeApi } from './detections';

@@ -1,4 +1,4 @@
-import type { SurfaceType } from '../../registry/format';
+import type { SurfaceType } from '../../model/registry';
 import type { Rule, RuleDescription } from '../rule';
 import type { Assessment, JudgedUse } from './assessment';
 import { detectionsOf } from './detections';

@@ -1,7 +1,7 @@
-import { memoize } from '../../model/memoize';
-import { formatPath, valueAt } from '../../model/path';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
+import { memoize } from '../../util/memoize';
+import { formatPath, valueAt } from '../../util/path';
 import { type DefaultChange, defaultChanges } from '../../values/default-changes';
 import { nameOf, typeOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';

@@ -1,7 +1,7 @@
-import { groupBy } from '../../model/collections';
-import { formatPath } from '../../model/path';
+import { valuesEntryOf } from '../../deprecations/charts';
 import { locateValue } from '../../model/values';
-import { valuesEntryOf } from '../../registry/charts';
+import { groupBy } from '../../util/collections';
+import { formatPath } from '../../util/path';
 import { markOn } from '../../values/marks';
 import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
 import type { Rule } from '../rule';

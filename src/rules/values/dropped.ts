@@ -1,5 +1,5 @@
-import { groupBy } from '../../model/collections';
-import { formatPath } from '../../model/path';
+import { groupBy } from '../../util/collections';
+import { formatPath } from '../../util/path';
 import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
 import type { Rule } from '../rule';
 

@@ -1,10 +1,10 @@
-import { groupBy, unique } from '../../model/collections';
-import { isObject } from '../../model/json';
-import { formatPath, valueAt } from '../../model/path';
 import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
 import type { InertKey } from '../../model/values-evidence';
 import { counted, listOf } from '../../model/words';
+import { groupBy, unique } from '../../util/collections';
+import { isObject } from '../../util/json';
+import { formatPath, valueAt } from '../../util/path';
 import { allDefaultsOf, isBlank, listKeys, parentsOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';
 import { remedyFor } from './wording';

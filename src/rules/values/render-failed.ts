@@ -1,6 +1,6 @@
-import { formatPath } from '../../model/path';
 import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
+import { formatPath } from '../../util/path';
 import { type Complaint, complaintsIn } from '../../values/failure';
 import { type Misfit, misfitBehind } from '../../values/misfits';
 import type { Rule } from '../rule';

@@ -1,6 +1,6 @@
-import { formatPath } from '../../model/path';
 import { secretsInValues } from '../../model/secrets';
 import type { InertKey, Setting } from '../../model/values-evidence';
+import { formatPath } from '../../util/path';
 import { listKeys, withSettings } from '../../values/settings';
 import { formatYaml } from '../../yaml/format';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { CheckError } from '../../model/errors';
+import { CheckError } from '../../util/errors';
 import { exportRevision, git } from '../git';
 import { scratchFolder } from '../scratch';
 import { isOnThisMachine, withoutCredentials } from './address';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { CheckError } from '../../model/errors';
-import { type JsonObject, asString, objectsIn } from '../../model/json';
-import { lazy } from '../../model/memoize';
+import { CheckError } from '../../util/errors';
+import { type JsonObject, asString, objectsIn } from '../../util/json';
+import { lazy } from '../../util/memoize';
 import { parseMap } from '../../yaml/documents';
 import { parseYaml } from '../../yaml/parse';
 import { readText } from '../files';

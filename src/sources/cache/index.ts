@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
 import semver from 'semver';
-import { CheckError } from '../../model/errors';
-import { once } from '../../model/once';
 import { hideUrlCredentials } from '../../model/secrets';
+import { CheckError } from '../../util/errors';
+import { once } from '../../util/once';
 import { download } from '../download';
 import { readBytes } from '../files';
 import { loadChart, writeChart } from '../helm/chart-files';

@@ -1,6 +1,6 @@
 import semver from 'semver';
-import { CheckError, expectedOnly } from '../../model/errors';
-import { type Json, asObject, asString, stringsIn } from '../../model/json';
+import { CheckError, expectedOnly } from '../../util/errors';
+import { type Json, asObject, asString, stringsIn } from '../../util/json';
 import { loadChart } from '../helm/chart-files';
 import { fetchChart } from '../helm/fetch';
 import { timeoutSeconds } from '../process';

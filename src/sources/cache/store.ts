@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { CheckError } from '../../model/errors';
+import { CheckError } from '../../util/errors';
 import { debug } from '../debug';
 import { onFile } from '../files';
 

@@ -1,9 +1,9 @@
 import type { ApiResource } from '../../model/cluster';
-import { isDefined } from '../../model/collections';
-import { type Json, type JsonObject, asString, objectsIn, stringsIn } from '../../model/json';
-import { lazy } from '../../model/memoize';
-import { valueAt } from '../../model/path';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
+import { isDefined } from '../../util/collections';
+import { type Json, type JsonObject, asString, objectsIn, stringsIn } from '../../util/json';
+import { lazy } from '../../util/memoize';
+import { valueAt } from '../../util/path';
 import { ApiError, type ApiRequest, type ApiResponse, createSender } from './http';
 import type { Connection } from './kubeconfig';
 

@@ -1,9 +1,9 @@
 import { changesOf } from '../../model/changes';
 import type { EngineName } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
-import { asString } from '../../model/json';
 import { type Resource, describeResource, keyOf, sameText } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { asString } from '../../util/json';
 import { type Cluster, pathOf } from './client';
 
 const FIELD_MANAGERS: Record<EngineName, string> = {

@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
-import { unique } from '../../model/collections';
-import { CheckError, messageOf } from '../../model/errors';
+import { unique } from '../../util/collections';
+import { CheckError, messageOf } from '../../util/errors';
 
 /** How to reach one API server. */
 export interface Connection {

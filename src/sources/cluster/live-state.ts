@@ -1,13 +1,13 @@
 import { apisDefinedBy, isAddOn } from '../../kubernetes/served-apis';
 import type { LiveState } from '../../model/cluster';
-import { groupBy, isDefined, unique, uniqueBy } from '../../model/collections';
 import type { NotChecked } from '../../model/finding';
-import { asString, objectsIn } from '../../model/json';
-import { valueAt } from '../../model/path';
 import { type Resource, annotationOf, groupKindOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import { isSecret } from '../../model/secrets';
 import { type Release, objectsOf } from '../../model/upgrade';
 import { listOf } from '../../model/words';
+import { groupBy, isDefined, unique, uniqueBy } from '../../util/collections';
+import { asString, objectsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 import type { Cluster, ServedApi } from './client';
 import { ApiError } from './http';
 

@@ -1,13 +1,13 @@
 import { gunzipSync } from 'node:zlib';
 import type { Chart } from '../../model/chart';
 import type { ApiResource } from '../../model/cluster';
-import { groupBy } from '../../model/collections';
-import { CheckError, expectedOnly } from '../../model/errors';
-import { type Json, type JsonObject, asObject, asString, objectsIn } from '../../model/json';
-import { LIMITS } from '../../model/limits';
-import { valueAt } from '../../model/path';
 import { type Resource, labelOf } from '../../model/resource';
 import type { ReleaseHistory, StoredRelease } from '../../model/stored-release';
+import { groupBy } from '../../util/collections';
+import { CheckError, expectedOnly } from '../../util/errors';
+import { type Json, type JsonObject, asObject, asString, objectsIn } from '../../util/json';
+import { LIMITS } from '../../util/limits';
+import { valueAt } from '../../util/path';
 import { formatJsonAsYaml } from '../../yaml/format';
 import type { Cluster } from './client';
 

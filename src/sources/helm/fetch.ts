@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CheckError } from '../../model/errors';
+import { CheckError } from '../../util/errors';
 import { chartFileText, withFiles } from '../../yaml/chart-values';
 import { isFolder } from '../files';
 import { outputOf } from '../process';

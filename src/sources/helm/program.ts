@@ -1,5 +1,5 @@
-import { CheckError } from '../../model/errors';
-import { lazy } from '../../model/memoize';
+import { CheckError } from '../../util/errors';
+import { lazy } from '../../util/memoize';
 import { outputOf } from '../process';
 
 /** The Helm that started this plugin, or the one on PATH. */

@@ -1,10 +1,10 @@
 import { isAddOn, namesOfApis } from '../../kubernetes/served-apis';
 import type { Chart } from '../../model/chart';
 import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
-import { CheckError } from '../../model/errors';
-import type { JsonObject } from '../../model/json';
-import { lazy, memoize } from '../../model/memoize';
-import { redactText } from '../../verdict/redact';
+import { redactText } from '../../model/redact';
+import { CheckError } from '../../util/errors';
+import type { JsonObject } from '../../util/json';
+import { lazy, memoize } from '../../util/memoize';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
 import { helmInUse } from './program';

@@ -1,9 +1,9 @@
-import { type JsonObject, isObject, own } from '../../model/json';
-import { scalarsOf, valueAt } from '../../model/path';
 import type { ChartSide } from '../../model/request';
 import type { StoredRelease } from '../../model/stored-release';
 import type { Evidence } from '../../model/upgrade';
 import type { ValuesInput } from '../../model/values';
+import { type JsonObject, isObject, own } from '../../util/json';
+import { scalarsOf, valueAt } from '../../util/path';
 import { defaultsOf } from '../../yaml/chart-values';
 import { resolveValues } from './user-values';
 

@@ -2,10 +2,10 @@ import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { guessedApi, joinApis } from '../../kubernetes/served-apis';
 import type { ApiResource } from '../../model/cluster';
-import { CheckError } from '../../model/errors';
+import { CheckError } from '../../util/errors';
 import { type Finished, complaintOf, run } from '../process';
+import { type ClusterView, startStandIn } from './fake-api-server';
 import { helmInUse, helmProgram } from './program';
-import { type ClusterView, startStandIn } from './stand-in';
 import { withUsersFileNames } from './user-values';
 
 export interface TemplateSettings {

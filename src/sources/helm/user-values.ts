@@ -1,10 +1,10 @@
-import { groupBy } from '../../model/collections';
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, isObject } from '../../model/json';
-import { lazy } from '../../model/memoize';
-import { type FieldPath, formatPath } from '../../model/path';
 import { hide } from '../../model/secrets';
 import { type UserValues, type ValuesInput, type ValuesLayer, mergeValues } from '../../model/values';
+import { groupBy } from '../../util/collections';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, isObject } from '../../util/json';
+import { lazy } from '../../util/memoize';
+import { type FieldPath, formatPath } from '../../util/path';
 import { withFiles } from '../../yaml/chart-values';
 import { parseDocuments } from '../../yaml/documents';
 import { formatJsonAsYaml } from '../../yaml/format';

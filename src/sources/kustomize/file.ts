@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, isObject } from '../../model/json';
-import { type Origin, locate } from '../../model/location';
-import type { FieldPath } from '../../model/path';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, isObject } from '../../util/json';
+import { type Origin, locate } from '../../util/location';
+import type { FieldPath } from '../../util/path';
 
 /** A piece of YAML and where it is written. */
 export interface Written {

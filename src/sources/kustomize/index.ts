@@ -1,7 +1,7 @@
 import { parse, relative, resolve } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { locate } from '../../model/location';
 import type { Resource } from '../../model/resource';
+import { CheckError } from '../../util/errors';
+import { locate } from '../../util/location';
 import { parseManifests } from '../../yaml/manifests';
 import { withOrigins } from './origins';
 import { buildPlain } from './plain';

@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../model/json';
-import { type Origin, originBelow } from '../../model/location';
-import { lazy } from '../../model/memoize';
-import { type FieldPath, valueAt, withValueAt } from '../../model/path';
 import { type Resource, annotationOf, withBody } from '../../model/resource';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../util/json';
+import { type Origin, originBelow } from '../../util/location';
+import { lazy } from '../../util/memoize';
+import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { parseDocuments } from '../../yaml/documents';
 import { parseManifests } from '../../yaml/manifests';
 import { parseYaml } from '../../yaml/parse';

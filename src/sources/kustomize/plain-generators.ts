@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { basename, join } from 'node:path';
-import { isDefined } from '../../model/collections';
-import { type JsonObject, asObject, objectsIn, stringsIn } from '../../model/json';
 import { type Resource, toResource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
+import { isDefined } from '../../util/collections';
+import { type JsonObject, asObject, objectsIn, stringsIn } from '../../util/json';
 import { generatedOrigin } from './origins';
 import type { Stage } from './stage';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
-import { groupBy } from '../../model/collections';
-import { type Json, type JsonObject, asArray, asObject, asString, isObject, own } from '../../model/json';
-import type { Origin } from '../../model/location';
-import { type FieldPath, scalarsOf, valueAt, withValueAt } from '../../model/path';
 import { type Resource, groupOf, toResource, versionOf, withBody } from '../../model/resource';
 import { mergeValues } from '../../model/values';
+import { groupBy } from '../../util/collections';
+import { type Json, type JsonObject, asArray, asObject, asString, isObject, own } from '../../util/json';
+import type { Origin } from '../../util/location';
+import { type FieldPath, scalarsOf, valueAt, withValueAt } from '../../util/path';
 import type { Written } from './file';
 import { patchDocuments, patchesOf, pointerSteps, withPart } from './origins';
 import { type Stage, stagedText } from './stage';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
-import { asString, stringsIn } from '../../model/json';
-import { withValueAt } from '../../model/path';
 import { type Resource, groupOf, keyOf, toResource } from '../../model/resource';
+import { asString, stringsIn } from '../../util/json';
+import { withValueAt } from '../../util/path';
 import { parseDocuments } from '../../yaml/documents';
 import { resourcesIn } from '../../yaml/manifests';
 import { plainConfigMaps } from './plain-generators';

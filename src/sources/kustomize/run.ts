@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { stringsIn } from '../../model/json';
-import { once } from '../../model/once';
+import { CheckError } from '../../util/errors';
+import { stringsIn } from '../../util/json';
+import { once } from '../../util/once';
 import { onFile } from '../files';
 import { type Finished, MissingProgram, complaintOf, run } from '../process';
 import { scratchFolder } from '../scratch';

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { CheckError } from '../../model/errors';
-import { type Json, type JsonObject, asObject, objectsIn } from '../../model/json';
-import { type Location, locate, originBelow } from '../../model/location';
-import { type FieldPath, withValueAt } from '../../model/path';
+import { CheckError } from '../../util/errors';
+import { type Json, type JsonObject, asObject, objectsIn } from '../../util/json';
+import { type Location, locate, originBelow } from '../../util/location';
+import { type FieldPath, withValueAt } from '../../util/path';
 import { parseDocuments, parseMap } from '../../yaml/documents';
 import { decodeText } from '../../yaml/text';
 import { isFolder, readBytes, readText } from '../files';

@@ -1,5 +1,5 @@
 import { Environment } from '@marcbachmann/cel-js';
-import { lazy } from '../../../model/memoize';
+import { lazy } from '../../../util/memoize';
 import { registerLibrary } from './library';
 import { translate } from './translate';
 import { celEquals } from './values';

@@ -1,6 +1,6 @@
 import { EvaluationError, Optional } from '@marcbachmann/cel-js';
-import { messageOf } from '../../../model/errors';
-import { type JsonObject, asString, objectsIn } from '../../../model/json';
+import { messageOf } from '../../../util/errors';
+import { type JsonObject, asString, objectsIn } from '../../../util/json';
 import type { Field } from '../fields';
 import { VALIDATIONS } from '../schema';
 import type { Violation } from '../violation';

@@ -1,5 +1,5 @@
 import { evaluate } from '@marcbachmann/cel-js';
-import { type Json, asObject, isObject } from '../../../model/json';
+import { type Json, asObject, isObject } from '../../../util/json';
 import { LIST_TYPE, type Schema, propertyOf, schemaOfKey } from '../schema';
 
 const unordered = new WeakSet<unknown[]>();

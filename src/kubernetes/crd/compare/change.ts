@@ -1,5 +1,5 @@
-import type { Json } from '../../../model/json';
-import type { FieldPath } from '../../../model/path';
+import type { Json } from '../../../util/json';
+import type { FieldPath } from '../../../util/path';
 
 /** `breaking` can fail an object or a client that worked; `minor` is worth a note; `compatible` only allows more. */
 export type Impact = 'breaking' | 'minor' | 'compatible';

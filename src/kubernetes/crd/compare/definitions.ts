@@ -1,4 +1,4 @@
-import type { FieldPath } from '../../../model/path';
+import type { FieldPath } from '../../../util/path';
 import { type CrdVersion, type Definition, servedVersion, storageVersion } from '../definition';
 import { type KeywordChange, formatField } from './change';
 import { compareSchemas } from './schemas';

@@ -1,4 +1,4 @@
-import { type Json, isObject, objectsIn, stringsIn } from '../../../model/json';
+import { type Json, isObject, objectsIn, stringsIn } from '../../../util/json';
 import { INT_OR_STRING, type Schema, propertyOf } from '../schema';
 import { LOOSER, type Verdict, tighter } from './keywords';
 

@@ -1,5 +1,5 @@
-import { type Json, asArray, asString, objectsIn, sameJson, stringsIn } from '../../../model/json';
 import { listOf } from '../../../model/words';
+import { type Json, asArray, asString, objectsIn, sameJson, stringsIn } from '../../../util/json';
 import { describeRule, ruleText } from '../cel/rules';
 import { rootField } from '../fields';
 import { EMBEDDED_RESOURCE, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE, type Schema, VALIDATIONS } from '../schema';

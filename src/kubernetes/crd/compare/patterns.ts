@@ -1,6 +1,6 @@
 // Whether one pattern accepts all that another does. RE2 has no backreferences, so that can be decided: both compiled
 // programs run side by side on every kind of character, until one accepts alone or no new pair of states turns up.
-import { unique, uniqueBy } from '../../../model/collections';
+import { unique, uniqueBy } from '../../../util/collections';
 import { compilePattern } from '../pattern';
 
 /** RE2's compiled form, as in Go's regexp/syntax. */

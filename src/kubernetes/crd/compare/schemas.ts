@@ -1,6 +1,6 @@
-import { unique } from '../../../model/collections';
-import { asObject, isObject, own, sameJson, stringsIn } from '../../../model/json';
-import type { FieldPath } from '../../../model/path';
+import { unique } from '../../../util/collections';
+import { asObject, isObject, own, sameJson, stringsIn } from '../../../util/json';
+import type { FieldPath } from '../../../util/path';
 import {
   INT_OR_STRING,
   PRESERVE_UNKNOWN,

@@ -1,0 +1,69 @@
+import { posix } from 'node:path';
+import type { Chart } from '../../model/chart';
+import type { Resource } from '../../model/resource';
+import { type Json, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
+import type { Location } from '../../util/location';
+import { type FieldPath, valueAt, withValueAt } from '../../util/path';
+import { embeddedDocuments } from '../embedded';
+import type { Document, Install, WrittenValues } from '../inventory';
+
+/** `oci://registry/charts/shop` and `repo/shop` are both the chart `shop`. `hints` tell more of where it is from. */
+export function chartAt(reference: string, ...hints: (Json | undefined)[]): Pick<Install, 'chart' | 'source'> {
+  return {
+    chart: posix.basename(reference),
+    source: stringsIn([reference, ...hints.map((hint) => hint ?? null)].flat()).join(' '),
+  };
+}
+
+/** A chart at hand and its subcharts, each with its share of the values. */
+export function installsOfChart(
+  chart: Chart,
+  values: readonly WrittenValues[],
+  isOn: (subchart: string) => boolean = () => true,
+): Install[] {
+  const below = chart.subcharts.flatMap((subchart) => {
+    const declared = objectsIn(chart.metadata.dependencies).filter(({ name }) => name === subchart.name);
+    const keys = declared.length > 0 ? declared.map(({ alias }) => asString(alias) ?? subchart.name) : [subchart.name];
+    return keys.filter(isOn).flatMap((key) =>
+      installsOfChart(
+        subchart,
+        values.map((written) => valuesBelow(written, key)),
+        isOn,
+      ),
+    );
+  });
+  const { name, version, appVersion, metadata } = chart;
+  return [{ ...chartAt(name, metadata.home, metadata.sources), version, appVersion, atHand: chart, values }, ...below];
+}
+
+/** Documents that the user says are values of a chart. */
+export function installsOfDocuments(chart: string | undefined, documents: readonly Document[]): Install[] {
+  return chart ? [{ chart, values: documents.map(valuesOfDocument) }] : [];
+}
+
+export function valuesOfDocument({ value, origin }: Document): WrittenValues {
+  return { values: asObject(value), origin };
+}
+
+export function valuesBelow(written: WrittenValues, key: string): WrittenValues {
+  return { ...written, values: asObject(valueAt(written.values, [key])), prefix: [...(written.prefix ?? []), key] };
+}
+
+/** The values at a path of an object, written there as a map or as text. */
+export function valuesIn(resource: Resource, path: FieldPath): WrittenValues[] {
+  const values = valueAt(resource.body, path);
+  if (isObject(values)) return [{ values, origin: resource.origin, prefix: path, resource }];
+  return embeddedDocuments(resource, path).map((document) => ({ ...valuesOfDocument(document), resource }));
+}
+
+/** What `--set key=value` sets; a list's index is left out. */
+export function assigned(pair: string, location: () => Location | undefined, file = ''): WrittenValues {
+  const [key = '', value = ''] = pair.split('=');
+  const steps = key.replace(/\[\d+\].*/, '').split(/(?<!\\)\./);
+  const values = withValueAt(
+    {},
+    steps.map((step) => step.replaceAll('\\.', '.')),
+    value,
+  );
+  return { values, origin: { file, lineOf: () => location()?.line } };
+}

@@ -1,0 +1,113 @@
+import { renderSide } from '../../gather/render-sides';
+import type { AppIdentity, ArgoSource } from '../../gitops/argocd/application';
+import { remoteChartOf } from '../../gitops/argocd/remote-chart';
+import {
+  type SourceContext,
+  releaseOf,
+  mergedSourceSide,
+  withAlongside,
+  withOverrides,
+} from '../../gitops/argocd/source';
+import { type Folder, existing, folderIn } from '../../gitops/content';
+import { textOf } from '../../gitops/fields';
+import { engineOf } from '../../model/engine';
+import type { Side } from '../../model/request';
+import type { Resource } from '../../model/resource';
+import { objectsOf } from '../../model/upgrade';
+import type { Sources } from '../../sources/cache';
+import type { Tree } from '../../sources/tree';
+import { CheckError } from '../../util/errors';
+import { formatJsonAsYaml } from '../../yaml/format';
+import { type PinnedSource, isRendered } from './application';
+
+/** What Helm is told about the destination. */
+export interface Capabilities {
+  readonly kubeVersion?: string;
+  readonly apiVersions: readonly string[];
+}
+
+export interface RenderSetting {
+  readonly app: AppIdentity;
+  readonly capabilities: Capabilities;
+  readonly sources: Sources;
+  /** A source's files, when they can be had without fetching. */
+  readonly atHand?: (source: PinnedSource) => Promise<Tree | undefined>;
+}
+
+/** One or more sources, rendered as Argo CD does. */
+export interface Rendered {
+  readonly side: Side;
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly capabilities: Capabilities;
+  readonly objects: readonly Resource[];
+  /** Helm's output, for a chart. */
+  readonly output?: string;
+}
+
+/** Renders a source whose overrides are merged in already. */
+export async function renderSource(
+  source: ArgoSource,
+  folder: Folder,
+  context: SourceContext & RenderSetting,
+): Promise<Rendered> {
+  const { releaseName, namespace, kubeVersion, apiVersions } = releaseOf(source, context.app);
+  const capabilities = {
+    kubeVersion: kubeVersion ?? context.capabilities.kubeVersion,
+    apiVersions: apiVersions.length > 0 ? apiVersions : context.capabilities.apiVersions,
+  };
+  const cluster = { ...capabilities, exactApis: true, engine: engineOf('argocd') };
+  const side = await mergedSourceSide(source, folder, { ...context, cluster });
+  const rendered = await renderSide(side, { ...cluster, releaseName, namespace });
+  return { side, releaseName, namespace, capabilities, objects: objectsOf(rendered), output: rendered.output };
+}
+
+/** The manifests for Argo CD to read. An object's own text keeps what JSON here would round, such as a 64-bit number. */
+export function manifestsOf({ output, objects }: Rendered): string {
+  const documentOf = ({ text, body }: Resource): string =>
+    text === undefined || /^\s*\{/.test(text) ? `${formatJsonAsYaml(body)}\n` : text.replace(/(?<!\n)$/, '\n');
+  return output ?? objects.map((object) => `---\n${documentOf(object).replace(/^\r?\n/, '')}`).join('');
+}
+
+/** Fetches and renders `wanted` as one. The first chart stays a chart, so that its values can be checked. */
+export async function renderSources(
+  wanted: readonly PinnedSource[],
+  all: readonly PinnedSource[],
+  setting: RenderSetting,
+): Promise<Rendered> {
+  const lenders = all.filter(({ value }) => textOf(value.ref));
+  const refs = new Map(lenders.map((source) => [textOf(source.value.ref) ?? '', () => openTop(source, setting)]));
+  const parts = await Promise.all(
+    wanted.filter(isRendered).map(async (source) => {
+      const folder = await openSource(source, setting);
+      const app = { ...setting.app, revision: source.revision };
+      return renderSource(withOverrides(source, folder, app), folder, { ...setting, app, refs });
+    }),
+  );
+  const main = parts.find(({ side }) => side.kind === 'chart') ?? parts[0];
+  if (!main) throw new CheckError('the Application has no source');
+  return withObjects(
+    main,
+    parts.flatMap((part) => (part === main ? [] : part.objects)),
+  );
+}
+
+export function withObjects(rendered: Rendered, more: readonly Resource[]): Rendered {
+  const { side } = rendered;
+  const earlier = side.kind === 'chart' ? (side.alongside ?? []) : [];
+  return { ...rendered, objects: [...rendered.objects, ...more], side: withAlongside(side, [...earlier, ...more]) };
+}
+
+export async function openSource(source: PinnedSource, setting: RenderSetting): Promise<Folder> {
+  const top = await openTop(source, setting);
+  return top.packaged ? top : existing(folderIn(top, textOf(source.value.path) ?? '.'));
+}
+
+async function openTop(source: PinnedSource, { sources, atHand }: RenderSetting): Promise<Folder> {
+  const { repoURL, targetRevision } = source.value;
+  const revision = source.revision ?? textOf(targetRevision) ?? 'HEAD';
+  const chart = remoteChartOf({ ...source, value: { ...source.value, targetRevision: revision } });
+  const fetch = (): Promise<Tree> => (chart ? sources.chart(chart) : sources.revision(textOf(repoURL) ?? '', revision));
+  const tree = (await atHand?.(source)) ?? (await fetch());
+  return { tree, root: tree.root, path: tree.root, packaged: chart !== undefined };
+}

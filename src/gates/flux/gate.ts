@@ -1,0 +1,70 @@
+import { relative } from 'node:path';
+import { existing, folderIn } from '../../gitops/content';
+import { specOf, textOf } from '../../gitops/fields';
+import { renderKustomization } from '../../gitops/flux/kustomization';
+import { type Lookup, describeReference, namespaceOf, referenceIn } from '../../gitops/flux/references';
+import { joinResults } from '../../model/report';
+import type { Resource } from '../../model/resource';
+import type { Sources } from '../../sources/cache';
+import type { Cluster } from '../../sources/cluster/client';
+import { CheckError } from '../../util/errors';
+import { asString } from '../../util/json';
+import { fluxAdvice } from '../advice';
+import type { Gate } from '../gate';
+import { describeChange } from '../message';
+import { checkChange, isSealed } from './change';
+import { LiveFlux, assertLocal } from './live';
+import { gapsInStamp } from './stamp';
+
+export interface FluxGateOptions {
+  readonly sources: Sources;
+  /** The folder where the Job's stamp is mounted. */
+  readonly stamp?: string;
+}
+
+/** What a Kustomization will apply from its source's present artifact. */
+export async function kustomizationGate(
+  cluster: Cluster,
+  { namespace = 'flux-system', name }: { namespace?: string; name: string },
+  { sources, stamp }: FluxGateOptions,
+): Promise<Gate> {
+  const flux = new LiveFlux(cluster);
+  const kustomization = await flux.lookup({ kind: 'Kustomization', namespace, name });
+  if (!kustomization) throw new CheckError(`there is no Kustomization ${namespace}/${name}`);
+  assertLocal(kustomization);
+
+  const { sourceRef, path } = specOf(kustomization);
+  const reference = referenceIn(kustomization, sourceRef);
+  const artifact = await flux.artifact(reference);
+  const folder = existing(folderIn(artifact, textOf(path) ?? '.'));
+  return {
+    subject: describeChange(`${namespace}/${name}`, artifact.revision),
+    advice: fluxAdvice(folder),
+    folder,
+    async check(extras, configFile) {
+      const source = await flux.lookup(reference);
+      const ignore = source && asString(specOf(source).ignore);
+      const built = await renderKustomization(kustomization, folder, { sources, ignore, lookup: flux.lookup });
+      const setting = { flux, sources, extras, lookup: lookupAfter(built.resources, flux) };
+      const results = await checkChange(kustomization, built.resources, setting);
+
+      const files = [...built.files, ...(configFile ? [relative(folder.root, configFile)] : [])];
+      const notChecked = [
+        ...built.missing.map((entry) => ({ ...entry, blocking: true })),
+        ...(stamp ? gapsInStamp(stamp, folder.root, files) : []),
+      ];
+      return { ...joinResults([results, { notChecked }]), partial: true };
+    },
+  };
+}
+
+/** The gate holds no key, so for an encrypted object the live one stands in. */
+function lookupAfter(built: readonly Resource[], flux: LiveFlux): Lookup {
+  const nameOf = (object: Resource): string =>
+    describeReference({ kind: object.kind, namespace: namespaceOf(object), name: object.name });
+  const byName = new Map(built.map((object) => [nameOf(object), object]));
+  return async (reference) => {
+    const coming = byName.get(describeReference(reference));
+    return coming && !isSealed(coming) ? coming : ((await flux.lookup(reference)) ?? coming);
+  };
+}

@@ -1,0 +1,174 @@
+import { checkHelmUpgrade } from '../../check/helm-upgrade';
+import { checkUpgrade } from '../../check/upgrade';
+import { chartNameOf } from '../../gitops/chart';
+import { type Folder, chartContent, existing, folderIn } from '../../gitops/content';
+import { specOf, textOf } from '../../gitops/fields';
+import type { ReleaseChart } from '../../gitops/flux/chart-source';
+import {
+  type FluxRelease,
+  type ReleaseNames,
+  readHelmRelease,
+  releaseEngine,
+  releaseNames,
+} from '../../gitops/flux/helm-release';
+import { type Lookup, describeReference, namespaceOf } from '../../gitops/flux/references';
+import { gitSourceOf } from '../../gitops/flux/source';
+import { redactResults } from '../../model/redact';
+import { type Results, joinResults } from '../../model/report';
+import type { ChartSide, CheckRequest } from '../../model/request';
+import type { Resource } from '../../model/resource';
+import type { Sources } from '../../sources/cache';
+import { CheckError } from '../../util/errors';
+import { type Json, asArray, asObject, sameJson } from '../../util/json';
+import { valueAt } from '../../util/path';
+import { waiversOnPin } from '../../verdict/waiver-annotations';
+import type { Extras } from '../gate';
+import { inDoubt, lacksPrerequisite } from '../prerequisites';
+import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
+
+export interface ReleaseSetting {
+  readonly flux: LiveFlux;
+  readonly sources: Sources;
+  readonly extras: Extras;
+  /** Finds objects as they will be once the change is applied. */
+  readonly lookup: Lookup;
+}
+
+type Installation = Omit<FluxRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
+
+/** What helm-controller will do once `wanted` is applied. */
+export async function checkRelease(wanted: Resource, setting: ReleaseSetting): Promise<Results> {
+  const [release, live] = await Promise.all([
+    readHelmRelease(wanted, setting.lookup),
+    setting.flux.lookup({ kind: wanted.kind, namespace: namespaceOf(wanted), name: wanted.name }),
+  ]);
+  if (live && (await isUnchanged(release, live, setting))) return joinResults([]);
+  assertLocal(wanted);
+
+  const target = targetOf(release);
+  const folder = await openChart(release.chart, setting);
+  const installation = { ...release, target, chart: await release.side(folder, { sources: setting.sources }) };
+  const results =
+    live && (await isReinstalled(wanted, live, folder, setting))
+      ? await checkReinstall(live, installation, setting)
+      : await checkInPlace(wanted, installation, setting);
+
+  const { unknown, secrets } = release.doubts;
+  const waits = asArray(specOf(wanted).dependsOn).length > 0;
+  const findings = results.findings.map((finding) =>
+    waits && lacksPrerequisite(finding) ? inDoubt(finding, 'A release in dependsOn may bring it.') : finding,
+  );
+  const notChecked = unknown.map((entry) => ({ ...entry, target }));
+  const all = joinResults([
+    { ...results, findings },
+    { notChecked, waivers: waiversOnPin(wanted, target) },
+  ]);
+  return redactResults(all, { values: [{ secrets: [...secrets] }], resources: [] });
+}
+
+/** Deleting a HelmRelease uninstalls its release. */
+export async function checkUninstall(live: Resource, { flux, extras }: ReleaseSetting): Promise<Results> {
+  assertLocal(live);
+  const names = installedNames(live);
+  const history = await flux.history(names);
+  if (!history) return joinResults([]);
+  const target = targetOf(names);
+  const old = { kind: 'stored', release: history.baseline } as const;
+  const request = { ...extras, ...names, target, engine: releaseEngine(live) };
+  const results = await checkUpgrade({ ...request, old, new: { kind: 'manifests', resources: [] } }, flux.cluster);
+  return joinResults([results, { waivers: waiversOnPin(live, target) }]);
+}
+
+function targetOf({ namespace, releaseName }: ReleaseNames): string {
+  return `${namespace}/${releaseName}`;
+}
+
+async function checkInPlace(wanted: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+  const { flux, extras } = setting;
+  if (!(await flux.history(installation))) return checkFirstInstall(installation, setting);
+  const { target, releaseName, namespace, storageNamespace, chart, engine } = installation;
+  const { preserveValues, serverSideApply = 'auto', disableHooks } = asObject(specOf(wanted).upgrade);
+  const results = await checkHelmUpgrade(
+    {
+      ...extras,
+      ...{ target, releaseName, namespace, storageNamespace, chart },
+      install: true,
+      valuesMode: preserveValues === true ? 'reuse' : 'reset',
+      noHooks: disableHooks === true,
+      engineName: 'flux',
+      // Left to itself, an upgrade applies as the revision before it did.
+      engine: { ...engine, serverSide: serverSideApply === 'auto' ? undefined : engine.serverSide },
+    },
+    flux.cluster,
+  );
+  // helm-controller waits for its own running upgrade, and unlocks one that was interrupted.
+  return { ...results, findings: results.findings.filter(({ rule }) => rule !== 'release-not-upgradable') };
+}
+
+function installRequest({ target, releaseName, namespace, chart, engine }: Installation, extras: Extras): CheckRequest {
+  return { ...extras, target, releaseName, namespace, engine, new: chart };
+}
+
+/** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
+async function checkFirstInstall(installation: Installation, { flux, extras }: ReleaseSetting): Promise<Results> {
+  const results = await checkUpgrade(installRequest(installation, extras), flux.cluster);
+  if (installation.doubts.unknown.length === 0) return results;
+  const findings = results.findings.map((finding) =>
+    finding.rule === 'render-failed' ? inDoubt(finding, 'Some of its values are not known yet.') : finding,
+  );
+  return { ...results, findings };
+}
+
+/** The old objects are gone by the time of the install, so it is not held against them. */
+async function checkReinstall(live: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+  const install = {
+    ...installRequest(installation, setting.extras),
+    kubeVersion: await setting.flux.cluster.gitVersion(),
+  };
+  const [removal, addition] = await Promise.all([checkUninstall(live, setting), checkUpgrade(install)]);
+  const findings = removal.findings.map((finding) => ({
+    ...finding,
+    target: installation.target,
+    message: `Flux uninstalls the release first, as its name, namespace or chart name changes. ${finding.message}`,
+  }));
+  return joinResults([{ findings, notChecked: removal.notChecked }, addition]);
+}
+
+async function isReinstalled(
+  wanted: Resource,
+  live: Resource,
+  folder: Folder,
+  { flux }: ReleaseSetting,
+): Promise<boolean> {
+  const before = installedNames(live);
+  if (!sameJson({ ...before }, { ...releaseNames(wanted) })) return true;
+  if (valueAt(wanted.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate') return false;
+  const history = await flux.history(before);
+  return history !== undefined && history.baseline.chart.name !== chartNameOf(folder).chart;
+}
+
+/** The controller has installed these very inputs, so it will do nothing. A chart in a folder may change with any commit. */
+async function isUnchanged(release: FluxRelease, live: Resource, { flux }: ReleaseSetting): Promise<boolean> {
+  if (!release.chart.remote || !isReconciled(live)) return false;
+  const inputsOf = ({ releaseName, namespace, storageNamespace, chart, inputs }: FluxRelease): Json => [
+    [releaseName, namespace, storageNamespace],
+    { ...chart.remote },
+    inputs,
+  ];
+  return sameJson(inputsOf(await readHelmRelease(live, flux.lookup)), inputsOf(release));
+}
+
+async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting): Promise<Folder> {
+  const { remote, reference, source, spec, location } = chart;
+  if (remote) return chartContent(sources, remote, location).open();
+  if (!source) throw new CheckError(`there is no ${describeReference(reference)}`);
+  const path = textOf(spec.chart) ?? '.';
+  const live = await flux.lookup(reference);
+  if (source.kind !== 'GitRepository' || (live && sameJson({ ...gitSourceOf(live) }, { ...gitSourceOf(source) }))) {
+    return existing(folderIn(await flux.artifact(reference), path));
+  }
+  // The change itself adds or moves the source, so its artifact does not show the chart yet.
+  const { url, revision } = gitSourceOf(source);
+  const tree = await sources.revision(url, revision);
+  return existing(folderIn({ tree, path: tree.root }, path));
+}

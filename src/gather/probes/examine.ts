@@ -1,0 +1,126 @@
+import type { Setting } from '../../model/values-evidence';
+import { unique } from '../../util/collections';
+import { valueAt } from '../../util/path';
+import { mentionsOf } from '../../values/mentions';
+import { type Probe, blankProbe, changedProbe } from '../../values/probes';
+import { allDefaultsOf, isDefault } from '../../values/settings';
+import type { Bench } from './prober';
+import { type Outcome, alone, search } from './search';
+
+/** A key's outcome, with the probe that proved it alive. */
+export interface Verdict extends Outcome {
+  readonly probe?: Probe;
+  /** For a key that is alive only in that going without it shows: the other value that made no difference. */
+  readonly ignored?: Probe;
+}
+
+export type Verdicts = Map<Setting, Verdict>;
+
+/** A key is alive when another value, or going without it, changes the output. It is inert when neither does. */
+export async function examine(bench: Bench, keys: readonly Setting[]): Promise<Verdicts> {
+  const inState = (verdicts: Verdicts, ...states: Outcome['state'][]): Setting[] =>
+    [...verdicts].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
+  const changed = await tryEach(bench, keys, changedProbe);
+  const withdrawn = await tryEach(bench, inState(changed, 'inert', 'failed'), (key) => withdrawnProbe(bench, key));
+  // A template that trips over a missing key may still take an empty one.
+  const blanked = await tryEach(bench, inState(withdrawn, 'failed'), blankProbe);
+  return new Map([...changed].map(([key, first]) => [key, joined(first, blanked.get(key) ?? withdrawn.get(key))]));
+}
+
+/** The verdicts come in the order of the keys. */
+async function tryEach(
+  bench: Bench,
+  keys: readonly Setting[],
+  probeOf: (key: Setting, id: number) => Probe | undefined,
+): Promise<Verdicts> {
+  const trials = keys.flatMap((key, id) => {
+    const probe = probeOf(onBench(bench, key), id);
+    return probe ? [{ key, probe }] : [];
+  });
+  const outcomes = await search(
+    bench,
+    trials.map(({ probe }) => probe),
+  );
+  return new Map(
+    trials.flatMap(({ key, probe }) => {
+      const outcome = outcomes.get(probe);
+      return outcome ? [[key, { ...outcome, probe }] as const] : [];
+    }),
+  );
+}
+
+/** Keys that change together can cancel out or stand in for one another, so a conviction rests on the key alone. */
+export async function confirmAlive(bench: Bench, verdict: Verdict): Promise<Verdict> {
+  const { probe, pooled } = verdict;
+  return probe && pooled ? { ...(await alone(bench, probe)), probe } : verdict;
+}
+
+/** `oldProof` is the probe that the old chart answered to. */
+export async function confirmSilent(
+  bench: Bench,
+  key: Setting,
+  verdict: Verdict,
+  oldProof: Probe | undefined,
+): Promise<Outcome['state']> {
+  const mentions = mentionsOf(bench.chart);
+  // Another key cannot hide a printed marker without changing the output itself, but it can offset a test.
+  const wasPrinted = oldProof?.marker?.replaces !== undefined;
+  const mayBeTested = wasPrinted ? mentions.actionsOn(key.path).length > 0 : mentions.names(key.path);
+  const needsOwnRender = verdict.state === 'inert' && verdict.pooled && mayBeTested;
+  const { state } = (needsOwnRender && (await examine(bench, [key])).get(key)) || verdict;
+  if (state === 'alive') return state;
+
+  // An enum refuses other text, or treats it like its default, so only the words that are tested for tell.
+  const mayBeEnum = typeof key.value === 'string' && (state === 'failed' || isDefault(key, allDefaultsOf(bench.chart)));
+  for (const value of mayBeEnum ? wordsTestedFor(bench, key) : []) {
+    if (value !== key.value && (await alone(bench, { path: key.path, value })).state === 'alive') return 'alive';
+  }
+  const { randomFiles } = bench.baseline;
+  return mentions.actionsOn(key.path).some(({ file, text }) => feedsUnseen(text, randomFiles.has(file)))
+    ? 'failed'
+    : state;
+}
+
+/** What goes into a lookup or a generated value cannot be seen in the output. */
+function feedsUnseen(action: string, inRandomFile: boolean): boolean {
+  return (
+    inRandomFile || /\b(?:lookup|htpasswd|bcrypt|encryptAES|gen(?:CA|SelfSignedCert|SignedCert)\w*)\b/.test(action)
+  );
+}
+
+function wordsTestedFor({ chart }: Bench, { path }: Setting): string[] {
+  const tests = mentionsOf(chart)
+    .actionsOn(path)
+    .filter(({ text }) => /\b(?:eq|ne|has|contains)\b/.test(text));
+  return unique(tests.flatMap(({ text }) => [...text.matchAll(/"([^"]+)"/g)].map(([, word = '']) => word)));
+}
+
+/**
+ * The chart notices that the key is set, but seems to use its value for nothing. That is all there is to a value
+ * that means "yes" or picks a branch, and a value that is cut short loses only its marker.
+ */
+export function isOnlyTested(bench: Bench, key: Setting, { ignored, lines }: Verdict): boolean {
+  if (!ignored?.marker || typeof key.value === 'object') return false;
+  const text = String(key.value).toLowerCase();
+  const start = /[a-z\d]{1,8}/.exec(text)?.[0] ?? '';
+  const isPrinted = lines.some((line) => !line.added && line.text.toLowerCase().includes(start));
+  const picksBranch = typeof key.value === 'string' && wordsTestedFor(bench, key).length > 0;
+  return !isPrinted && !picksBranch && !/^(?:[01]|yes|on|enabled?)$/.test(text);
+}
+
+function onBench({ values }: Bench, key: Setting): Setting {
+  return { path: key.path, value: valueAt(values, key.path) ?? key.value };
+}
+
+/** Flipping a boolean has said all there is to say, unless leaving it out means something else again. */
+function withdrawnProbe({ chart }: Bench, key: Setting): Probe | undefined {
+  const defaults = allDefaultsOf(chart);
+  if (typeof key.value === 'boolean' && typeof valueAt(defaults, key.path) === 'boolean') return undefined;
+  return isDefault(key, defaults) ? blankProbe(key) : { path: key.path };
+}
+
+function joined(first: Verdict, second: Verdict | undefined): Verdict {
+  if (!second) return first;
+  if (second.state === 'alive') return { ...second, ignored: first.state === 'inert' ? first.probe : undefined };
+  return { ...(first.state === 'failed' ? first : second), pooled: first.pooled || second.pooled };
+}

@@ -1,0 +1,114 @@
+import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
+import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
+import { traitsOf } from '../model/chart-traits';
+import { redactText } from '../model/redact';
+import type { RenderRequest, Side } from '../model/request';
+import type { Resource } from '../model/resource';
+import type { Cluster } from '../sources/cluster/client';
+import type { ClusterView } from '../sources/helm/fake-api-server';
+import { type Renderer, createRenderer } from '../sources/helm/renderer';
+import { CheckError } from '../util/errors';
+import { lazy } from '../util/memoize';
+import { type Existing, type LookupLog, findAmong, findLive } from './cluster-views';
+import { type SideChart, type SideObjects, objectsOfSide, parseChangedCrds, readSideChart } from './sides';
+
+export interface RenderedSide extends SideObjects {
+  readonly renderer?: Renderer;
+}
+
+export interface RenderedSides {
+  readonly old: RenderedSide;
+  readonly new: RenderedSide;
+  /** A second render of the new chart, when its templates may be random. */
+  readonly newAgain?: SideObjects;
+  readonly lookups: LookupLog;
+}
+
+/** Renders both sides at once, each against the cluster as it would find it. */
+export async function renderSides(
+  request: RenderRequest,
+  gitVersion: string,
+  cluster?: Cluster,
+): Promise<RenderedSides> {
+  const { engine, releaseName, namespace } = request;
+  const [oldChart, newChart] = await Promise.all([readSideChart(request.old), readSideChart(request.new)]);
+  const declared = declaredApis(gitVersion, request.apiVersions);
+  const addOns = cluster || request.exactApis ? [] : addOnsMentionedBy(oldChart?.chart, newChart?.chart);
+  const apis = cluster ? await cluster.apis() : joinApis(declared, addOns);
+  const lookups: LookupLog = { seen: [], notChecked: [] };
+  const live = cluster && findLive(cluster, lookups);
+  const resolved = (objects: readonly Resource[]): Resource[] => objects.map(namespaceResolver(apis, namespace));
+
+  function rendererFor(
+    chart: SideChart | undefined,
+    revision: number,
+    isUpgrade: boolean,
+    existing: () => Promise<Existing>,
+  ): Renderer | undefined {
+    const common = { releaseName, namespace, kubeVersion: gitVersion };
+    const isOldAtInstall = !cluster && chart === oldChart;
+    const served = isOldAtInstall ? joinApis(declared, addOnsAtInstallOf(chart?.chart, addOns)) : apis;
+    const view: ClusterView = {
+      kubeVersion: gitVersion,
+      apis: served,
+      find: live ?? findAmong(lazy(existing), request),
+    };
+    // Argo CD renders every sync as a first install, with no `lookup`.
+    if (engine.name === 'argocd')
+      return (
+        chart &&
+        createRenderer({
+          ...chart,
+          revision: 1,
+          settings: {
+            ...common,
+            isUpgrade: false,
+            apiVersions: request.exactApis ? request.apiVersions : namesOfApis(apis),
+          },
+        })
+      );
+    return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
+  }
+
+  const usersObjects = lazy(() => resolved(request.objects ?? []));
+  // Against a real cluster the old release's objects exist, and Helm would refuse to install over them.
+  const oldRenderer = rendererFor(oldChart, 1, cluster !== undefined, () =>
+    Promise.resolve({ tracked: [], others: usersObjects() }),
+  );
+  const oldObjects = objectsOfSide(request.old, oldRenderer, engine);
+
+  const isUpgrade = request.old !== undefined;
+  const newRenderer = rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, async () => {
+    const { resources, crds } = await oldObjects;
+    return { tracked: resolved(resources), others: [...resolved(crds), ...usersObjects()] };
+  });
+  const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
+  const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;
+  const [old, next, newAgain] = await Promise.all([
+    oldObjects,
+    renderNew(),
+    mayBeRandom ? renderNew() : undefined,
+    engine.helmRelease && oldRenderer && newRenderer && parseChangedCrds(oldRenderer, newRenderer),
+  ]);
+
+  if (old.failure !== undefined) {
+    const reason = redactText(old.failure, {
+      values: [oldChart?.values.merged ?? {}],
+      resources: [...lookups.seen, ...(request.objects ?? [])],
+    });
+    throw new CheckError(
+      `the old chart does not render with its values, so there is nothing to compare with: ${reason}`,
+    );
+  }
+  return { old: { ...old, renderer: oldRenderer }, new: { ...next, renderer: newRenderer }, newAgain, lookups };
+}
+
+/** One side on its own, as a first install. A chart that does not render is an error here. */
+export async function renderSide(side: Side, settings: Omit<RenderRequest, 'old' | 'new'>): Promise<RenderedSide> {
+  const gitVersion = settings.kubeVersion?.replace(/^v/, '') ?? NEWEST_MODELLED_VERSION;
+  const { new: rendered } = await renderSides({ ...settings, new: side }, gitVersion);
+  if (rendered.failure === undefined) return rendered;
+  const reason = redactText(rendered.failure, { values: [rendered.renderer?.values.merged ?? {}], resources: [] });
+  throw new CheckError(`the chart does not render: ${reason}`);
+}

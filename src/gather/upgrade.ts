@@ -1,0 +1,124 @@
+import { assumedApis, declaredApis } from '../kubernetes/assumed-cluster';
+import { NEWEST_MODELLED_VERSION, assumptionAbout } from '../kubernetes/discovery';
+import { stabilize } from '../kubernetes/randomness';
+import { apisDefinedBy, joinApis, namespaceResolver } from '../kubernetes/served-apis';
+import type { NotChecked } from '../model/finding';
+import type { CheckRequest, Side } from '../model/request';
+import { type Resource, keyOf } from '../model/resource';
+import { type Evidence, type Release, type Upgrade, objectsOf } from '../model/upgrade';
+import { NO_VALUES } from '../model/values';
+import type { Cluster } from '../sources/cluster/client';
+import { askServer } from '../sources/cluster/dry-run';
+import { readLiveState } from '../sources/cluster/live-state';
+import { measureRecord } from '../sources/helm/record-size';
+import { isDefined, uniqueBy } from '../util/collections';
+import { CheckError } from '../util/errors';
+import { gatherValuesEvidence } from './probes/evidence';
+import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
+
+export interface GatheredUpgrade {
+  readonly upgrade: Upgrade;
+  readonly assumed: string[];
+  readonly notChecked: NotChecked[];
+  /** What the charts' `lookup` read from a real cluster. Helm's errors may quote it. */
+  readonly lookedUp: readonly Resource[];
+}
+
+/** All the I/O of one comparison: it renders, probes, and reads the cluster if there is one. */
+export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): Promise<GatheredUpgrade> {
+  const { releaseName, namespace, engine, knowledge } = request;
+  const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_MODELLED_VERSION);
+  const sides = await renderSides(request, version.full, cluster);
+
+  const [oldObjects, newObjects, files] = [objectsOf(sides.old), objectsOf(sides.new), request.objects ?? []];
+  const apis = cluster
+    ? await cluster.apis()
+    : assumedApis(declaredApis(version.plain, request.apiVersions), oldObjects, newObjects, files);
+  const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(newObjects)), namespace);
+  const { old, next, regenerated } = releasesOf(request, sides, resolve);
+
+  const [reading, measured] = await Promise.all([
+    cluster && readLiveState(cluster, releaseName, namespace, [old, next]),
+    measure(request, sides, next),
+  ]);
+  const ownKeys = new Set(objectsOf(old).map(keyOf));
+  const usersFiles = files.map(resolve).filter((object) => !ownKeys.has(keyOf(object)));
+  const inFiles = new Set(usersFiles.map(keyOf));
+  const upgrade: Upgrade = {
+    releaseName,
+    namespace,
+    install: request.old === undefined,
+    old,
+    new: next,
+    engine,
+    cluster: { kubeVersion: version.plain, apis, live: reading?.live },
+    objects: [...usersFiles, ...(reading?.userObjects ?? []).filter((object) => !inFiles.has(keyOf(object)))],
+    evidence: { ...request.evidence, ...measured, regenerated, renderFailure: sides.new.failure },
+    knowledge,
+  };
+
+  const dryRun = cluster && request.serverDryRun ? await askServer(cluster, upgrade) : undefined;
+  const guessedVersion =
+    request.kubeVersion || cluster ? undefined : `Kubernetes ${version.plain}, since no --kube-version was given`;
+  return {
+    upgrade: { ...upgrade, evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
+    assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
+    notChecked: [sides.lookups, reading, measured.values, dryRun].flatMap((part) => part?.notChecked ?? []),
+    lookedUp: sides.lookups.seen,
+  };
+}
+
+/** Charts see a vendor's suffix, as in `1.30.2-eks-1`; the model of the server does not. */
+function parseKubeVersion(text: string): { plain: string; full: string } {
+  const [, minor, patch = '0', suffix = ''] = /^v?1\.(\d+)(?:\.(\d+)([-+][\w.+-]*)?)?$/.exec(text) ?? [];
+  if (!minor) throw new CheckError(`"${text}" is not a Kubernetes version such as 1.34.3`);
+  return { plain: `1.${minor}.${patch}`, full: `1.${minor}.${patch}${suffix}` };
+}
+
+function releasesOf(
+  request: CheckRequest,
+  sides: RenderedSides,
+  resolve: (resource: Resource) => Resource,
+): { old: Release; next: Release } & Pick<Evidence, 'regenerated'> {
+  const old = releaseOf(request.old, sides.old, resolve);
+  const rendered = releaseOf(request.new, sides.new, resolve);
+  const next = request.noHooks ? { ...rendered, hooks: [] } : rendered;
+  if (!sides.newAgain) return { old, next };
+  const stable = stabilize(old.resources, next.resources, sides.newAgain.resources.map(resolve));
+  // A hook is made anew on each upgrade, so only its Secret data can be said to change.
+  const inHooks = stabilize(old.hooks, next.hooks, sides.newAgain.hooks.map(resolve));
+  return {
+    old: { ...old, resources: stable.old },
+    next: { ...next, resources: stable.new },
+    regenerated: new Map([...stable.regenerated, ...inHooks.regenerated]),
+  };
+}
+
+function releaseOf(
+  side: Side | undefined,
+  { renderer, resources, hooks, crds }: RenderedSide,
+  resolve: (resource: Resource) => Resource,
+): Release {
+  return {
+    version: side?.kind === 'manifests' ? side.version : renderer?.chart.version,
+    chart: renderer?.chart,
+    values: renderer?.values ?? NO_VALUES,
+    resources: resources.map(resolve),
+    hooks: hooks.map(resolve),
+    crds: uniqueBy(crds.map(resolve), keyOf),
+  };
+}
+
+async function measure(
+  request: CheckRequest,
+  sides: RenderedSides,
+  next: Release,
+): Promise<Pick<Evidence, 'values' | 'recordBytes'>> {
+  const { renderer, output } = sides.new;
+  if (!renderer || output === undefined) return {};
+  const [values, recordBytes] = await Promise.all([
+    gatherValuesEvidence(request, sides.old.renderer, renderer),
+    request.engine.helmRelease ? measureRecord(next) : undefined,
+  ]);
+  return { values, recordBytes };
+}

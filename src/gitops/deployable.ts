@@ -1,0 +1,117 @@
+import type { Engine } from '../model/engine';
+import type { NotChecked } from '../model/finding';
+import type { Pin } from '../model/report';
+import type { Side } from '../model/request';
+import type { Resource } from '../model/resource';
+import type { Place } from '../sources/tree';
+import type { Json, JsonObject } from '../util/json';
+import type { Location } from '../util/location';
+import type { Doubts } from './unresolved-inputs';
+
+/** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a chart or a folder. */
+export interface Unit extends Placement {
+  /** Its name within its cluster. */
+  readonly name: string;
+  /** What it is known by within its cluster, from one revision to the next. */
+  readonly identity: string;
+  readonly location: () => Location;
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly engine: Engine;
+  /** Deleting the object that declares it deletes what it applied. */
+  readonly cascades: boolean;
+  /** Flux uninstalls a release and installs it again when one of these changes. */
+  readonly installation?: Readonly<Record<string, string | undefined>>;
+  readonly upgrade?: UpgradeSettings;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+  readonly payload: Payload;
+}
+
+/** How the controller upgrades, beyond what the engine says. */
+export interface UpgradeSettings {
+  /** As `helm upgrade --reuse-values` and `--no-hooks`. */
+  readonly reusesValues?: boolean;
+  readonly noHooks?: boolean;
+  /** The entries of an Application's `ignoreDifferences` that a sync obeys. */
+  readonly ignoredFields?: JsonObject[];
+}
+
+/** Where a unit was found. */
+export interface Placement {
+  /** Empty when the repo does not name it. */
+  readonly cluster: string;
+  /** The object that declares it, and the unit that applies that object. */
+  readonly declaration?: Resource;
+  readonly parent?: Unit;
+  /** The repo has entry points, and none leads here. */
+  readonly unreached?: boolean;
+}
+
+/** What a unit applies. */
+export interface Payload {
+  readonly pins: readonly MovablePin[];
+  /** Equal in two revisions only if the unit renders the same. It needs no network. */
+  readonly inputs: () => Json | Promise<Json>;
+  readonly side: () => Promise<Side>;
+  /** The objects that are known without rendering a chart. */
+  readonly objects?: readonly Resource[];
+  /** The files of the repo that it reads, by their names in a report. A chart counts as its Chart.yaml. */
+  readonly files?: readonly string[];
+  /** Its chart, when that is in the repo. */
+  readonly chart?: { readonly name?: string; readonly folder: Place };
+  /** Whether the repo's text from which it is rendered holds a word. Absent when `objects` tells all. */
+  readonly mentions?: (word: string) => boolean;
+  /** The branch that it follows, when the working tree is taken for that. */
+  readonly branch?: string;
+  /** Its chart renders Applications or Flux objects. */
+  readonly declaresUnits?: boolean;
+  readonly doubts?: Doubts;
+  /** Why it cannot be rendered. */
+  readonly failure?: string;
+  /** The parts of it that cannot, and are left out. One is `blocking` when the rest says nothing without it. */
+  readonly missing?: readonly NotChecked[];
+}
+
+export interface MovablePin {
+  readonly pin: () => Pin;
+  /** Set for one of a chart's dependencies: its alias or name. */
+  readonly dependency?: string;
+  /** Absent when the pin is no version of anything, such as a folder of this repo. */
+  readonly move?: {
+    /** The source's versions, of which those up to `floor` may be left out. */
+    readonly versions: (floor: string) => Promise<string[]>;
+    readonly sideAt: (version: string) => Promise<Side>;
+  };
+}
+
+/** An object that declares units, and where it was found. */
+export interface Declared extends Placement {
+  readonly declaration: Resource;
+  readonly parent: Unit;
+}
+
+/** The units that lead to one, from the entry point to itself. */
+export function lineageOf(unit: Unit): Unit[] {
+  return unit.parent ? [...lineageOf(unit.parent), unit] : [unit];
+}
+
+/** Nothing in the repo applies the object that declares it. */
+export function isEntryObject({ parent }: Placement): boolean {
+  return parent?.declaration === undefined;
+}
+
+/** The same for all the units of one Application or kustomization, whose identities differ after the `#`. */
+export function familyOf({ identity }: Unit): string {
+  return identity.replace(/#.*/, '');
+}
+
+/** The file that declares it. */
+export function fileOf({ declaration, identity }: Unit): string {
+  return declaration?.origin?.file ?? identity;
+}
+
+/** The name in a report. A unit that no object declares is named by its path, which tells its cluster already. */
+export function targetName({ cluster, name, declaration }: Unit): string {
+  return cluster && declaration ? `${cluster}/${name}` : name;
+}

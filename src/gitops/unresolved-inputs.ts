@@ -1,0 +1,55 @@
+import type { NotChecked } from '../model/finding';
+import type { Resource } from '../model/resource';
+import { unique, uniqueBy } from '../util/collections';
+import type { Json } from '../util/json';
+import { scalarsOf } from '../util/path';
+
+/** What went into an object or a release that a report must be careful about. */
+export interface Doubts {
+  /** Inputs that the repo does not show. */
+  readonly unknown: readonly NotChecked[];
+  /** The `what` of each Secret among those that may set any key of a release's values. */
+  readonly hiddenKeys?: readonly string[];
+  /** Values that came from a Secret. */
+  readonly secrets: readonly string[];
+}
+
+export const NO_DOUBTS: Doubts = { unknown: [], secrets: [] };
+
+/** Starts every value that stands in for an unknown one. It is valid in a name, a label and a host name. */
+export const STAND_IN = 'x-unknown';
+
+export function standInFor(name: string): string {
+  return `${STAND_IN}-${name
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .slice(-30)
+    .replace(/^-|-$/g, '')}`;
+}
+
+export function joinDoubts(parts: readonly Partial<Doubts>[]): Doubts {
+  return {
+    unknown: uniqueBy(
+      parts.flatMap((part) => part.unknown ?? []),
+      ({ what }) => what,
+    ),
+    hiddenKeys: unique(parts.flatMap((part) => part.hiddenKeys ?? [])),
+    secrets: unique(parts.flatMap((part) => part.secrets ?? [])),
+  };
+}
+
+export function textsIn(value: Json): string[] {
+  return [...scalarsOf(value)].flatMap(([, scalar]) => (typeof scalar === 'string' ? [scalar] : []));
+}
+
+const byResource = new WeakMap<Resource, Doubts>();
+
+/** Notes what substitution put into an object, for whatever is made from it. */
+export function withDoubts(resource: Resource, doubts: Doubts): Resource {
+  byResource.set(resource, doubts);
+  return resource;
+}
+
+export function doubtsOf(resource: Resource): Doubts {
+  return byResource.get(resource) ?? NO_DOUBTS;
+}

@@ -1,0 +1,93 @@
+import { BOUND_VOLUME } from '../../kubernetes/engine/apply';
+import type { Problem } from '../../kubernetes/problem';
+import { ALLOCATED_ADDRESS, ALLOCATED_PORT } from '../../kubernetes/server/service';
+import { changesOf } from '../../model/changes';
+import type { NotChecked } from '../../model/finding';
+import { describeResource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { listOf } from '../../model/words';
+import { type Json, sameJson } from '../../util/json';
+import { type FieldPath, formatPath, valueAt } from '../../util/path';
+import { wayThrough } from '../manifest/apply/recreate-advice';
+import type { Detection, Rule } from '../rule';
+import { type Prediction, isTakenAsGone, predictionsOf } from './predictions';
+import { describeField, traced } from './wording';
+
+/** Fields whose values are names, sizes and modes. Any other value could be a secret, and is not shown. */
+const SHOWN =
+  /^(?:type|value|handler|provisioner|reclaimPolicy|volumeBindingMode|preemptionPolicy|addressType|immutable)$|^(?:roleRef|spec)\.(?!template|containers|initContainers|volumes|csi|flexVolume|.*annotations)|\.(?:image|labels\b.*)$/;
+
+const STAND_INS: readonly (Json | undefined)[] = [ALLOCATED_ADDRESS, ALLOCATED_PORT, BOUND_VOLUME];
+
+export const immutableFieldChanged: Rule = {
+  id: 'immutable-field-changed',
+  surface: 'manifest',
+  effect: 'rejected',
+  title: 'An immutable field changes',
+  explanation:
+    "Some fields are fixed when an object is created. They are compared after the server's defaults, so spelling out a default is no change, and leaving out a value that is not the default is one.",
+  example: "A Deployment's selector gains a label, or a StatefulSet's claim template carries the chart's version.",
+  remedy:
+    'Keep the old value, or delete the object before the upgrade; --cascade=orphan leaves its pods running. Never delete a claim or a CRD for this without a backup.',
+  *check(upgrade) {
+    for (const prediction of predictionsOf(upgrade)) {
+      for (const problem of prediction.refusals.filter(({ kind }) => kind === 'immutable')) {
+        yield judge(upgrade, prediction, problem);
+      }
+      yield* unseenStorageClass(prediction);
+    }
+    yield* jobsTakenAsGone(upgrade);
+  },
+};
+
+function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Detection | NotChecked {
+  const { resource, before, after } = prediction;
+  const { path, related = [], says } = problem;
+  if (valueAt(before, path) === BOUND_VOLUME && valueAt(after, path) !== undefined) {
+    const why = 'it must name the volume that the claim is bound to, which only the cluster can tell';
+    return { what: `spec.volumeName of ${describeResource(resource)}`, why };
+  }
+  const changes = related.map((changed) => describeChange(prediction, path, changed));
+  const detection = traced(upgrade, {
+    resource,
+    path,
+    related,
+    message: `${formatPath(path)} ${says}, and ${listOf(changes, 3)}.`,
+    fix: (key) => wayThrough(resource, key),
+  });
+  const change = { before: valueAt(before, path), after: valueAt(after, path) };
+  return SHOWN.test(formatPath(path)) && !STAND_INS.includes(change.before) ? { ...detection, change } : detection;
+}
+
+function describeChange({ before, after }: Prediction, field: FieldPath, path: FieldPath): string {
+  const [old, next] = [valueAt(before, path), valueAt(after, path)];
+  const below = path.slice(field.length);
+  const name = below.length === 0 ? 'it' : describeField(valueAt(next === undefined ? before : after, field), below);
+  const show = (value: Json | undefined): string | undefined => {
+    if (STAND_INS.includes(value)) return 'what the server allocated';
+    const text = JSON.stringify(value);
+    const isFlat =
+      typeof value !== 'object' || (Array.isArray(value) && value.every((item) => typeof item === 'string'));
+    return SHOWN.test(formatPath(path)) && isFlat && text.length <= 80 ? text : undefined;
+  };
+  if (next === undefined) return `${name} is removed`;
+  if (old === undefined) return show(next) ? `${name} is newly set to ${show(next)}` : `${name} is added`;
+  return show(old) && show(next) ? `${name} goes from ${show(old)} to ${show(next)}` : `${name} changes`;
+}
+
+/** A claim that names no class gets the cluster's default, which is then as fixed as any other. */
+function* unseenStorageClass({ resource, live, before, after }: Prediction): Generator<NotChecked> {
+  if (resource.kind !== 'PersistentVolumeClaim' || live || !before) return;
+  const [old, next] = [before, after].map((claim) => valueAt(claim, 'spec.storageClassName'));
+  if (old !== undefined || next === undefined) return;
+  const why = 'it is newly set, which is refused unless the claim already has that class or none';
+  yield { what: `spec.storageClassName of ${describeResource(resource)}`, why };
+}
+
+function* jobsTakenAsGone(upgrade: Upgrade): Generator<NotChecked> {
+  for (const { old, new: next } of changesOf(upgrade).kept) {
+    if (!isTakenAsGone(upgrade, old) || sameJson(old.body.spec, next.body.spec)) continue;
+    const why = 'it has ttlSecondsAfterFinished and is taken to be gone; while it exists, its template cannot change';
+    yield { what: `whether ${describeResource(next)} still exists`, why };
+  }
+}

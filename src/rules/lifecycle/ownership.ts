@@ -1,0 +1,104 @@
+import { isSeenLive } from '../../analysis/removals';
+import { changesOf, liveObject } from '../../model/changes';
+import type { NotChecked } from '../../model/finding';
+import { type Resource, annotationOf, describeResource, indexByKey, keyOf, labelOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { kubectl } from '../../model/words';
+import { type Occupant, occupantOf } from '../manifest/lifecycle/existing-objects';
+import type { Detection, Rule } from '../rule';
+
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+const RELEASE_NAME = 'meta.helm.sh/release-name';
+const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+
+const LIVE_METADATA: NotChecked = {
+  what: 'whether the objects that already exist were adopted by hand',
+  why: 'their live labels and annotations were not seen',
+};
+
+export const objectNotOwned: Rule = {
+  id: 'object-not-owned',
+  surface: 'manifest',
+  effect: 'rejected',
+  title: 'The release would adopt an object that it does not own',
+  explanation:
+    "Helm refuses to create an object that exists without this release's ownership label and annotations. That holds " +
+    'for your own objects, for what a former hook left behind, and for a CRD that came from crds/. Argo CD, Flux and ' +
+    '--take-ownership adopt it instead.',
+  example: 'A CRD that was installed from crds/ moves to templates/.',
+  remedy:
+    "Give the object Helm's label and annotations, upgrade with --take-ownership, or stop the chart from creating it.",
+  *check(upgrade) {
+    if (!upgrade.engine.helmRelease || upgrade.engine.takeOwnership) return;
+    for (const resource of changesOf(upgrade).added) {
+      const occupant = occupantOf(upgrade, resource);
+      if (!occupant && upgrade.cluster.live && !isSeenLive(upgrade, resource)) yield unreadable(resource);
+      if (!occupant || isOwned(upgrade, occupant.object)) continue;
+      if (!isSeenLive(upgrade, resource)) yield LIVE_METADATA;
+      yield refusal(upgrade, resource, occupant);
+    }
+  },
+};
+
+export const objectTakenOver: Rule = {
+  id: 'object-taken-over',
+  surface: 'manifest',
+  effect: 'note',
+  title: 'The release takes over an existing object',
+  explanation:
+    'Argo CD, Flux and --take-ownership overwrite an object that is already there, and delete it when it later leaves ' +
+    'the chart. It is a warning when the object belongs to another Helm release, as both will then write to it.',
+  example: 'The chart starts to ship a ConfigMap with the name of one of yours.',
+  remedy: 'Remove the object from its former source, or give one of the two another name.',
+  *check(upgrade) {
+    if (!upgrade.engine.takeOwnership) return;
+    const usersObjects = indexByKey(upgrade.objects);
+    for (const resource of changesOf(upgrade).added) {
+      const existing = liveObject(upgrade, resource) ?? usersObjects.get(keyOf(resource));
+      const rival = upgrade.engine.helmRelease ? otherRelease(upgrade, existing) : undefined;
+      if (rival) yield { resource, effect: 'breaking', message: `It belongs to release ${rival}, and is overwritten.` };
+      else if (usersObjects.has(keyOf(resource)))
+        yield { resource, message: 'It is one of your own objects, and is overwritten.' };
+    }
+  },
+};
+
+function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: Occupant): Detection {
+  const rival = otherRelease(upgrade, object);
+  const state = rival ? ` and belongs to release ${rival}` : `${provenance} without this release's ownership metadata`;
+  const advice = rival
+    ? `Give it another name or turn it off in your values. To take it from ${rival} instead`
+    : 'Hand it to the release, or upgrade with --take-ownership';
+  return {
+    resource,
+    message: `It already exists${state}, so Helm refuses to adopt it.`,
+    fix: `${advice}:\n${adoptionCommands(upgrade, resource)}`,
+  };
+}
+
+function unreadable(resource: Resource): NotChecked {
+  return { what: `whether ${describeResource(resource)} already exists`, why: 'its kind could not be read' };
+}
+
+function isOwned({ releaseName, namespace }: Upgrade, object: Resource | undefined): boolean {
+  return (
+    object !== undefined &&
+    labelOf(object, MANAGED_BY) === 'Helm' &&
+    annotationOf(object, RELEASE_NAME) === releaseName &&
+    annotationOf(object, RELEASE_NAMESPACE) === namespace
+  );
+}
+
+function otherRelease(upgrade: Upgrade, object: Resource | undefined): string | undefined {
+  const name = object && annotationOf(object, RELEASE_NAME);
+  if (!name) return undefined;
+  const namespace = annotationOf(object, RELEASE_NAMESPACE) ?? upgrade.namespace;
+  return name === upgrade.releaseName && namespace === upgrade.namespace ? undefined : `${namespace}/${name}`;
+}
+
+function adoptionCommands({ releaseName, namespace }: Upgrade, resource: Resource): string {
+  return [
+    kubectl('label', resource, '--overwrite', `${MANAGED_BY}=Helm`),
+    kubectl('annotate', resource, '--overwrite', `${RELEASE_NAME}=${releaseName}`, `${RELEASE_NAMESPACE}=${namespace}`),
+  ].join('\n');
+}

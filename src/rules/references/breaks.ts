@@ -1,0 +1,71 @@
+import { worldOf } from '../../analysis/objects';
+import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
+import { SECRET_MAKERS } from '../../analysis/reference-fields';
+import type { Reference } from '../../analysis/references';
+import { successorOf } from '../../analysis/removals';
+import { dataOf } from '../../kubernetes/keyed-data';
+import { type Resource, describeResource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { listOf } from '../../model/words';
+import { asString } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { valueAt } from '../../util/path';
+
+/** How a reference that held before the upgrade fails after it. */
+export interface Break {
+  /** Completes "It uses". */
+  readonly what: string;
+  readonly fix: string;
+  /** The reference reads every key, so nothing shows that it needs the ones that go. */
+  readonly uncertain?: boolean;
+}
+
+export function breakOf(upgrade: Upgrade, reference: Reference): Break | undefined {
+  const { before, after } = worldOf(upgrade);
+  const old = before.find(reference.target);
+  if (!old) return undefined;
+  const next = after.find(reference.target);
+  if (next) return isService(next) ? lostPort(reference, old, next) : lostKeys(reference, old, next);
+  if (old.kind === 'Secret' && secretsMadeByControllers(upgrade).has(`${old.namespace}/${old.name}`)) return undefined;
+  const successor = successorOf(upgrade, old);
+  return {
+    what: `${describeResource(old)}, which the upgrade deletes`,
+    fix: successor
+      ? `Point it at ${describeResource(successor)}, or keep the old name through your values.`
+      : `Keep the ${old.kind} through your values, bring one of your own, or stop using it.`,
+  };
+}
+
+function lostPort({ port }: Reference, old: Resource, next: Resource): Break | undefined {
+  if (port === undefined || !hasPort(old, port) || hasPort(next, port)) return undefined;
+  const offered = listOf(portsOf(next).map(describePort), 6);
+  return {
+    what: `port ${port} of ${describeResource(next)}, which goes away`,
+    fix: offered ? `Use a port that stays; the Service now has ${offered}.` : 'Keep the port through your values.',
+  };
+}
+
+function lostKeys({ keys = [], readsAllKeys }: Reference, old: Resource, next: Resource): Break | undefined {
+  if (next.kind !== 'Secret' && next.kind !== 'ConfigMap') return undefined;
+  const [before, after] = [dataOf(old), dataOf(next)];
+  const lost = (readsAllKeys ? [...before.keys()] : keys).filter((key) => before.has(key) && !after.has(key));
+  if (lost.length === 0) return undefined;
+  const added = [...after.keys()].filter((key) => !before.has(key));
+  return {
+    what: readsAllKeys
+      ? `all of ${describeResource(next)}, which loses ${listOf(lost, 5)}`
+      : `key ${listOf(lost, 5)} of ${describeResource(next)}, which goes away`,
+    fix:
+      added.length > 0 ? `Move to a key that stays; new there: ${listOf(added, 5)}.` : 'Take the value from elsewhere.',
+    uncertain: readsAllKeys,
+  };
+}
+
+const secretsMadeByControllers = memoize((upgrade: Upgrade) => {
+  const { after, users } = worldOf(upgrade);
+  const names = [...after.all, ...users.all].flatMap((maker) => {
+    const path = SECRET_MAKERS.get(maker.kind);
+    return path ? [`${maker.namespace}/${asString(valueAt(maker.body, path)) ?? maker.name}`] : [];
+  });
+  return new Set(names);
+});

@@ -1,0 +1,98 @@
+import { type Name, worldOf } from '../../analysis/objects';
+import { referencesOf } from '../../analysis/references';
+import { hooksThatRun } from '../../kubernetes/hooks';
+import { dataOf } from '../../kubernetes/keyed-data';
+import { podTemplateOf } from '../../kubernetes/pods';
+import { liveObject } from '../../model/changes';
+import { type Resource, describeResource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { listOf } from '../../model/words';
+import { groupBy, unique } from '../../util/collections';
+import { asObject } from '../../util/json';
+import { valueAt } from '../../util/path';
+import type { Rule } from '../rule';
+
+interface Reading {
+  readonly reader: Resource;
+  readonly target: Name;
+  readonly key: string;
+}
+
+export const keyMissing: Rule = {
+  id: 'key-missing',
+  surface: 'manifest',
+  effect: 'regression',
+  title: 'A workload starts to read a key that your Secret or ConfigMap lacks',
+  explanation:
+    'A pod that needs a key which is not there never starts. The upgrade itself succeeds. It is a warning when the Secret or ConfigMap belongs to the release, which may fill it later.',
+  example: 'The chart now reads admin-password from your existingSecret, which has only password.',
+  remedy: 'Add the key before the upgrade, or set the value that tells the chart which key to read.',
+  *check(upgrade) {
+    const earlier = groupBy(readingsOf([...upgrade.old.resources, ...upgrade.old.hooks]), targetOf);
+    const readings = readingsOf([...upgrade.new.resources, ...hooksThatRun(upgrade)]).filter((reading) =>
+      isOpen(upgrade, reading),
+    );
+    for (const [described, ofTarget] of groupBy(readings, targetOf)) {
+      const readBefore = new Set(earlier.get(described)?.map(({ key }) => key));
+      const fresh = ofTarget.filter(({ key }) => !readBefore.has(key));
+      const holder = holderOf(upgrade, ofTarget[0].target);
+      const missing = fresh.filter(({ key }) => !holder?.keys.includes(key));
+      if (missing.length === 0) continue;
+      const keys = listOf(unique(missing.map(({ key }) => key)));
+      const readers = listOf(unique(missing.map(({ reader }) => describeResource(reader))), 3);
+      if (!holder) {
+        yield {
+          what: `whether ${described} has ${keys}`,
+          why: `${readers} will need it, and it was not seen`,
+        };
+        continue;
+      }
+      yield {
+        resource: holder.resource,
+        path: holder.path,
+        // A Job or a controller of the release may add the key to one of its own.
+        effect: upgrade.new.resources.includes(holder.resource) ? 'breaking' : undefined,
+        message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys, 6) || 'no keys'}.`,
+        fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
+      };
+    }
+  },
+};
+
+/** What the old release had and the new one drops is a broken reference, and an empty Secret is there to be filled. */
+function isOpen(upgrade: Upgrade, { target, key }: Reading): boolean {
+  const { before, after } = worldOf(upgrade);
+  const [old, next] = [before.find(target), after.find(target)];
+  if (!next) return !old;
+  const hasKey = (holder: Resource | undefined): boolean => holder !== undefined && dataOf(holder).has(key);
+  return (
+    upgrade.new.resources.includes(next) && dataOf(next).size > 0 && ![old, liveObject(upgrade, next)].some(hasKey)
+  );
+}
+
+function targetOf({ target }: Reading): string {
+  return describeResource({ apiVersion: 'v1', ...target });
+}
+
+function readingsOf(resources: readonly Resource[]): Reading[] {
+  return resources.filter(podTemplateOf).flatMap((reader) =>
+    referencesOf(reader)
+      .filter(({ optional }) => !optional)
+      .flatMap(({ target, keys = [] }) => keys.map((key) => ({ reader, target, key }))),
+  );
+}
+
+/** The object that decides which keys the target has. */
+function holderOf(upgrade: Upgrade, target: Name): { resource: Resource; path: string[]; keys: string[] } | undefined {
+  const { after, users } = worldOf(upgrade);
+  // One that a controller keeps is not among the user's objects, but the cluster has it.
+  const plain = after.find(target) ?? users.find(target) ?? liveObject(upgrade, { apiVersion: 'v1', ...target });
+  if (plain)
+    return { resource: plain, path: [plain.body.stringData ? 'stringData' : 'data'], keys: [...dataOf(plain).keys()] };
+  const sealed = target.kind === 'Secret' && users.find({ ...target, kind: 'SealedSecret' });
+  if (!sealed) return undefined;
+  const keys = ['spec.encryptedData', 'spec.template.data'].flatMap((path) =>
+    Object.keys(asObject(valueAt(sealed.body, path))),
+  );
+  return { resource: sealed, path: ['spec', 'encryptedData'], keys };
+}
