@@ -4,10 +4,10 @@
 import { parseArgs } from 'node:util';
 import { NEWEST_MINOR, minorOf } from '../src/kubernetes/version';
 import { groupBy } from '../src/util/collections';
-import { chartEditTrials } from '../test/differential/chart-edits';
-import { directTrials } from '../test/differential/direct';
-import { furnish } from '../test/differential/server';
-import { helmTrials } from '../test/differential/through-helm';
+import { chartEditTrials } from '../test/kubernetes/differential/chart-edits';
+import { directTrials } from '../test/kubernetes/differential/direct';
+import { furnish } from '../test/kubernetes/differential/server';
+import { helmTrials } from '../test/kubernetes/differential/through-helm';
 import { startCluster } from '../test/support/cluster';
 
 const EDITS_A_RELEASE = 250;

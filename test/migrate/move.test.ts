@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planMigration } from '../../src/migrate/plan';
 import { editDocument } from '../../src/yaml/edit';
-import { filesOf, hermesEntries, knowledgeWith } from '../registry/support';
+import { filesOf, hermesEntries, knowledgeWith } from '../support/registry';
 
 function move(text, from, to) {
   const steps = to.split('.');

@@ -4,7 +4,7 @@ import { knowledgeFor } from '../../src/deprecations/pins';
 import { inventoryToMigrate, planMigration } from '../../src/migrate/plan';
 import { encoderOf } from '../../src/yaml/splice';
 import { decodeText } from '../../src/yaml/text';
-import { deployment, filesOf, helmRelease, hermesEntries, knowledgeWith, object, textOf } from '../registry/support';
+import { deployment, filesOf, helmRelease, hermesEntries, knowledgeWith, object, textOf } from '../support/registry';
 
 function plan(contents, settings) {
   const files = filesOf(contents);

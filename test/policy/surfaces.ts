@@ -1,5 +1,5 @@
 // A made-up operator's public surfaces, each as it stands in use, deprecated and removed.
-import { cartCrd, integer, object } from '../crd/support';
+import { cartCrd, integer, object } from '../support/crds';
 
 const go = (body) => ({ 'internal/main.go': `package main\n\n${body}\n` });
 const chart = (values, templates) => ({

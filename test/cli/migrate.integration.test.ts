@@ -1,0 +1,106 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync, watch } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../support/files';
+import { HERMES_CHECK, execute, hermesCheck } from '../support/programs';
+import { HALOS_REPO, hermesEntries } from '../support/registry';
+
+const OLD = HALOS_REPO['halos.yaml'];
+const NEW = OLD.replace('v1alpha1', 'v1');
+
+function contentsOf(folder) {
+  const names = readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
+}
+
+test('migrates a Halos policy repo, keeps modes, and finds nothing the second time', async () => {
+  const cwd = temporaryFolder(HALOS_REPO);
+  chmodSync(join(cwd, 'halos.yaml'), 0o751);
+  const { code, stdout } = await hermesCheck(['migrate'], { cwd });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/content digest[^]*Made 4 rewrites in 3 files\./)]);
+
+  const migrated = (name, text) =>
+    name.endsWith('.yaml') ? text.replace(/(apiVersion: .?halos.dev\/v1)alpha1/g, '$1') : text;
+  expect(contentsOf(cwd)).toEqual(
+    Object.fromEntries(Object.entries(HALOS_REPO).map(([name, text]) => [name, migrated(name, text)])),
+  );
+  expect(statSync(join(cwd, 'halos.yaml')).mode & 0o777).toBe(0o751);
+  expect((await hermesCheck(['migrate'], { cwd })).stdout).toBe('Nothing was rewritten.\n');
+});
+
+test('--dry-run shows a diff and writes nothing', async () => {
+  const cwd = temporaryFolder(HALOS_REPO);
+  const { stdout } = await hermesCheck(['migrate', '--dry-run'], { cwd });
+  expect(stdout).toContain(
+    '+++ halos.yaml\n@@ -2,1 +2,1 @@\n-apiVersion: halos.dev/v1alpha1\n+apiVersion: halos.dev/v1\n',
+  );
+  expect(contentsOf(cwd)).toEqual(HALOS_REPO);
+});
+
+test('the diff hides the secret beside a renamed key', async () => {
+  const entry = { surface: 'values-key', name: 'dbPassword', replacement: 'password', rewrite: true };
+  const cwd = temporaryFolder({ 'registry.json': hermesEntries(entry), 'prod/a.yaml': 'dbPassword: correct-horse\n' });
+  const args = ['migrate', 'prod', '--dry-run', '--values-of', 'hermes-operator', '--registry', 'registry.json'];
+  const { stdout } = await hermesCheck(args, { cwd });
+  expect(stdout).toContain('+password: ');
+  expect(stdout).not.toContain('correct-horse');
+});
+
+test('refuses while a reader is too old, and not for a component that reads no policy', async () => {
+  const files = { 'a.yaml': OLD, 'compose.yaml': 'services:\n  a:\n    image: example/halo-server:0.0.9\n' };
+  const cwd = temporaryFolder(files);
+  const { code, stdout } = await hermesCheck(['migrate'], { cwd });
+  expect([code, stdout, contentsOf(cwd)]).toEqual([
+    1,
+    expect.stringContaining('halo-server 0.0.9 (compose.yaml:3) cannot read'),
+    files,
+  ]);
+  await hermesCheck(['migrate', '--target', 'halo-server=0.1.0', '--target', 'halo-proxy=0.0.1'], { cwd });
+  expect(contentsOf(cwd)['a.yaml']).toBe(NEW);
+});
+
+test('follows a link only inside the folder', async () => {
+  const outside = temporaryFolder({ 'a.yaml': OLD });
+  const cwd = temporaryFolder({ 'real.yaml': OLD });
+  symlinkSync('real.yaml', join(cwd, 'inner.yaml'));
+  symlinkSync(join(outside, 'a.yaml'), join(cwd, 'outer.yaml'));
+  symlinkSync(outside, join(cwd, 'folder'));
+  expect((await hermesCheck(['migrate', 'outer.yaml'], { cwd })).code).toBe(2);
+  expect((await hermesCheck(['migrate'], { cwd })).code).toBe(0);
+  expect([readFileSync(join(cwd, 'real.yaml'), 'utf8'), lstatSync(join(cwd, 'inner.yaml')).isSymbolicLink()]).toEqual([
+    NEW,
+    true,
+  ]);
+  expect(contentsOf(outside)).toEqual({ 'a.yaml': OLD });
+});
+
+test('a write that fails part of the way changes no file', async () => {
+  const files = { 'a.yaml': OLD, 'b.yaml': `${OLD}# ${'x'.repeat(100_000)}\n` };
+  const cwd = temporaryFolder(files);
+  // A limit on file size fails a write as a full disk does.
+  const { code, stderr } = await execute('sh', ['-c', 'ulimit -f 16; exec "$0" migrate', HERMES_CHECK], { cwd });
+  expect([code, stderr, contentsOf(cwd)]).toEqual([2, 'hermes-check: b.yaml: file too large\n', files]);
+});
+
+test.each(['SIGINT', 'SIGTERM'])('%s during the writes leaves whole files and no drafts', async (signal) => {
+  const names = Array.from({ length: 100 }, (_, index) => `${index}.yaml`);
+  const cwd = temporaryFolder(Object.fromEntries(names.map((name) => [name, OLD])));
+  const child = spawn(HERMES_CHECK, ['migrate'], { cwd, stdio: 'ignore' });
+  const watcher = watch(cwd, () => child.kill(signal));
+  await once(child, 'close');
+  watcher.close();
+  expect(contentsOf(cwd)).toEqual(Object.fromEntries(names.map((name) => [name, NEW])));
+});
+
+test('bytes that are no UTF-8 are never rewritten', async () => {
+  const bytes = Buffer.from(`# café\n${OLD}`, 'latin1');
+  const cwd = temporaryFolder({ 'a.yaml': bytes });
+  const { code, stderr } = await hermesCheck(['migrate'], { cwd });
+  expect([code, stderr, readFileSync(join(cwd, 'a.yaml'))]).toEqual([
+    2,
+    expect.stringContaining('not valid UTF-8'),
+    bytes,
+  ]);
+});
