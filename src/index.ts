@@ -1,16 +1,16 @@
 // The library API. docs/library.md shows how the parts fit.
+export { type HelmUpgrade, checkHelmUpgrade } from './check/helm-upgrade';
 export { checkUpgrade } from './check/upgrade';
 export { main } from './cli/main';
-export { type HelmUpgrade, checkHelmUpgrade } from './check/helm-upgrade';
+export { knowledgeOf } from './deprecations/catalog';
+export type { DeprecationCatalog as Knowledge } from './model/catalog';
 export { type Engine, type EngineName, engineOf } from './model/engine';
-export { CheckError } from './util/errors';
 export type { Effect, Finding, NotChecked, Severity, Surface } from './model/finding';
 export type { Report, Results, Target, Verdict } from './model/report';
 export type { ChartSide, CheckRequest, ManifestsSide, Side } from './model/request';
 export type { Resource, ResourceRef } from './model/resource';
 export type { ValuesInput } from './model/values';
 export type { Waiver } from './model/waiver';
-export { type Knowledge, knowledgeOf } from './deprecations/catalog';
 export { FORMATS, type Format } from './report';
 export type { FormatOptions } from './report/options';
 export { allRules } from './rules';
@@ -18,4 +18,5 @@ export type { RuleDescription } from './rules/rule';
 export { type Cluster, connectToCluster } from './sources/cluster/client';
 export { type ChartReference, fetchChart } from './sources/helm/fetch';
 export { readManifests } from './sources/manifests';
+export { CheckError } from './util/errors';
 export { type Judgement, type Outcome, buildReport } from './verdict/verdict';

@@ -17,13 +17,13 @@ export interface Objects {
 }
 
 /** The release's objects in the cluster on each side of the upgrade, and the user's around them. */
-export interface World {
+export interface ObjectsBeforeAndAfter {
   readonly before: Objects;
   readonly after: Objects;
   readonly users: Objects;
 }
 
-export const worldOf = memoize((upgrade: Upgrade): World => {
+export const objectsBeforeAndAfter = memoize((upgrade: Upgrade): ObjectsBeforeAndAfter => {
   const removals = removalsOf(upgrade);
   const deleted = new Set(removals.filter(({ spared, recreated }) => !spared && !recreated).map(({ hook }) => hook));
   const hooks = hooksThatRun(upgrade).filter((hook) => outlivesItsRun(hook) && !deleted.has(hook));
@@ -50,7 +50,7 @@ function usersObjects({ objects, old, new: next }: Upgrade): Resource[] {
 
 /** The user's objects that could lean on the release. One that a controller made follows its owner, so it is not theirs to fix. */
 export const dependantsOf = memoize((upgrade: Upgrade): Resource[] =>
-  worldOf(upgrade).users.all.filter(
+  objectsBeforeAndAfter(upgrade).users.all.filter(
     ({ live, body }) =>
       !live || !objectsIn(valueAt(body, 'metadata.ownerReferences')).some(({ controller }) => controller),
   ),

@@ -1,15 +1,14 @@
-import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, normalize, relative } from 'node:path';
+import { join, normalize, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import type { Unit } from '../gitops/deployable';
+import type { Deployable } from '../gitops/deployable';
 import { discover } from '../gitops/discover';
 import type { Repo } from '../gitops/repo';
 import type { NotChecked } from '../model/finding';
 import { type Results, joinResults } from '../model/report';
 import { listOf } from '../model/words';
 import { Sources } from '../sources/cache';
-import { isFolder, onFile, repositoryOf } from '../sources/files';
+import { isFolder, realPathOf, repositoryOf, statOf } from '../sources/files';
 import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
 import { CheckError, messageOf } from '../util/errors';
@@ -42,8 +41,8 @@ export async function audit(folder: string, options: AuditOptions): Promise<Resu
 }
 
 async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions): Promise<Repo> {
-  const scope = onFile(folder, () => realpathSync(folder));
-  if (!isFolder(scope)) throw new CheckError('audit takes a folder', { file: folder });
+  if (!statOf(folder).isDirectory()) throw new CheckError('audit takes a folder', { file: folder });
+  const scope = realPathOf(resolve(folder));
   const checkout = repositoryOf(scope);
   const root = checkout ?? scope;
   const sources = new Sources({ offline: offline === true || list === true, mirrors });
@@ -65,8 +64,8 @@ async function jobsOf(repo: Repo, options: AuditOptions): Promise<Job[]> {
     { dot: true },
   );
   const [before, after] = await Promise.all([
-    options.base === undefined ? [] : unitsAt(options.base, repo, isExcluded),
-    workingUnits(repo, isExcluded),
+    options.base === undefined ? [] : deployablesAt(options.base, repo, isExcluded),
+    workingDeployables(repo, isExcluded),
   ]);
   if (before.length + after.length === 0)
     throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
@@ -75,14 +74,14 @@ async function jobsOf(repo: Repo, options: AuditOptions): Promise<Job[]> {
   return options.to ? planJobs(after, options.to, options) : scanJobs(after, options);
 }
 
-async function unitsAt(ref: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Unit[]> {
+async function deployablesAt(ref: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
   const root = await exportRevision(repo.checkout, ref);
   const scope = join(root, relative(repo.checkout, repo.scope));
   return isFolder(scope) ? discover({ ...repo, tree: { root, label: '.' }, scope }, isExcluded) : [];
 }
 
 /** What git ignores, such as rendered output, reaches no controller. */
-async function workingUnits(repo: Repo, isExcluded: (name: string) => boolean): Promise<Unit[]> {
+async function workingDeployables(repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
   const audited = `${relative(repo.checkout, repo.scope)}/`;
   const ignored = (await ignoredPaths(repo.checkout)).filter((path) => !audited.startsWith(path));
   const isIgnored = (name: string): boolean =>

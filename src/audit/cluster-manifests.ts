@@ -1,52 +1,54 @@
-import { type Unit, targetName } from '../gitops/deployable';
-import { isInstruction } from '../gitops/kinds';
-import { renderUnit } from '../gitops/render';
+import { type Deployable, targetName } from '../gitops/deployable';
+import { isGitOpsObject } from '../gitops/kinds';
+import { renderDeployable } from '../gitops/render';
 import type { NotChecked } from '../model/finding';
 import { type Resource, groupOf, keyOf } from '../model/resource';
 import { groupBy, unique } from '../util/collections';
 import { CheckError, expectedOnly } from '../util/errors';
-import { once } from '../util/once';
+import { once } from '../util/memoize';
 
-/** The manifests that share a cluster with each unit: the user's objects, which its upgrade may break. */
-export class Surroundings {
-  readonly #byCluster: Map<string, Unit[]>;
-  readonly #everywhere: Unit[];
+/** The manifests that share a cluster with each deployable: the user's objects, which its upgrade may break. */
+export class ClusterManifests {
+  readonly #byCluster: Map<string, Deployable[]>;
+  readonly #everywhere: Deployable[];
   readonly #known = new Map<string, Resource[]>();
-  readonly #rendered = new Map<Unit, Promise<Resource[] | CheckError>>();
+  readonly #rendered = new Map<Deployable, Promise<Resource[] | CheckError>>();
 
-  constructor(units: readonly Unit[]) {
-    this.#byCluster = groupBy(units, ({ cluster }) => cluster);
+  constructor(deployables: readonly Deployable[]) {
+    this.#byCluster = groupBy(deployables, ({ cluster }) => cluster);
     // Manifests that no object declares and no folder assigns could be applied to any cluster.
-    this.#everywhere = units.filter(({ declaration, cluster }) => !declaration && !cluster);
+    this.#everywhere = deployables.filter(({ declaration, cluster }) => !declaration && !cluster);
   }
 
   inCluster(cluster: string): readonly Resource[] {
-    return once(this.#known, cluster, () => this.#unitsIn(cluster).flatMap(({ payload }) => payload.objects ?? []));
+    return once(this.#known, cluster, () =>
+      this.#deployablesIn(cluster).flatMap(({ content }) => content.objects ?? []),
+    );
   }
 
-  /** Any of these may have gone into an object around a unit. */
-  secretsAround({ cluster }: Unit): string[] {
-    return this.#unitsIn(cluster).flatMap(({ payload }) => payload.doubts?.secrets ?? []);
+  /** Any of these may have gone into an object around a deployable. */
+  secretsAround({ cluster }: Deployable): string[] {
+    return this.#deployablesIn(cluster).flatMap(({ content }) => content.unresolved?.secrets ?? []);
   }
 
   /** The controllers' own objects matter only to an upgrade of the controllers. */
-  around({ cluster, name, payload }: Unit): Resource[] {
-    const own = new Set(payload.objects);
-    const isController = /flux|argo/.test(`${name} ${payload.pins[0]?.pin().chart}`);
-    return this.inCluster(cluster).filter((object) => !own.has(object) && (isController || !isInstruction(object)));
+  around({ cluster, name, content }: Deployable): Resource[] {
+    const own = new Set(content.objects);
+    const isController = /flux|argo/.test(`${name} ${content.pins[0]?.pin().chart}`);
+    return this.inCluster(cluster).filter((object) => !own.has(object) && (isController || !isGitOpsObject(object)));
   }
 
   /** The objects of some API groups that the repo's other charts render. */
   async renderedAround(
-    unit: Unit,
+    deployable: Deployable,
     groups: readonly string[],
   ): Promise<{ objects: Resource[]; notChecked: NotChecked[] }> {
     const objects: Resource[] = [];
     const notChecked: NotChecked[] = [];
-    for (const other of this.#unitsIn(unit.cluster)) {
-      if (other.identity === unit.identity || !groups.some((group) => other.payload.mentions?.(group))) continue;
-      const rendered = await once(this.#rendered, other, () => renderUnit(other).catch(expectedOnly));
-      const listed = new Set(other.payload.objects?.map(keyOf));
+    for (const other of this.#deployablesIn(deployable.cluster)) {
+      if (other.identity === deployable.identity || !groups.some((group) => other.content.mentions?.(group))) continue;
+      const rendered = await once(this.#rendered, other, () => renderDeployable(other).catch(expectedOnly));
+      const listed = new Set(other.content.objects?.map(keyOf));
       // The reason may quote a value of its Secrets.
       if (rendered instanceof CheckError)
         notChecked.push({ what: `the objects of ${targetName(other)}`, why: 'its chart does not render' });
@@ -58,7 +60,7 @@ export class Surroundings {
     return { objects, notChecked };
   }
 
-  #unitsIn(cluster: string): Unit[] {
+  #deployablesIn(cluster: string): Deployable[] {
     return unique([...this.#everywhere, ...(this.#byCluster.get(cluster) ?? [])]);
   }
 }

@@ -1,10 +1,10 @@
-import type { Unit } from '../gitops/deployable';
-import { isInstruction } from '../gitops/kinds';
+import type { Deployable } from '../gitops/deployable';
+import { isGitOpsObject } from '../gitops/kinds';
 import { renderObjects } from '../gitops/render';
 import { type Results, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { type Resource, annotationOf, inNamespace, refOf, withBody } from '../model/resource';
-import { type Ending, endingRules } from '../rules/gitops/removal';
+import { type Deletion, deletionRules } from '../rules/gitops/removal';
 import { runRules } from '../rules/run';
 import { CheckError, expectedOnly } from '../util/errors';
 import { withValueAt } from '../util/path';
@@ -15,14 +15,14 @@ interface End {
   readonly deletes: boolean;
   /** When it is installed again: why, and as what. */
   readonly changed?: readonly string[];
-  readonly successor?: Unit;
+  readonly successor?: Deployable;
 }
 
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
-/** The old unit's side. A comparison has one release name and namespace, so under others it is rendered beforehand. */
-export async function deployedSide(old: Unit, next: Unit): Promise<Side> {
-  const side = await old.payload.side().catch(expectedOnly);
+/** The old deployable's side. A comparison has one release name and namespace, so under others it is rendered beforehand. */
+export async function deployedSide(old: Deployable, next: Deployable): Promise<Side> {
+  const side = await old.content.side().catch(expectedOnly);
   if (side instanceof CheckError)
     throw new CheckError(
       `the base revision gives nothing to compare with: ${side.message}. Give --base the last one that was deployed`,
@@ -35,20 +35,24 @@ export async function deployedSide(old: Unit, next: Unit): Promise<Side> {
   };
 }
 
-/** The finding, at a unit's declaration, that it ends. */
-export function sayEnding(unit: Unit, target: string, how: Omit<Ending, 'declaration' | 'location'>): Results {
-  const declaration = unit.declaration && refOf(unit.declaration);
-  return joinResults([runRules(endingRules, { ...how, declaration, location: unit.location() }, target)]);
+/** The finding, at a deployable's declaration, that it ends. */
+export function reportDeletion(
+  deployable: Deployable,
+  target: string,
+  how: Omit<Deletion, 'declaration' | 'location'>,
+): Results {
+  const declaration = deployable.declaration && refOf(deployable.declaration);
+  return joinResults([runRules(deletionRules, { ...how, declaration, location: deployable.location() }, target)]);
 }
 
-/** What the end of a unit deletes. */
-export async function checkEnding(old: Unit, end: End, comparing: Comparing): Promise<Results> {
+/** What the end of a deployable deletes. */
+export async function checkDeletion(old: Deployable, end: End, comparing: Comparing): Promise<Results> {
   const { name, deletes, changed, successor = old } = end;
-  const said = sayEnding(successor, name, { deletes, changed });
+  const said = reportDeletion(successor, name, { deletes, changed });
   if (!deletes) return said;
 
-  const unit = { ...old, engine: { ...old.engine, prune: true }, payload: { ...old.payload, missing: [] } };
-  const lost = await compare({ target: name, unit, ...(await sidesOfDeletion(old)) }, comparing);
+  const deployable = { ...old, engine: { ...old.engine, prune: true }, content: { ...old.content, missing: [] } };
+  const lost = await compare({ target: name, deployable, ...(await sidesOfDeletion(old)) }, comparing);
   // What comes back is not withdrawn, but its data is gone all the same.
   const findings = lost.findings
     .filter(({ effect }) => effect === 'data-loss' || (!changed && effect === 'regression'))
@@ -57,11 +61,11 @@ export async function checkEnding(old: Unit, end: End, comparing: Comparing): Pr
   return joinResults([said, { ...lost, findings }]);
 }
 
-async function sidesOfDeletion(unit: Unit): Promise<{ old: Side; new: Side }> {
-  const side = await deployedSide(unit, unit);
-  if (unit.engine.helmRelease) return { old: side, new: { kind: 'manifests', resources: [] } };
-  const objects = (await renderObjects(side, unit)).filter((object) => !isInstruction(object));
-  if (unit.engine.name !== 'argocd')
+async function sidesOfDeletion(deployable: Deployable): Promise<{ old: Side; new: Side }> {
+  const side = await deployedSide(deployable, deployable);
+  if (deployable.engine.helmRelease) return { old: side, new: { kind: 'manifests', resources: [] } };
+  const objects = (await renderObjects(side, deployable)).filter((object) => !isGitOpsObject(object));
+  if (deployable.engine.name !== 'argocd')
     return { old: { kind: 'manifests', resources: objects }, new: { kind: 'manifests', resources: [] } };
 
   // Deleting an Application is no sync: `Delete=false` and Helm's `keep` save an object, and `Prune=false` does not.

@@ -1,35 +1,35 @@
-// Whether a unit can have changed, told without rendering a chart.
-import type { Unit } from '../gitops/deployable';
+// Whether a deployable can have changed, told without rendering a chart.
+import type { Deployable } from '../gitops/deployable';
 import { folderDigest } from '../gitops/deployable-content';
-import { isInstruction } from '../gitops/kinds';
+import { isGitOpsObject } from '../gitops/kinds';
 import { type Resource, indexByKey, keyOf } from '../model/resource';
 import { CheckError, expectedOnly } from '../util/errors';
 import { type Json, sameJson } from '../util/json';
 
-export async function inputsDiffer(old: Unit, next: Unit): Promise<boolean> {
+export async function inputsDiffer(old: Deployable, next: Deployable): Promise<boolean> {
   return movesInstruction(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
 }
 
-/** It applies nothing but objects that declare other units. */
-export function onlyDeclares({ payload: { objects, missing = [], pins } }: Unit): boolean {
-  return objects !== undefined && pins.length === 0 && missing.length === 0 && objects.every(isInstruction);
+/** It applies nothing but objects that declare other deployables. */
+export function onlyDeclares({ content: { objects, missing = [], pins } }: Deployable): boolean {
+  return objects !== undefined && pins.length === 0 && missing.length === 0 && objects.every(isGitOpsObject);
 }
 
-/** Whether the cluster serves an instruction's new API version concerns the unit that applies it. */
-function movesInstruction(old: Unit, next: Unit): boolean {
-  const before = indexByKey(old.payload.objects?.filter(isInstruction) ?? []);
+/** Whether the cluster serves an instruction's new API version concerns the deployable that applies it. */
+function movesInstruction(old: Deployable, next: Deployable): boolean {
+  const before = indexByKey(old.content.objects?.filter(isGitOpsObject) ?? []);
   const moves = (object: Resource): boolean => (before.get(keyOf(object)) ?? object).apiVersion !== object.apiVersion;
-  return next.payload.objects?.some(moves) ?? false;
+  return next.content.objects?.some(moves) ?? false;
 }
 
-async function inputsOf(unit: Unit): Promise<Json> {
-  const { payload, engine, releaseName, namespace, installation, upgrade, declaration } = unit;
-  const inputs = await Promise.resolve().then(payload.inputs).catch(expectedOnly);
+async function inputsOf(deployable: Deployable): Promise<Json> {
+  const { content, engine, releaseName, namespace, installation, upgrade, declaration } = deployable;
+  const inputs = await Promise.resolve().then(content.inputs).catch(expectedOnly);
   const known =
     inputs instanceof CheckError
-      ? ['unreadable', declaration?.body ?? null, folderDigest(payload.chart?.folder)]
+      ? ['unreadable', declaration?.body ?? null, folderDigest(content.chart?.folder)]
       : inputs;
-  if (onlyDeclares(unit)) return known;
+  if (onlyDeclares(deployable)) return known;
   const applying = [{ ...engine }, releaseName, namespace, { ...installation }, { ...upgrade }];
-  return [known, applying, payload.doubts?.unknown.map(({ what }) => what) ?? []];
+  return [known, applying, content.unresolved?.unknown.map(({ what }) => what) ?? []];
 }

@@ -1,4 +1,4 @@
-import type { Knowledge } from '../deprecations/catalog';
+import type { DeprecationCatalog } from '../model/catalog';
 import type { Results, Target } from '../model/report';
 import type { Resource } from '../model/resource';
 import type { SourceOptions } from '../sources/cache';
@@ -21,7 +21,7 @@ export interface AuditOptions extends SourceOptions {
   readonly apiVersions?: readonly string[];
   /** The user's manifests from outside the repo. */
   readonly objects?: readonly Resource[];
-  readonly knowledge: Knowledge;
+  readonly knowledge: DeprecationCatalog;
   /** Decides which versions pass under `to`. */
   readonly judgement: Judgement;
   readonly onProgress?: (text: string) => void;

@@ -1,11 +1,11 @@
-import type { Unit } from '../gitops/deployable';
+import type { Deployable } from '../gitops/deployable';
 import { type Job, instantJob } from './job';
 import { gapsJob, listed, pinsOf } from './targets';
 
 /** The jobs of `--list`. */
-export function listJobs(units: readonly Unit[]): Job[] {
+export function listJobs(deployables: readonly Deployable[]): Job[] {
   return [
-    ...units.flatMap(pinsOf).map((pinned) => instantJob(pinned.name, () => listed(pinned))),
-    ...units.map((unit) => gapsJob(unit, true)),
+    ...deployables.flatMap(pinsOf).map((pinned) => instantJob(pinned.name, () => listed(pinned))),
+    ...deployables.map((deployable) => gapsJob(deployable, true)),
   ];
 }

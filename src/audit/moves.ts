@@ -1,8 +1,8 @@
-// Objects that pass from one unit to another, which neither unit's own two sides show.
-import { type Unit, familyOf } from '../gitops/deployable';
+// Objects that pass from one deployable to another, which neither deployable's own two sides show.
+import { type Deployable, familyOf } from '../gitops/deployable';
 import { isSealed } from '../gitops/flux/sops';
-import { isInstruction } from '../gitops/kinds';
-import { renderUnit } from '../gitops/render';
+import { isGitOpsObject } from '../gitops/kinds';
+import { renderDeployable } from '../gitops/render';
 import type { Finding } from '../model/finding';
 import type { Results } from '../model/report';
 import type { Side } from '../model/request';
@@ -11,16 +11,16 @@ import { dataDeleted } from '../rules/lifecycle/data-deleted';
 import { objectLeftBehind, objectRemoved } from '../rules/lifecycle/object-removed';
 import { groupBy } from '../util/collections';
 import { CheckError, expectedOnly } from '../util/errors';
-import { once } from '../util/once';
+import { once } from '../util/memoize';
 
 const REMOVALS = new Set([dataDeleted.id, objectRemoved.id, objectLeftBehind.id]);
 
 export class Moves {
-  readonly #before: Map<string, Unit[]>;
-  readonly #families: Map<string, Unit[]>;
+  readonly #before: Map<string, Deployable[]>;
+  readonly #families: Map<string, Deployable[]>;
   readonly #deployed = new Map<string, Map<string, Resource>>();
 
-  constructor(before: readonly Unit[], after: readonly Unit[]) {
+  constructor(before: readonly Deployable[], after: readonly Deployable[]) {
     this.#before = groupBy(
       before.filter(({ unreached }) => !unreached),
       ({ cluster }) => cluster,
@@ -28,41 +28,41 @@ export class Moves {
     this.#families = groupBy(after, familyKey);
   }
 
-  /** The old side of plain manifests, with those that another unit has applied so far: they are updated, not made. */
-  withArrivals(old: Side | undefined, next: Side, unit: Unit): Side | undefined {
-    if (next.kind !== 'manifests' || !unit.declaration || (old && old.kind !== 'manifests')) return old;
-    const had = new Set(old?.resources.map((object) => keyIn(unit, object)));
+  /** The old side of plain manifests, with those that another deployable has applied so far: they are updated, not made. */
+  withArrivals(old: Side | undefined, next: Side, deployable: Deployable): Side | undefined {
+    if (next.kind !== 'manifests' || !deployable.declaration || (old && old.kind !== 'manifests')) return old;
+    const had = new Set(old?.resources.map((object) => keyIn(deployable, object)));
     const arrivals = next.resources
-      .map((object) => keyIn(unit, object))
-      .flatMap((key) => (had.has(key) ? [] : (this.#deployedIn(unit.cluster).get(key) ?? [])));
+      .map((object) => keyIn(deployable, object))
+      .flatMap((key) => (had.has(key) ? [] : (this.#deployedIn(deployable.cluster).get(key) ?? [])));
     if (arrivals.length === 0) return old;
     return { ...old, kind: 'manifests', resources: [...(old?.resources ?? []), ...arrivals] };
   }
 
   /** The sources of an Application are applied as one, so what passes between them is not removed. */
-  async withoutDepartures(results: Results, unit: Unit): Promise<Results> {
+  async withoutDepartures(results: Results, deployable: Deployable): Promise<Results> {
     const isRemoval = ({ rule }: Finding): boolean => REMOVALS.has(rule);
     if (!results.findings.some(isRemoval)) return results;
-    const siblings = this.#families.get(familyKey(unit))?.filter((each) => each !== unit) ?? [];
-    const rendered = await Promise.all(siblings.map((sibling) => renderUnit(sibling).catch(expectedOnly)));
+    const siblings = this.#families.get(familyKey(deployable))?.filter((each) => each !== deployable) ?? [];
+    const rendered = await Promise.all(siblings.map((sibling) => renderDeployable(sibling).catch(expectedOnly)));
     const kept = indexByKey(rendered.flatMap((objects) => (objects instanceof CheckError ? [] : objects)));
-    const stays = ({ resource }: Finding): boolean => resource !== undefined && kept.has(keyIn(unit, resource));
+    const stays = ({ resource }: Finding): boolean => resource !== undefined && kept.has(keyIn(deployable, resource));
     return { ...results, findings: results.findings.filter((finding) => !(isRemoval(finding) && stays(finding))) };
   }
 
   #deployedIn(cluster: string): Map<string, Resource> {
-    const applied = ({ declaration, namespace, payload: { objects = [] } }: Unit): Resource[] =>
+    const applied = ({ declaration, namespace, content: { objects = [] } }: Deployable): Resource[] =>
       (declaration ? objects : [])
-        .filter((object) => !isInstruction(object) && !isSealed(object))
+        .filter((object) => !isGitOpsObject(object) && !isSealed(object))
         .map((object) => inNamespace(object, object.namespace ?? namespace));
     return once(this.#deployed, cluster, () => indexByKey(this.#before.get(cluster)?.flatMap(applied) ?? []));
   }
 }
 
-function familyKey(unit: Unit): string {
-  return `${unit.cluster} ${familyOf(unit)}`;
+function familyKey(deployable: Deployable): string {
+  return `${deployable.cluster} ${familyOf(deployable)}`;
 }
 
-function keyIn({ namespace: home }: Unit, { apiVersion, kind, name, namespace = home }: ResourceRef): string {
+function keyIn({ namespace: home }: Deployable, { apiVersion, kind, name, namespace = home }: ResourceRef): string {
   return keyOf({ apiVersion, kind, name, namespace });
 }

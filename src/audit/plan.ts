@@ -1,14 +1,22 @@
 import semver from 'semver';
-import type { Unit } from '../gitops/deployable';
+import type { Deployable } from '../gitops/deployable';
 import { isRange, newestIn } from '../gitops/repo';
 import { type Report, type Results, type UpgradePlan, joinResults } from '../model/report';
 import { CheckError, expectedOnly } from '../util/errors';
-import { once } from '../util/once';
+import { once } from '../util/memoize';
 import { buildReport, fails } from '../verdict/verdict';
-import { Surroundings } from './cluster-manifests';
+import { ClusterManifests } from './cluster-manifests';
 import { type Comparing, compare } from './compare';
 import type { AuditOptions, Job } from './job';
-import { type PinnedUnit, describeUnit, floatingNote, gapsJob, listed, pinsOf, withTarget } from './targets';
+import {
+  type PinnedDeployable,
+  describeDeployable,
+  floatingNote,
+  gapsJob,
+  listed,
+  pinsOf,
+  withTarget,
+} from './targets';
 import { type Step, highestPassing, splitVersion, versionsAfter } from './versions';
 
 /** Why a version does not pass. */
@@ -19,21 +27,21 @@ interface Obstacle {
 }
 
 /** The jobs of `--to`: one for each pin of something that has versions. */
-export function planJobs(units: readonly Unit[], step: Step, options: AuditOptions): Job[] {
-  const comparing = { ...options, surroundings: new Surroundings(units) };
-  const jobs = units
+export function planJobs(deployables: readonly Deployable[], step: Step, options: AuditOptions): Job[] {
+  const comparing = { ...options, manifests: new ClusterManifests(deployables) };
+  const jobs = deployables
     .flatMap(pinsOf)
     .filter(({ pin }) => pin.move)
     .map((pinned) => ({
       name: pinned.name,
-      target: () => describeUnit(pinned.unit, pinned.name, pinned.pin),
+      target: () => describeDeployable(pinned.deployable, pinned.name, pinned.pin),
       run: () => plan(pinned, step, comparing),
     }));
-  return [...jobs, ...units.map((unit) => gapsJob(unit))];
+  return [...jobs, ...deployables.map((deployable) => gapsJob(deployable))];
 }
 
-async function plan(pinned: PinnedUnit, step: Step, comparing: Comparing): Promise<Results> {
-  const { name, unit, pin } = pinned;
+async function plan(pinned: PinnedDeployable, step: Step, comparing: Comparing): Promise<Results> {
+  const { name, deployable, pin } = pinned;
   const written = pin.pin().version ?? '';
   const isVersion = splitVersion(written) !== undefined && !isRange(written);
   if (!pin.move || !(isVersion || semver.validRange(written.replaceAll(',', ' ')))) {
@@ -50,18 +58,18 @@ async function plan(pinned: PinnedUnit, step: Step, comparing: Comparing): Promi
   const candidates = versionsAfter(current, all, step);
   const newest = candidates.at(-1) ?? current;
   const finish = (planned: UpgradePlan, results: Partial<Results> = {}): Results => {
-    const target = { ...describeUnit(unit, name, pin), from: current, to: newest, plan: planned };
+    const target = { ...describeDeployable(deployable, name, pin), from: current, to: newest, plan: planned };
     return joinResults([withTarget(target, results), floatingNote(target)]);
   };
   if (candidates.length === 0) return finish({ newest, verdict: 'pass', highestPassing: current });
 
-  const old = await (isVersion ? unit.payload.side() : sideAt(current));
+  const old = await (isVersion ? deployable.content.side() : sideAt(current));
   const tried = new Map<number, Promise<Results>>();
   const resultsAt = (index: number): Promise<Results> =>
     once(tried, index, async () => {
       const version = candidates[index] ?? newest;
       const results = await sideAt(version)
-        .then((next) => compare({ target: name, unit, deployed: unit, old, new: next }, comparing))
+        .then((next) => compare({ target: name, deployable, deployed: deployable, old, new: next }, comparing))
         .catch(expectedOnly);
       if (!(results instanceof CheckError)) return results;
       return joinResults([

@@ -1,5 +1,5 @@
-// How units appear in a report, in every mode.
-import { type MovablePin, type Unit, targetName } from '../gitops/deployable';
+// How deployables appear in a report, in every mode.
+import { type MovablePin, type Deployable, targetName } from '../gitops/deployable';
 import type { NotChecked } from '../model/finding';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';
@@ -8,20 +8,28 @@ import { isExactVersion } from '../sources/cache';
 import { type Job, instantJob } from './job';
 
 /** One pin as a target. A chart with several dependencies has one for each. */
-export interface PinnedUnit {
+export interface PinnedDeployable {
   readonly name: string;
-  readonly unit: Unit;
+  readonly deployable: Deployable;
   readonly pin: MovablePin;
 }
 
-export function pinsOf(unit: Unit): PinnedUnit[] {
-  const { pins } = unit.payload;
-  return pins.map((pin) => ({ unit, pin, name: targetName(unit) + (pins.length > 1 ? `/${pin.dependency}` : '') }));
+export function pinsOf(deployable: Deployable): PinnedDeployable[] {
+  const { pins } = deployable.content;
+  return pins.map((pin) => ({
+    deployable,
+    pin,
+    name: targetName(deployable) + (pins.length > 1 ? `/${pin.dependency}` : ''),
+  }));
 }
 
 /** What is known of a target before anything is rendered. */
-export function describeUnit(unit: Unit, name = targetName(unit), movable = unit.payload.pins[0]): Target {
-  const { releaseName, namespace, engine, unreached } = unit;
+export function describeDeployable(
+  deployable: Deployable,
+  name = targetName(deployable),
+  movable = deployable.content.pins[0],
+): Target {
+  const { releaseName, namespace, engine, unreached } = deployable;
   const assumed = unreached ? ['No entry point of the repo leads to it, so it may not be deployed'] : undefined;
   return { name, engine: engine.name, assumed, pin: movable && { ...movable.pin(), releaseName, namespace } };
 }
@@ -39,8 +47,8 @@ export function withTarget(known: Target, results: Partial<Results>): Results {
   ]);
 }
 
-export function listed({ name, unit, pin }: PinnedUnit): Results {
-  const target = describeUnit(unit, name, pin);
+export function listed({ name, deployable, pin }: PinnedDeployable): Results {
+  const target = describeDeployable(deployable, name, pin);
   return joinResults([{ targets: [target] }, floatingNote(target)]);
 }
 
@@ -48,14 +56,14 @@ export function floatingNote({ name, pin }: Target): Partial<Results> {
   return pin ? runRules([floatingPin], pin, name) : {};
 }
 
-/** Reports what could not be resolved of a unit that is not otherwise checked. */
-export function gapsJob(unit: Unit, withUnknown = false): Job {
-  const target = targetName(unit);
-  const { failure, missing = [], doubts } = unit.payload;
+/** Reports what could not be resolved of a deployable that is not otherwise checked. */
+export function gapsJob(deployable: Deployable, withUnknown = false): Job {
+  const target = targetName(deployable);
+  const { failure, missing = [], unresolved } = deployable.content;
   const gaps: NotChecked[] = [
     ...(failure ? [{ what: target, why: failure }] : []),
     ...missing,
-    ...(withUnknown ? (doubts?.unknown ?? []) : []),
+    ...(withUnknown ? (unresolved?.unknown ?? []) : []),
   ];
   return instantJob(target, () => ({ notChecked: gaps.map(({ what, why }) => ({ what, why, target })) }));
 }

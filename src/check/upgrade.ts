@@ -20,7 +20,7 @@ export async function checkUpgrade(request: CheckRequest, cluster?: Cluster): Pr
   const judged = runRules(rulesFor(upgrade), upgrade, target);
   const results: Results = {
     targets: [describeTarget(target, upgrade, assumed)],
-    findings: withoutEchoes(judged.findings),
+    findings: dropDuplicates(judged.findings),
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target),
   };
@@ -34,7 +34,7 @@ function describeTarget(name: string, upgrade: Upgrade, assumed: string[]): Targ
   const { added, removed, kept } = changesOf(upgrade);
   const unchanged = kept.filter(
     (pair) =>
-      sameText(pair.old, pair.new) || sameJson(pair.old.body, pair.new.body) || isAliasChange(pair, upgrade.knowledge),
+      sameText(pair.old, pair.new) || sameJson(pair.old.body, pair.new.body) || isAliasChange(pair, upgrade.catalog),
   ).length;
   const objects = { added: added.length, changed: kept.length - unchanged, removed: removed.length, unchanged };
   return {
@@ -50,7 +50,7 @@ function describeTarget(name: string, upgrade: Upgrade, assumed: string[]): Targ
 }
 
 /** Where a CRD's own marker and the registry report one deprecation, the registry says more. */
-function withoutEchoes(findings: readonly Finding[]): Finding[] {
+function dropDuplicates(findings: readonly Finding[]): Finding[] {
   const placeOf = ({ resource, path }: Finding): string => `${resource && keyOf(resource)} ${path}`;
   const registered = new Set(findings.filter(({ surface }) => surface === 'registry').map(placeOf));
   return findings.filter(

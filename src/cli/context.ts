@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Knowledge, knowledgeOf } from '../deprecations/catalog';
+import { knowledgeOf } from '../deprecations/catalog';
 import { findConfig, loadConfig } from '../gather/config';
+import type { DeprecationCatalog } from '../model/catalog';
 import type { Resource } from '../model/resource';
 import { readText } from '../sources/files';
 import { readManifests } from '../sources/manifests';
@@ -21,7 +22,7 @@ export interface ContextOptions {
 /** What the config file and the shared flags add up to. */
 export interface Context {
   readonly config: Config;
-  readonly knowledge: Knowledge;
+  readonly knowledge: DeprecationCatalog;
   readonly kubeVersion?: string;
   /** The user's own manifests. */
   objects(): Resource[];

@@ -1,12 +1,12 @@
+import type { DeprecationCatalog } from '../model/catalog';
 import type { ResourcePair } from '../model/changes';
 import { sameJson } from '../util/json';
-import type { Knowledge } from './catalog';
 
 /** Whether an object only moves between two names of one API version, which is no change. */
-export function isAliasChange({ old, new: next }: ResourcePair, knowledge: Knowledge): boolean {
+export function isAliasChange({ old, new: next }: ResourcePair, catalog: DeprecationCatalog): boolean {
   if (old.apiVersion === next.apiVersion) return false;
   const names: (string | undefined)[] = [old.apiVersion, next.apiVersion];
-  const isAlias = knowledge
+  const isAlias = catalog
     .projects()
     .flatMap(({ entries }) => entries)
     .some(

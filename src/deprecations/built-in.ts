@@ -11,11 +11,12 @@ import kubernetes from '../../registry/kubernetes.yaml?raw';
 import kyverno from '../../registry/kyverno.yaml?raw';
 import prometheusOperator from '../../registry/prometheus-operator.yaml?raw';
 import traefik from '../../registry/traefik.yaml?raw';
+import type { Project } from '../model/catalog';
 import type { RegistryFile } from '../model/registry';
 import { lazy } from '../util/memoize';
 import { parseYaml } from '../yaml/parse';
 import { parseRegistry } from './load';
-import { type Project, withRegistries } from './project';
+import { withRegistries } from './project';
 
 const TEXTS = [
   argocd,

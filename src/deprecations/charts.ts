@@ -1,3 +1,4 @@
+import type { DeprecationCatalog, Project } from '../model/catalog';
 import { type Chart, chartTree } from '../model/chart';
 import type { NotChecked } from '../model/finding';
 import { CHART_REGISTRY_FILE, type ChartSign, type Entry, type RegistryFile } from '../model/registry';
@@ -6,11 +7,10 @@ import { objectsIn } from '../util/json';
 import { lazy, memoize } from '../util/memoize';
 import { type FieldPath, startsWithPath } from '../util/path';
 import { chartFileText } from '../yaml/chart-values';
-import type { Knowledge } from './catalog';
 import type { Install } from './inventory';
 import { parseRegistry } from './load';
 import { stepsOf } from './patterns';
-import { type Project, projectNamed, withRegistries } from './project';
+import { projectNamed, withRegistries } from './project';
 
 /** A project that names no charts has one of its own name. */
 export function chartSignOf(project: Project, chart: string): ChartSign | undefined {
@@ -48,30 +48,30 @@ const carriedBy = memoize((chart: Chart): RegistryFile | CheckError | undefined 
 
 /** Adds the registry files that charts carry. A chart may speak for its own project, and not rewrite another's. */
 export function withCarried(
-  knowledge: Knowledge,
+  catalog: DeprecationCatalog,
   charts: readonly Chart[],
-): { knowledge: Knowledge; notChecked: NotChecked[] } {
+): { catalog: DeprecationCatalog; notChecked: NotChecked[] } {
   const files: RegistryFile[] = [];
   const notChecked: NotChecked[] = [];
   for (const chart of charts.flatMap((root) => [...chartTree(root)])) {
     const file = carriedBy(chart);
     if (!file) continue;
     const what = `the registry file of the chart ${chart.name}`;
-    const known = file instanceof CheckError ? undefined : projectNamed(knowledge.projects(), file.project);
+    const known = file instanceof CheckError ? undefined : projectNamed(catalog.projects(), file.project);
     if (file instanceof CheckError) notChecked.push({ what, why: file.message });
     else if (known && !chartSignOf(known, chart.name))
       notChecked.push({ what, why: `it is about ${known.title}, which has no such chart` });
     else files.push(file);
   }
-  if (files.length === 0) return { knowledge, notChecked };
-  const projects = lazy(() => withRegistries(knowledge.projects(), [...files, ...knowledge.userFiles]));
-  return { knowledge: { ...knowledge, projects }, notChecked };
+  if (files.length === 0) return { catalog, notChecked };
+  const projects = lazy(() => withRegistries(catalog.projects(), [...files, ...catalog.userFiles]));
+  return { catalog: { ...catalog, projects }, notChecked };
 }
 
 /** The entry that covers a key of a chart's values, or a key above it. Its `replacement` names the successor. */
-export function valuesEntryOf(knowledge: Knowledge, chart: Chart, key: FieldPath): Entry | undefined {
-  return withCarried(knowledge, [chart])
-    .knowledge.projects()
+export function valuesEntryOf(catalog: DeprecationCatalog, chart: Chart, key: FieldPath): Entry | undefined {
+  return withCarried(catalog, [chart])
+    .catalog.projects()
     .filter((project) => chartSignOf(project, chart.name))
     .flatMap((project) => project.entries)
     .find(({ surface, name }) => surface === 'values-key' && startsWithPath(key, stepsOf(name)));

@@ -1,36 +1,36 @@
 import { parseImage } from '../kubernetes/image';
 import { containersOf } from '../kubernetes/pods';
+import type { DeprecationCatalog, Project, VersionPin } from '../model/catalog';
 import type { NotChecked } from '../model/finding';
 import type { Component, ObjectSign } from '../model/registry';
 import type { Resource } from '../model/resource';
 import { asObject, asString } from '../util/json';
 import { type Location, locate } from '../util/location';
 import { scalarsOf, valueAt } from '../util/path';
-import { type Knowledge, type VersionPin, withPins } from './catalog';
+import { withPins } from './catalog';
 import { signOfInstall, withCarried } from './charts';
 import { installsOf, installsOfChart } from './installs';
 import { isKustomization } from './installs/lookup';
 import type { Install, Inventory, TextFile, WrittenValues } from './inventory';
 import { matchesOf } from './patterns';
-import type { Project } from './project';
 import { compareVersions, isAtLeast, isVersion } from './versions';
 
 /** What is known once an inventory has had its say: the registry files that its charts carry, and its pins. */
-export function knowledgeFor(
+export function catalogFor(
   inventory: Inventory,
-  given: Knowledge,
-): { knowledge: Knowledge; notChecked: NotChecked[] } {
-  const { knowledge, notChecked } = withCarried(given, inventory.charts ?? []);
-  return { knowledge: withPins(knowledge, pinsOf(inventory, knowledge)), notChecked };
+  given: DeprecationCatalog,
+): { catalog: DeprecationCatalog; notChecked: NotChecked[] } {
+  const { catalog, notChecked } = withCarried(given, inventory.charts ?? []);
+  return { catalog: withPins(catalog, pinsOf(inventory, catalog)), notChecked };
 }
 
 /** The versions that an inventory states: in charts, chart pins, container images, objects and CI jobs. */
-export function pinsOf(inventory: Inventory, knowledge: Knowledge): VersionPin[] {
+export function pinsOf(inventory: Inventory, catalog: DeprecationCatalog): VersionPin[] {
   const installs = [
     ...(inventory.charts ?? []).flatMap((chart) => installsOfChart(chart, [], () => false)),
     ...installsOf(inventory),
   ];
-  const projects = knowledge.projects();
+  const projects = catalog.projects();
   const kustomizations = inventory.resources
     .filter(isKustomization)
     .map(({ body, origin }) => ({ values: body, origin }));

@@ -1,15 +1,6 @@
-import type { Component, Entry, Policy, Recognition, RegistryFile, WrittenEntry } from '../model/registry';
+import type { Project } from '../model/catalog';
+import type { Entry, RegistryFile, WrittenEntry } from '../model/registry';
 import { unique } from '../util/collections';
-
-/** All that the registry files say about one project. */
-export interface Project {
-  readonly name: string;
-  readonly title: string;
-  readonly recognise: Recognition;
-  readonly components: readonly Component[];
-  readonly policy?: Policy;
-  readonly entries: readonly Entry[];
-}
 
 /** Later files add to earlier ones. Their entries, policy and signs replace those that are about the same thing. */
 export function withRegistries(projects: readonly Project[], files: readonly RegistryFile[]): Project[] {

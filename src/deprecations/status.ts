@@ -1,18 +1,17 @@
+import type { DeprecationCatalog, Project, VersionPin } from '../model/catalog';
 import type { Entry } from '../model/registry';
 import { groupBy } from '../util/collections';
-import type { Knowledge, VersionPin } from './catalog';
-import type { Project } from './project';
 import { compareVersions, isAtLeast } from './versions';
 
 /** Where an entry stands for the versions in use. `upcoming`: a later version deprecates it. */
-export type Stage = 'upcoming' | 'deprecated' | 'removed';
+export type DeprecationStatus = 'upcoming' | 'deprecated' | 'removed';
 
 /** The versions that judge a project's entries, lowest first: those of the parts that read the user's documents. */
-export function versionsOf(project: Project, knowledge: Knowledge): VersionPin[] {
+export function versionsOf(project: Project, catalog: DeprecationCatalog): VersionPin[] {
   const readers = project.policy?.skew?.upgradeFirst ?? project.components.map(({ name }) => name);
   const targeted = (names: readonly string[]): VersionPin[] =>
-    [...knowledge.versions].filter(([name]) => names.includes(name)).map(([name, version]) => ({ name, version }));
-  const pinned = (name: string): VersionPin[] => knowledge.pins.filter((pin) => pin.name === name);
+    [...catalog.versions].filter(([name]) => names.includes(name)).map(([name, version]) => ({ name, version }));
+  const pinned = (name: string): VersionPin[] => catalog.pins.filter((pin) => pin.name === name);
 
   const whole = targeted([project.name, ...(project.recognise.aliases ?? [])]).map((pin) => ({
     ...pin,
@@ -27,7 +26,7 @@ export function versionsOf(project: Project, knowledge: Knowledge): VersionPin[]
 }
 
 /** Where a repo pins several versions, a surface counts as removed only once all of them lack it. */
-export function stageOf({ deprecatedIn, removedIn }: Entry, versions: readonly VersionPin[]): Stage {
+export function statusOf({ deprecatedIn, removedIn }: Entry, versions: readonly VersionPin[]): DeprecationStatus {
   const [lowest, highest] = [versions[0], versions.at(-1)];
   if (!lowest || !highest) return 'deprecated';
   if (removedIn && isAtLeast(lowest.version, removedIn)) return 'removed';

@@ -1,9 +1,8 @@
+import type { Project, VersionPin } from '../model/catalog';
 import type { Entry, SurfaceType } from '../model/registry';
 import { counted } from '../model/words';
 import { isDefined } from '../util/collections';
 import { formatLocation } from '../util/location';
-import type { VersionPin } from './catalog';
-import type { Project } from './project';
 import type { Listed } from './uses/use';
 import { minorsBetween } from './versions';
 

@@ -1,7 +1,7 @@
 // How to get past a block, which depends on who asked.
 import { relative } from 'node:path';
 import { findConfig } from '../gather/config';
-import type { Folder } from '../gitops/content';
+import type { Folder } from '../gitops/artifact';
 import { CONFIG_FILE } from '../verdict/config';
 import { WAIVER_ANNOTATION } from '../verdict/waiver-annotations';
 

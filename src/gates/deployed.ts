@@ -9,21 +9,21 @@ import { readLiveState } from '../sources/cluster/live-state';
 import { unique } from '../util/collections';
 
 /** What the cluster holds where a controller's objects are. */
-export interface Surroundings {
+export interface LiveObjects {
   readonly objects: readonly Resource[];
   /** The `keyOf` that a manifest will have once it is applied. */
   readonly keyOf: (manifest: Resource) => string;
   /** Set when so much is unreadable that `objects` cannot stand for what is deployed. */
-  readonly blindness?: string;
+  readonly unreadableReason?: string;
 }
 
 /** Reads the namespaces and the kinds that `manifests` and `listed` name. */
-export async function readSurroundings(
+export async function readLiveObjects(
   cluster: Cluster,
   namespace: string,
   manifests: readonly Resource[],
   listed: readonly ResourceRef[],
-): Promise<Surroundings> {
+): Promise<LiveObjects> {
   const resolve = namespaceResolver(joinApis(await cluster.apis(), apisDefinedBy(manifests)), namespace);
   const resources = [...listed.map((ref) => ({ ...refOf(ref), body: {} })), ...manifests].map(resolve);
   const { live } = await readLiveState(cluster, '', namespace, [EMPTY_RELEASE, { ...EMPTY_RELEASE, resources }]);
@@ -34,7 +34,7 @@ export async function readSurroundings(
   return {
     objects: [...live.objects.values()],
     keyOf: (manifest) => keyOf(resolve(manifest)),
-    blindness: kinds.length > 0 ? `live objects of kind ${listOf(kinds, 6)} cannot be read` : undefined,
+    unreadableReason: kinds.length > 0 ? `live objects of kind ${listOf(kinds, 6)} cannot be read` : undefined,
   };
 }
 

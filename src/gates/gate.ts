@@ -1,4 +1,4 @@
-import type { Folder } from '../gitops/content';
+import type { Folder } from '../gitops/artifact';
 import type { CheckRequest } from '../model/request';
 import type { Outcome } from '../verdict/verdict';
 import type { Wording } from './message';

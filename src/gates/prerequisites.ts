@@ -22,7 +22,7 @@ export function isSuppliedBy(objects: readonly Resource[], finding: Finding): bo
 }
 
 /** A rejection that may not come to pass is a warning. `doubt` is a sentence that says why. */
-export function inDoubt(finding: Finding, doubt: string): Finding {
+export function asUncertain(finding: Finding, doubt: string): Finding {
   if (finding.effect !== 'rejected') return finding;
   const effect = 'breaking';
   return { ...finding, effect, severity: DEFAULT_SEVERITY[effect], message: `${finding.message} ${doubt}` };

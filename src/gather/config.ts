@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { readText, repositoryOf } from '../sources/files';
+import { exists, readText, repositoryOf } from '../sources/files';
 import { existingPathIn } from '../sources/tree';
 import { CheckError } from '../util/errors';
 import { locate } from '../util/location';
@@ -9,7 +8,7 @@ import { CONFIG_FILE, type Config, parseConfig } from '../verdict/config';
 /** The nearest config file at or above `folder`, within its git checkout. */
 export function findConfig(folder: string, top = repositoryOf(folder) ?? resolve(folder)): string | undefined {
   const file = join(folder, CONFIG_FILE);
-  if (existsSync(file)) return relative('', existingPathIn({ root: top, label: top }, folder, CONFIG_FILE));
+  if (exists(file)) return relative('', existingPathIn({ root: top, label: top }, folder, CONFIG_FILE));
   return resolve(folder) === top ? undefined : findConfig(dirname(resolve(folder)), top);
 }
 

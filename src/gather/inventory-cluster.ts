@@ -1,7 +1,6 @@
-import type { Knowledge } from '../deprecations/catalog';
 import { installsOfChart } from '../deprecations/installs';
-import type { Project } from '../deprecations/project';
 import { namespaceResolver } from '../kubernetes/served-apis';
+import type { DeprecationCatalog, Project } from '../model/catalog';
 import type { NotChecked } from '../model/finding';
 import { type Resource, annotationOf, groupKindOf, groupOf, isCrd } from '../model/resource';
 import type { StoredRelease } from '../model/stored-release';
@@ -37,13 +36,13 @@ const NEVER_LISTED = new Set([
 /** Reads a cluster's stored Helm releases, and its live objects of the kinds that can matter. All namespaces by default. */
 export async function readClusterInventory(
   cluster: Cluster,
-  knowledge: Knowledge,
+  catalog: DeprecationCatalog,
   namespace?: string,
 ): Promise<Reading> {
   const servedApis = await cluster.apis();
   const [stored, live] = await Promise.all([
     readReleases(cluster, namespace).catch((error: unknown) => [forbiddenOnly(error)]),
-    readLive(cluster, apisToList(servedApis, knowledge, namespace), namespace),
+    readLive(cluster, apisToList(servedApis, catalog, namespace), namespace),
   ]);
   const releases = stored.flatMap((release) => (release instanceof CheckError ? [] : [release]));
   const seenIn = new Map(
@@ -76,15 +75,15 @@ export async function readClusterInventory(
   };
 }
 
-function apisToList(served: readonly ServedApi[], knowledge: Knowledge, namespace?: string): ServedApi[] {
-  const named = knowledge
+function apisToList(served: readonly ServedApi[], catalog: DeprecationCatalog, namespace?: string): ServedApi[] {
+  const named = catalog
     .projects()
     .flatMap(({ entries, recognise }) => [
       ...entries.flatMap(({ kinds = [] }) => kinds),
       ...(recognise.objects ?? []).map(({ kind }) => kind),
     ]);
   const kinds = new Set([...HOLDERS, ...named]);
-  const groups = new Set(knowledge.projects().flatMap(wholeGroupsOf));
+  const groups = new Set(catalog.projects().flatMap(wholeGroupsOf));
   const wanted = served.filter(
     (api) =>
       (kinds.has(api.kind) || groups.has(groupOf(api.apiVersion))) && api.listable && !NEVER_LISTED.has(api.kind),

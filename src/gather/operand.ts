@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import type { ChartSide, Side } from '../model/request';
-import { STDIN, isFolder } from '../sources/files';
+import { STDIN, exists, isFolder } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { type ChartReference, fetchChart } from '../sources/helm/fetch';
 import { buildKustomization, isKustomization } from '../sources/kustomize';
@@ -13,7 +12,7 @@ export async function readOperand(
   chart: Omit<ChartSide, 'kind' | 'path'> = {},
 ): Promise<Side> {
   const path = reference.chart;
-  const isLocal = path === STDIN || (existsSync(path) && !reference.repo);
+  const isLocal = path === STDIN || (exists(path) && !reference.repo);
   if (!isLocal || isChartFolder(path) || /\.t(?:ar\.)?gz$/i.test(path))
     return { ...chart, kind: 'chart', path: await fetchChart(reference) };
   if (isFolder(path) && isKustomization(path)) return { kind: 'manifests', resources: await buildKustomization(path) };

@@ -26,7 +26,7 @@ export interface GatheredUpgrade {
 
 /** All the I/O of one comparison: it renders, probes, and reads the cluster if there is one. */
 export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): Promise<GatheredUpgrade> {
-  const { releaseName, namespace, engine, knowledge } = request;
+  const { releaseName, namespace, engine, knowledge: catalog } = request;
   const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_MODELLED_VERSION);
   const sides = await renderSides(request, version.full, cluster);
 
@@ -54,7 +54,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     cluster: { kubeVersion: version.plain, apis, live: reading?.live },
     objects: [...usersFiles, ...(reading?.userObjects ?? []).filter((object) => !inFiles.has(keyOf(object)))],
     evidence: { ...request.evidence, ...measured, regenerated, renderFailure: sides.new.failure },
-    knowledge,
+    catalog,
   };
 
   const dryRun = cluster && request.serverDryRun ? await askServer(cluster, upgrade) : undefined;

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
 import { type Chart, chartTree } from '../model/chart';
 import type { ChartSide } from '../model/request';
 import { type ValuesLayer, mergeValues } from '../model/values';
 import type { RemoteChart, Sources } from '../sources/cache';
-import { readText } from '../sources/files';
+import { exists, readText } from '../sources/files';
 import { loadChart, writeChart } from '../sources/helm/chart-files';
 import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
 import { CheckError } from '../util/errors';
@@ -15,7 +14,7 @@ import type { Location, Origin } from '../util/location';
 import { chartFileText, withFiles } from '../yaml/chart-values';
 import { parseMap } from '../yaml/documents';
 import { formatJsonAsYaml } from '../yaml/format';
-import type { Folder } from './content';
+import type { Folder } from './artifact';
 import { locationIn, textOf } from './fields';
 import { asInputs, readValuesFile } from './values-files';
 
@@ -50,7 +49,7 @@ export async function chartSide(folder: Folder, options: ChartOptions): Promise<
   const chart = withDependencyVersion(await completeChart(folder, options), options.bump);
   if (options.asWritten) return { kind: 'chart', path: writeChart(chart) };
   const valuesFile = pathIn(folder.tree, folder.path, 'values.yaml');
-  const layers = options.defaults ?? (existsSync(valuesFile) ? readValuesFile({ ...folder, path: valuesFile }) : []);
+  const layers = options.defaults ?? (exists(valuesFile) ? readValuesFile({ ...folder, path: valuesFile }) : []);
 
   // What an umbrella chart sets for its dependencies is the user's values, though Helm takes it for defaults.
   const keys = new Set(remoteDependencies(folder).map(({ key }) => key));
@@ -105,7 +104,7 @@ function localDependency({ tree, path }: Place, { chart, location }: Dependency,
 }
 
 function readChartFile({ tree, path }: Place, ...names: string[]): { value: JsonObject; origin: Origin } {
-  const name = names.find((each) => existsSync(join(path, each)));
+  const name = names.find((each) => exists(join(path, each)));
   if (!name) return { value: {}, origin: { file: nameIn(tree, path) } };
   return parseMap(readText(pathIn(tree, path, name)), nameIn(tree, join(path, name)));
 }

@@ -1,6 +1,6 @@
 // Which cluster an entry point stands for. A repo need not say, but no cluster holds one object twice.
-import { type Declared, type Unit, isEntryObject, lineageOf } from './deployable';
-import { declaresUnit } from './kinds';
+import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
+import { declaresDeployable } from './kinds';
 
 /** The cluster of releases that no entry point leads to. */
 const UNREACHED = 'unreached';
@@ -11,9 +11,9 @@ export function clusterNamedBy(folder: string): string {
 }
 
 /** An entry point in its cluster. One of those `apart` is a cluster of its own, named by its path. */
-export function inCluster(entry: Unit, apart: ReadonlySet<string>, unreached: boolean): Unit {
+export function inCluster(entry: Deployable, apart: ReadonlySet<string>, unreached: boolean): Deployable {
   const own = apart.has(entry.name) ? entry.name.replace(/\/flux-system$|\.\w+ml$/, '') : clusterNamedBy(entry.name);
-  const isStray = unreached && (entry.payload.objects?.some(declaresUnit) ?? false);
+  const isStray = unreached && (entry.content.objects?.some(declaresDeployable) ?? false);
   return { ...entry, unreached, cluster: [isStray ? UNREACHED : '', own].filter(Boolean).join('/') };
 }
 

@@ -6,10 +6,10 @@ import type { Resource } from '../model/resource';
 import type { Place } from '../sources/tree';
 import type { Json, JsonObject } from '../util/json';
 import type { Location } from '../util/location';
-import type { Doubts } from './unresolved-inputs';
+import type { UnresolvedInputs } from './unresolved-inputs';
 
 /** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a chart or a folder. */
-export interface Unit extends Placement {
+export interface Deployable extends Placement {
   /** Its name within its cluster. */
   readonly name: string;
   /** What it is known by within its cluster, from one revision to the next. */
@@ -25,7 +25,7 @@ export interface Unit extends Placement {
   readonly upgrade?: UpgradeSettings;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
-  readonly payload: Payload;
+  readonly content: DeployableContent;
 }
 
 /** How the controller upgrades, beyond what the engine says. */
@@ -37,21 +37,21 @@ export interface UpgradeSettings {
   readonly ignoredFields?: JsonObject[];
 }
 
-/** Where a unit was found. */
+/** Where a deployable was found. */
 export interface Placement {
   /** Empty when the repo does not name it. */
   readonly cluster: string;
-  /** The object that declares it, and the unit that applies that object. */
+  /** The object that declares it, and the deployable that applies that object. */
   readonly declaration?: Resource;
-  readonly parent?: Unit;
+  readonly parent?: Deployable;
   /** The repo has entry points, and none leads here. */
   readonly unreached?: boolean;
 }
 
-/** What a unit applies. */
-export interface Payload {
+/** What a deployable applies. */
+export interface DeployableContent {
   readonly pins: readonly MovablePin[];
-  /** Equal in two revisions only if the unit renders the same. It needs no network. */
+  /** Equal in two revisions only if the deployable renders the same. It needs no network. */
   readonly inputs: () => Json | Promise<Json>;
   readonly side: () => Promise<Side>;
   /** The objects that are known without rendering a chart. */
@@ -65,8 +65,8 @@ export interface Payload {
   /** The branch that it follows, when the working tree is taken for that. */
   readonly branch?: string;
   /** Its chart renders Applications or Flux objects. */
-  readonly declaresUnits?: boolean;
-  readonly doubts?: Doubts;
+  readonly declaresDeployables?: boolean;
+  readonly unresolved?: UnresolvedInputs;
   /** Why it cannot be rendered. */
   readonly failure?: string;
   /** The parts of it that cannot, and are left out. One is `blocking` when the rest says nothing without it. */
@@ -85,15 +85,15 @@ export interface MovablePin {
   };
 }
 
-/** An object that declares units, and where it was found. */
+/** An object that declares deployables, and where it was found. */
 export interface Declared extends Placement {
   readonly declaration: Resource;
-  readonly parent: Unit;
+  readonly parent: Deployable;
 }
 
-/** The units that lead to one, from the entry point to itself. */
-export function lineageOf(unit: Unit): Unit[] {
-  return unit.parent ? [...lineageOf(unit.parent), unit] : [unit];
+/** The deployables that lead to one, from the entry point to itself. */
+export function lineageOf(deployable: Deployable): Deployable[] {
+  return deployable.parent ? [...lineageOf(deployable.parent), deployable] : [deployable];
 }
 
 /** Nothing in the repo applies the object that declares it. */
@@ -101,17 +101,17 @@ export function isEntryObject({ parent }: Placement): boolean {
   return parent?.declaration === undefined;
 }
 
-/** The same for all the units of one Application or kustomization, whose identities differ after the `#`. */
-export function familyOf({ identity }: Unit): string {
+/** The same for all the deployables of one Application or kustomization, whose identities differ after the `#`. */
+export function familyOf({ identity }: Deployable): string {
   return identity.replace(/#.*/, '');
 }
 
 /** The file that declares it. */
-export function fileOf({ declaration, identity }: Unit): string {
+export function fileOf({ declaration, identity }: Deployable): string {
   return declaration?.origin?.file ?? identity;
 }
 
-/** The name in a report. A unit that no object declares is named by its path, which tells its cluster already. */
-export function targetName({ cluster, name, declaration }: Unit): string {
+/** The name in a report. A deployable that no object declares is named by its path, which tells its cluster already. */
+export function targetName({ cluster, name, declaration }: Deployable): string {
   return cluster && declaration ? `${cluster}/${name}` : name;
 }

@@ -7,25 +7,27 @@ import { compareText, groupBy } from '../util/collections';
 import { asObject } from '../util/json';
 import { sourcesOf } from './argocd/application';
 import { inCluster } from './clusters';
-import { type Unit, fileOf, lineageOf, targetName } from './deployable';
-import { chartUnits, kustomizationUnits, looseUnits } from './entry-points';
+import { type Deployable, fileOf, lineageOf, targetName } from './deployable';
+import { chartDeployables, kustomizationDeployables, looseDeployables } from './entry-points';
 import { specOf, textOf } from './fields';
-import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
+import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresDeployable } from './kinds';
 import type { Repo } from './repo';
 import { type Entry, type Survey, survey, writtenObjects } from './survey';
 import { Walk } from './walk';
 
 const MAY_LEAD_ON = /kustomize\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v|argoproj\.io\/v/;
 
-/** Every unit of a repo, sorted by its name, which is unique. */
-export async function discover(repo: Repo, isExcluded: (name: string) => boolean = () => false): Promise<Unit[]> {
+/** Every deployable of a repo, sorted by its name, which is unique. */
+export async function discover(repo: Repo, isExcluded: (name: string) => boolean = () => false): Promise<Deployable[]> {
   const found = survey(repo, isExcluded);
   const apart = new Set<string>();
   for (;;) {
-    const { units, rivals } = await walkRepo(repo, found, apart);
+    const { deployables, rivals } = await walkRepo(repo, found, apart);
     const learnt = [...rivals].filter((name) => !apart.has(name));
     if (learnt.length === 0)
-      return withUniqueNames(withoutRepeatedEntries(units).filter((unit) => !isExcluded(fileOf(unit))));
+      return withUniqueNames(
+        withoutRepeatedEntries(deployables).filter((deployable) => !isExcluded(fileOf(deployable))),
+      );
     for (const name of learnt) apart.add(name);
   }
 }
@@ -39,21 +41,21 @@ async function walkRepo(repo: Repo, found: Survey, apart: ReadonlySet<string>): 
   );
   const isPointedAt = pointedAt(repo, leading);
   const tops = [...leading].filter(([entry]) => !isPointedAt(entry));
-  const charts = (): Unit[] =>
+  const charts = (): Deployable[] =>
     found.charts
       .filter((path) => !walk.reached.has(nameIn(repo.tree, join(path, 'Chart.yaml'))))
-      .flatMap((path) => chartUnits(repo, path))
-      .map((unit) => inCluster(unit, apart, false));
+      .flatMap((path) => chartDeployables(repo, path))
+      .map((deployable) => inCluster(deployable, apart, false));
 
   // Where a generator points is not known until it has run, so lone Applications wait for it.
   await start(
     tops.filter(([, objects]) => objects.some((object) => groupKindOf(object) !== APPLICATION)).map(([entry]) => entry),
   );
   await start(tops.map(([entry]) => entry));
-  await walk.follow(charts().filter(({ payload }) => payload.declaresUnits));
+  await walk.follow(charts().filter(({ content }) => content.declaresDeployables));
   for (const entry of [...leading.keys()].sort((a, b) => a.folder.length - b.folder.length)) await start([entry]);
 
-  const unreached = walk.units.length > 0;
+  const unreached = walk.deployables.length > 0;
   await start(found.entries, unreached);
   // What is left belongs to a kustomization that does not build, or is a component that nothing uses.
   const left = found.files.filter((file) => file.mayDeclare && writtenObjects([file]).some(isWhole));
@@ -68,7 +70,7 @@ async function walkRepo(repo: Repo, found: Survey, apart: ReadonlySet<string>): 
 /** The objects of an entry that point at more of the repo. */
 function leadingObjects({ files }: Entry): Resource[] {
   const objects = writtenObjects(files.filter(({ mayDeclare, text }) => mayDeclare && MAY_LEAD_ON.test(text)));
-  return objects.filter((object) => declaresUnit(object) && groupKindOf(object) !== HELM_RELEASE);
+  return objects.filter((object) => declaresDeployable(object) && groupKindOf(object) !== HELM_RELEASE);
 }
 
 /** Not a patch. */
@@ -110,31 +112,41 @@ function starter(
 ): (entries: readonly Entry[], unreached?: boolean) => Promise<void> {
   const isFlux = files.some(({ text }) => text.includes('.toolkit.fluxcd.io/'));
   const engine: Engine = engineOf(isFlux ? 'flux' : 'argocd', { helmRelease: false, crds: 'update', prune: false });
-  const unitsOf = async (entry: Entry): Promise<Unit[]> => {
+  const deployablesOf = async (entry: Entry): Promise<Deployable[]> => {
     if (entry.kustomization)
-      return walk.reached.has(nameIn(repo.tree, entry.kustomization)) ? [] : kustomizationUnits(repo, entry, engine);
+      return walk.reached.has(nameIn(repo.tree, entry.kustomization))
+        ? []
+        : kustomizationDeployables(repo, entry, engine);
     const left = entry.files.filter(({ name }) => !walk.reached.has(name));
     const groups = groupBy(left, ({ name }) => (apart.has(name) ? name : nameIn(repo.tree, entry.folder)));
-    return [...groups].flatMap(([name, group]) => looseUnits(name, group, engine));
+    return [...groups].flatMap(([name, group]) => looseDeployables(name, group, engine));
   };
   return async (entries, unreached = false) =>
-    walk.follow((await mapParallel(entries, unitsOf)).flat().map((unit) => inCluster(unit, apart, unreached)));
+    walk.follow(
+      (await mapParallel(entries, deployablesOf)).flat().map((deployable) => inCluster(deployable, apart, unreached)),
+    );
 }
 
-/** An entry point commonly applies itself, and is then covered by the unit that does. */
-function withoutRepeatedEntries(units: readonly Unit[]): Unit[] {
-  const applied = new Set(units.flatMap(({ declaration, payload }) => (declaration ? (payload.files ?? []) : [])));
-  return units.filter(
-    ({ declaration, payload: { files = [] } }) => declaration || !files.every((file) => applied.has(file)),
+/** An entry point commonly applies itself, and is then covered by the deployable that does. */
+function withoutRepeatedEntries(deployables: readonly Deployable[]): Deployable[] {
+  const applied = new Set(
+    deployables.flatMap(({ declaration, content }) => (declaration ? (content.files ?? []) : [])),
+  );
+  return deployables.filter(
+    ({ declaration, content: { files = [] } }) => declaration || !files.every((file) => applied.has(file)),
   );
 }
 
-/** Of units with one name, the one that a controller manages keeps it. */
-function withUniqueNames(units: readonly Unit[]): Unit[] {
-  const order = (a: Unit, b: Unit): number =>
+/** Of deployables with one name, the one that a controller manages keeps it. */
+function withUniqueNames(deployables: readonly Deployable[]): Deployable[] {
+  const order = (a: Deployable, b: Deployable): number =>
     lineageOf(b).length - lineageOf(a).length || compareText(a.identity + fileOf(a), b.identity + fileOf(b));
-  const named = [...groupBy(units, targetName).values()].flatMap((group) =>
-    group.toSorted(order).map((unit, index) => (index === 0 ? unit : { ...unit, name: `${unit.name}#${index + 1}` })),
+  const named = [...groupBy(deployables, targetName).values()].flatMap((group) =>
+    group
+      .toSorted(order)
+      .map((deployable, index) =>
+        index === 0 ? deployable : { ...deployable, name: `${deployable.name}#${index + 1}` },
+      ),
   );
   return named.sort((a, b) => compareText(targetName(a), targetName(b)));
 }

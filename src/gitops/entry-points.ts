@@ -1,4 +1,4 @@
-// Units that no object declares: where applying starts, and whatever it never reaches.
+// Deployables that no object declares: where applying starts, and whatever it never reaches.
 import { basename, join } from 'node:path';
 import { type Engine, engineOf } from '../model/engine';
 import { buildStage } from '../sources/kustomize';
@@ -7,16 +7,16 @@ import { nameIn } from '../sources/tree';
 import { CheckError } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
+import { localArtifact } from './artifact';
 import { chartSide, remoteDependencies } from './chart';
-import { localContent } from './content';
-import type { Payload, Unit } from './deployable';
+import type { DeployableContent, Deployable } from './deployable';
 import {
-  chartDeclaresUnits,
-  builtPayload,
-  failedPayload,
+  chartDeclaresDeployables,
+  builtContent,
+  failedContent,
   folderDigest,
   reasonFor,
-  renderedPayload,
+  renderedContent,
 } from './deployable-content';
 import { decrypted } from './flux/sops';
 import { kustomizedCharts } from './helm-charts';
@@ -24,7 +24,7 @@ import { filesOf, stageFolder } from './kustomize';
 import type { Repo } from './repo';
 import { type Entry, type ManifestFile, writtenObjects } from './survey';
 
-function unitAt(name: string, file: string, engine: Engine, payload: Payload): Unit {
+function deployableAt(name: string, file: string, engine: Engine, content: DeployableContent): Deployable {
   const location = (): Location => ({ file, line: 1 });
   return {
     cluster: '',
@@ -35,25 +35,25 @@ function unitAt(name: string, file: string, engine: Engine, payload: Payload): U
     namespace: 'default',
     engine,
     cascades: false,
-    payload,
+    content,
   };
 }
 
 /** Files that no kustomization lists. One that cannot be parsed does not hide the others. */
-export function looseUnits(folder: string, files: readonly ManifestFile[], engine: Engine): Unit[] {
+export function looseDeployables(folder: string, files: readonly ManifestFile[], engine: Engine): Deployable[] {
   const broken = files.flatMap(({ name, text, parsed }) => {
     const error = parsed();
     return error instanceof CheckError
-      ? [unitAt(name, name, engine, { ...failedPayload(error.message, () => text), files: [name] })]
+      ? [deployableAt(name, name, engine, { ...failedContent(error.message, () => text), files: [name] })]
       : [];
   });
   return [
-    unitAt(
+    deployableAt(
       folder,
       folder,
       engine,
       decrypted(
-        builtPayload(
+        builtContent(
           writtenObjects(files),
           files.map(({ name }) => name),
         ),
@@ -63,57 +63,59 @@ export function looseUnits(folder: string, files: readonly ManifestFile[], engin
   ];
 }
 
-export async function kustomizationUnits(
+export async function kustomizationDeployables(
   { tree, sources }: Repo,
   { folder: path, kustomization = path }: Entry,
   engine: Engine,
-): Promise<Unit[]> {
+): Promise<Deployable[]> {
   const [name, file] = [nameIn(tree, path), nameIn(tree, kustomization)];
   let reachedInputs = (): Json => folderDigest({ tree, path });
-  const build = async (): Promise<Unit[]> => {
+  const build = async (): Promise<Deployable[]> => {
     const { stage, missing } = await stageFolder({ tree, path }, sources);
     reachedInputs = () => stageDigest(stage);
     if (stage.charts.length === 0)
-      return [unitAt(name, file, engine, decrypted(builtPayload(await buildStage(stage), filesOf(stage), missing)))];
+      return [
+        deployableAt(name, file, engine, decrypted(builtContent(await buildStage(stage), filesOf(stage), missing))),
+      ];
     return kustomizedCharts({ stage, missing }, { sources, namespace: 'default' }).map((chart) => ({
-      ...unitAt(name, file, engineOf('argocd'), chart.payload),
+      ...deployableAt(name, file, engineOf('argocd'), chart.content),
       ...chart,
       name: `${name}/${chart.name}`,
       identity: `${file}#${chart.name}`,
     }));
   };
   return build().catch((error: unknown) => [
-    unitAt(name, file, engine, { ...failedPayload(reasonFor(error), reachedInputs), files: [file] }),
+    deployableAt(name, file, engine, { ...failedContent(reasonFor(error), reachedInputs), files: [file] }),
   ]);
 }
 
-/** A chart of the repo that nothing installs is a unit if it pins other charts, or is an app of apps. */
-export function chartUnits({ tree, sources }: Repo, path: string): Unit[] {
+/** A chart of the repo that nothing installs is a deployable if it pins other charts, or is an app of apps. */
+export function chartDeployables({ tree, sources }: Repo, path: string): Deployable[] {
   const name = nameIn(tree, path);
   const file = join(name, 'Chart.yaml');
   const folder = { tree, path };
   try {
-    const isAppOfApps = chartDeclaresUnits(folder);
+    const isAppOfApps = chartDeclaresDeployables(folder);
     if (!isAppOfApps && remoteDependencies(folder).length === 0) return [];
-    const content = localContent(folder, '.', () => ({ file, line: 1 }));
-    const payload = renderedPayload({
-      content,
+    const artifact = localArtifact(folder, '.', () => ({ file, line: 1 }));
+    const content = renderedContent({
+      artifact,
       sources,
       settings: () => null,
       render: (chart, bump) => chartSide(chart, { sources, bump }),
     });
     return [
-      unitAt(
-        name === '.' ? (payload.chart?.name ?? name) : name,
+      deployableAt(
+        name === '.' ? (content.chart?.name ?? name) : name,
         file,
         engineOf(isAppOfApps ? 'argocd' : 'helm4'),
-        payload,
+        content,
       ),
     ];
   } catch (error) {
     return [
-      unitAt(name, file, engineOf('helm4'), {
-        ...failedPayload(reasonFor(error), () => folderDigest(folder)),
+      deployableAt(name, file, engineOf('helm4'), {
+        ...failedContent(reasonFor(error), () => folderDigest(folder)),
         files: [file],
       }),
     ];

@@ -11,10 +11,10 @@ import { existingPathIn, pathIn } from '../sources/tree';
 import { asObject, stringsIn } from '../util/json';
 import { type Location, originBelow } from '../util/location';
 import { lazy } from '../util/memoize';
+import { type Artifact, type Folder, chartArtifact, localArtifact } from './artifact';
 import { type ChartOptions, chartSide } from './chart';
-import { type Content, type Folder, chartContent, localContent } from './content';
-import type { Payload } from './deployable';
-import { renderedPayload } from './deployable-content';
+import type { DeployableContent } from './deployable';
+import { renderedContent } from './deployable-content';
 import { locationIn, textOf } from './fields';
 import { type Staged, filesOf } from './kustomize';
 import { buildWithRendered } from './post-render';
@@ -33,7 +33,7 @@ export interface KustomizedChart {
   readonly name: string;
   readonly releaseName: string;
   readonly namespace: string;
-  readonly payload: Payload;
+  readonly content: DeployableContent;
 }
 
 /** Kustomize would run whichever program the repo names, so its charts are rendered here and handed to it. */
@@ -50,8 +50,8 @@ export function kustomizedCharts({ stage, missing }: Staged, context: ChartsCont
       const built = await buildWithRendered(stage, new Map([...(await others()), [entry.slot, rendered]]));
       return built.filter(({ slot }) => slot === entry.slot || (!slot && index === 0)).map(({ resource }) => resource);
     };
-    const payload = renderedPayload({
-      content: contentOf(entry, context.sources),
+    const content = renderedContent({
+      artifact: artifactOf(entry, context.sources),
       sources: context.sources,
       settings: () => [
         stageDigest(stage),
@@ -65,13 +65,13 @@ export function kustomizedCharts({ stage, missing }: Staged, context: ChartsCont
     return {
       name,
       ...releaseOf(entry, context),
-      payload: {
-        ...payload,
+      content: {
+        ...content,
         missing,
-        files: [...filesOf(stage), ...(payload.files ?? [])],
+        files: [...filesOf(stage), ...(content.files ?? [])],
         mentions: (word) =>
           [...stage.files.keys()].some((path) => stagedText(stage, path).includes(word)) ||
-          payload.mentions?.(word) === true,
+          content.mentions?.(word) === true,
       },
     };
   });
@@ -88,13 +88,14 @@ function releaseOf(
 }
 
 /** A copy in `chartHome` is used before the repository is asked. */
-function contentOf({ value, origin, folder, kustomization }: ChartEntry, sources: Sources): Content {
+function artifactOf({ value, origin, folder, kustomization }: ChartEntry, sources: Sources): Artifact {
   const [name = '', version, repository] = [value.name, value.version, value.repo].map(textOf);
   const location = (): Location => locationIn(origin, ['version']);
   const home = textOf(asObject(kustomization.helmGlobals).chartHome) ?? 'charts';
   const path = join(home, version && repository ? `${name}-${version}` : '', name);
-  if (!repository || isChartFolder(pathIn(folder.tree, folder.path, path))) return localContent(folder, path, location);
-  return chartContent(sources, { repository, name, version: version ?? '*' }, location);
+  if (!repository || isChartFolder(pathIn(folder.tree, folder.path, path)))
+    return localArtifact(folder, path, location);
+  return chartArtifact(sources, { repository, name, version: version ?? '*' }, location);
 }
 
 /** `valuesMerge` decides between `valuesFile` and `valuesInline`; `additionalValuesFiles` beat both. */
@@ -123,7 +124,7 @@ async function sideOf(entry: ChartEntry, folder: Folder, options: ChartOptions):
 
 async function renderAll(entries: readonly ChartEntry[], context: ChartsContext): Promise<Map<string, Resource[]>> {
   const rendered = entries.map(async (entry): Promise<[string, Resource[]]> => {
-    const side = await sideOf(entry, await contentOf(entry, context.sources).open(), context);
+    const side = await sideOf(entry, await artifactOf(entry, context.sources).open(), context);
     return [entry.slot, await renderObjects(side, { ...releaseOf(entry, context), ...context.cluster })];
   });
   return new Map(await Promise.all(rendered));

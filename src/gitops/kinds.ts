@@ -8,11 +8,11 @@ export const APPLICATION_SET = 'ApplicationSet.argoproj.io';
 
 const DECLARING = [FLUX_KUSTOMIZATION, FLUX_INSTANCE, HELM_RELEASE, APPLICATION, APPLICATION_SET];
 
-/** Text that may hold an object which declares a unit. */
+/** Text that may hold an object which declares a deployable. */
 export const MAY_DECLARE =
   /(?:kustomize|helm)\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v|kind"?: *["']?Application(?:Set)?\b/;
 
-export function declaresUnit(ref: ResourceRef): boolean {
+export function declaresDeployable(ref: ResourceRef): boolean {
   return DECLARING.includes(groupKindOf(ref));
 }
 
@@ -21,6 +21,6 @@ export function isFluxSource({ apiVersion }: ResourceRef): boolean {
 }
 
 /** An object that tells a controller what to apply. Its effect is checked, as a target of its own. */
-export function isInstruction(ref: ResourceRef): boolean {
-  return declaresUnit(ref) || isFluxSource(ref);
+export function isGitOpsObject(ref: ResourceRef): boolean {
+  return declaresDeployable(ref) || isFluxSource(ref);
 }

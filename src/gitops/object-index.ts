@@ -1,16 +1,15 @@
 import type { Resource } from '../model/resource';
 import { groupBy, uniqueBy } from '../util/collections';
-import { lazy } from '../util/memoize';
-import { once } from '../util/once';
+import { lazy, once } from '../util/memoize';
 import { type ArgoCluster, CLUSTER_LABEL, clusterIn } from './argocd/clusters';
 import { clusterNamedBy } from './clusters';
-import { artifactsOf } from './flux/artifacts';
+import { artifactsOf } from './flux/artifact-generator';
 import { type Reference, namespaceOf } from './flux/references';
 import { isFluxSource } from './kinds';
 import { type ManifestFile, writtenObjects } from './survey';
 
 /** The objects that others refer to by name: Flux sources, ConfigMaps and Secrets. */
-export class Directory {
+export class ObjectIndex {
   readonly #applied = new Map<string, Map<string, Resource>>();
   readonly #argoClusters: ArgoCluster[];
   readonly #written: () => Map<string, Resource[]>;

@@ -1,14 +1,13 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { renderSide } from '../gather/render-sides';
 import { engineOf } from '../model/engine';
 import type { Side } from '../model/request';
 import { type Resource, inNamespace, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
-import { readText } from '../sources/files';
+import { exists, readText } from '../sources/files';
 import { type Place, nameIn } from '../sources/tree';
 import type { Origin } from '../util/location';
-import type { Unit } from './deployable';
+import type { Deployable } from './deployable';
 
 type AllSettings = Parameters<typeof renderSide>[1];
 
@@ -19,20 +18,20 @@ export async function renderObjects(side: Side, settings: RenderSettings): Promi
   return objectsOf(await renderSide(side, { engine: engineOf('argocd'), ...settings }));
 }
 
-/** A unit's objects, each in its namespace and, where the repo holds its template, located there. */
-export async function renderUnit(unit: Unit): Promise<Resource[]> {
-  const { side, chart } = unit.payload;
-  return (await renderObjects(await side(), unit)).map((object) => {
+/** A deployable's objects, each in its namespace and, where the repo holds its template, located there. */
+export async function renderDeployable(deployable: Deployable): Promise<Resource[]> {
+  const { side, chart } = deployable.content;
+  return (await renderObjects(await side(), deployable)).map((object) => {
     const origin = chart && templateOrigin(object, chart.folder);
     const located = origin ? { ...withBody(object, object.body), origin } : object;
-    return inNamespace(located, object.namespace ?? unit.namespace);
+    return inNamespace(located, object.namespace ?? deployable.namespace);
   });
 }
 
 /** A template is no YAML, so a field is looked for key by key, below the line that names the object's kind. */
 function templateOrigin({ kind, origin }: Resource, { tree, path }: Place): Origin | undefined {
   const template = join(path, origin?.file ?? '');
-  if (!origin?.file.startsWith('templates/') || !existsSync(template)) return undefined;
+  if (!origin?.file.startsWith('templates/') || !exists(template)) return undefined;
   return {
     file: nameIn(tree, template),
     lineOf(field) {

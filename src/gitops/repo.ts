@@ -1,13 +1,12 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import semver from 'semver';
 import { type Sources, isExactVersion } from '../sources/cache';
 import { isOnThisMachine, repositoryId } from '../sources/cache/address';
-import { isInside } from '../sources/files';
+import { exists, isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
 import type { Place, Tree } from '../sources/tree';
 import { CheckError } from '../util/errors';
-import { once } from '../util/once';
+import { once } from '../util/memoize';
 
 /** One revision of the audited repo. */
 export interface Repo {
@@ -50,7 +49,7 @@ function isThisRepo({ remotes, checkout, sources }: Repo, url: string): boolean 
 /** The folder, from the audited one up, from which `path` leads somewhere. */
 export function rootHolding({ tree, scope }: Repo, path: string): Place | undefined {
   for (let root = scope; ; root = dirname(root)) {
-    if (existsSync(join(root, path)) && isInside(tree.root, join(root, path))) return { tree, path: root };
+    if (exists(join(root, path)) && isInside(tree.root, join(root, path))) return { tree, path: root };
     if (root === tree.root) return undefined;
   }
 }

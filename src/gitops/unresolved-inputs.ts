@@ -5,7 +5,7 @@ import type { Json } from '../util/json';
 import { scalarsOf } from '../util/path';
 
 /** What went into an object or a release that a report must be careful about. */
-export interface Doubts {
+export interface UnresolvedInputs {
   /** Inputs that the repo does not show. */
   readonly unknown: readonly NotChecked[];
   /** The `what` of each Secret among those that may set any key of a release's values. */
@@ -14,20 +14,20 @@ export interface Doubts {
   readonly secrets: readonly string[];
 }
 
-export const NO_DOUBTS: Doubts = { unknown: [], secrets: [] };
+export const ALL_RESOLVED: UnresolvedInputs = { unknown: [], secrets: [] };
 
 /** Starts every value that stands in for an unknown one. It is valid in a name, a label and a host name. */
-export const STAND_IN = 'x-unknown';
+export const PLACEHOLDER = 'x-unknown';
 
-export function standInFor(name: string): string {
-  return `${STAND_IN}-${name
+export function placeholderFor(name: string): string {
+  return `${PLACEHOLDER}-${name
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '-')
     .slice(-30)
     .replace(/^-|-$/g, '')}`;
 }
 
-export function joinDoubts(parts: readonly Partial<Doubts>[]): Doubts {
+export function joinUnresolved(parts: readonly Partial<UnresolvedInputs>[]): UnresolvedInputs {
   return {
     unknown: uniqueBy(
       parts.flatMap((part) => part.unknown ?? []),
@@ -42,14 +42,14 @@ export function textsIn(value: Json): string[] {
   return [...scalarsOf(value)].flatMap(([, scalar]) => (typeof scalar === 'string' ? [scalar] : []));
 }
 
-const byResource = new WeakMap<Resource, Doubts>();
+const byResource = new WeakMap<Resource, UnresolvedInputs>();
 
 /** Notes what substitution put into an object, for whatever is made from it. */
-export function withDoubts(resource: Resource, doubts: Doubts): Resource {
-  byResource.set(resource, doubts);
+export function withUnresolved(resource: Resource, unresolved: UnresolvedInputs): Resource {
+  byResource.set(resource, unresolved);
   return resource;
 }
 
-export function doubtsOf(resource: Resource): Doubts {
-  return byResource.get(resource) ?? NO_DOUBTS;
+export function unresolvedIn(resource: Resource): UnresolvedInputs {
+  return byResource.get(resource) ?? ALL_RESOLVED;
 }

@@ -1,31 +1,38 @@
 import { type Resource, groupKindOf, keyOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { sameJson } from '../util/json';
-import { once } from '../util/once';
-import { applicationSetUnit } from './argocd/application-set';
+import { once } from '../util/memoize';
+import { applicationSetDeployable } from './argocd/application-set';
 import { destinationName } from './argocd/clusters';
-import { applicationUnits } from './argocd/deployables';
+import { applicationDeployables } from './argocd/deployables';
 import { rivalEntries } from './clusters';
-import { type Declared, type Unit, isEntryObject, lineageOf } from './deployable';
+import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
 import { reasonFor } from './deployable-content';
-import { helmReleaseUnit, kustomizationUnit, referencesOf, syncOf } from './flux/deployables';
-import { APPLICATION, APPLICATION_SET, FLUX_INSTANCE, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresUnit } from './kinds';
-import { Directory } from './object-index';
-import { renderUnit } from './render';
+import { helmReleaseDeployable, kustomizationDeployable, referencesOf, syncOf } from './flux/deployables';
+import {
+  APPLICATION,
+  APPLICATION_SET,
+  FLUX_INSTANCE,
+  FLUX_KUSTOMIZATION,
+  HELM_RELEASE,
+  declaresDeployable,
+} from './kinds';
+import { ObjectIndex } from './object-index';
+import { renderDeployable } from './render';
 import type { Repo } from './repo';
 import type { ManifestFile } from './survey';
 
 /** A chart can render an Application of itself under a new name, without end. */
 const MAX_DEPTH = 20;
 
-/** Follows units to the units that their objects declare, as the controllers would. */
+/** Follows deployables to the deployables that their objects declare, as the controllers would. */
 export class Walk {
-  readonly units: Unit[] = [];
-  /** The names of the files that some unit reads. */
+  readonly deployables: Deployable[] = [];
+  /** The names of the files that some deployable reads. */
   readonly reached = new Set<string>();
   /** The names of the entry points that turned out not to share a cluster. */
   readonly rivals = new Set<string>();
-  readonly #directory: Directory;
+  readonly #index: ObjectIndex;
   readonly #seen = new Map<string, Declared[]>();
   #waiting: Declared[] = [];
 
@@ -33,31 +40,31 @@ export class Walk {
     private readonly repo: Repo,
     files: readonly ManifestFile[],
   ) {
-    this.#directory = new Directory(files, this.reached);
+    this.#index = new ObjectIndex(files, this.reached);
   }
 
-  /** Adds the units, and everything that they lead to. */
-  async follow(units: readonly Unit[]): Promise<void> {
-    await this.#add(units);
+  /** Adds the deployables, and everything that they lead to. */
+  async follow(deployables: readonly Deployable[]): Promise<void> {
+    await this.#add(deployables);
     while (this.#waiting.length > 0) {
-      await this.#add((await mapParallel(this.#takeReady(), (declared) => this.#unitsOf(declared))).flat());
+      await this.#add((await mapParallel(this.#takeReady(), (declared) => this.#deployablesOf(declared))).flat());
     }
   }
 
-  async #add(units: readonly Unit[]): Promise<void> {
-    for (const [unit, objects] of await mapParallel(units, (each) => this.#withObjects(each))) {
-      this.units.push(unit);
-      for (const file of unit.payload.files ?? []) this.reached.add(file);
+  async #add(deployables: readonly Deployable[]): Promise<void> {
+    for (const [deployable, objects] of await mapParallel(deployables, (each) => this.#withObjects(each))) {
+      this.deployables.push(deployable);
+      for (const file of deployable.content.files ?? []) this.reached.add(file);
       for (const object of objects) {
-        this.#directory.add(unit.cluster, object);
+        this.#index.add(deployable.cluster, object);
         for (const declaration of groupKindOf(object) === FLUX_INSTANCE ? syncOf(object) : [object])
-          this.#declare(declaration, unit);
+          this.#declare(declaration, deployable);
       }
     }
   }
 
-  #declare(declaration: Resource, parent: Unit): void {
-    if (!declaresUnit(declaration)) return;
+  #declare(declaration: Resource, parent: Deployable): void {
+    if (!declaresDeployable(declaration)) return;
     const declared = { declaration, parent, cluster: parent.cluster, unreached: parent.unreached };
     const namesakes = once(this.#seen, `${parent.cluster} ${keyOf(declaration)}`, () => []);
     for (const name of namesakes.flatMap((earlier) => rivalEntries(earlier, declared))) this.rivals.add(name);
@@ -73,7 +80,7 @@ export class Walk {
       if (kind === HELM_RELEASE) return Infinity;
       if (kind === APPLICATION_SET) return 0.5;
       return kind === FLUX_KUSTOMIZATION
-        ? referencesOf(declaration).filter((wanted) => !this.#directory.applied(cluster, wanted)).length
+        ? referencesOf(declaration).filter((wanted) => !this.#index.applied(cluster, wanted)).length
         : 0;
     });
     const fewest = lacking.reduce((a, b) => Math.min(a, b));
@@ -82,32 +89,35 @@ export class Walk {
     return ready;
   }
 
-  async #unitsOf(declared: Declared): Promise<Unit[]> {
+  async #deployablesOf(declared: Declared): Promise<Deployable[]> {
     const { repo } = this;
     const { cluster, declaration } = declared;
     const kind = groupKindOf(declaration);
-    if (kind === APPLICATION_SET) return [await applicationSetUnit(declared, repo, this.#directory.argoClusters())];
+    if (kind === APPLICATION_SET) return [await applicationSetDeployable(declared, repo, this.#index.argoClusters())];
     if (kind === APPLICATION) {
-      return applicationUnits(
-        { ...declared, cluster: destinationName(declaration, this.#directory.argoClusters(), cluster) },
+      return applicationDeployables(
+        { ...declared, cluster: destinationName(declaration, this.#index.argoClusters(), cluster) },
         repo,
       );
     }
-    const unitOf = kind === HELM_RELEASE ? helmReleaseUnit : kustomizationUnit;
-    return [await unitOf(declared, { repo, lookup: (reference) => this.#directory.find(cluster, reference) })];
+    const deployableOf = kind === HELM_RELEASE ? helmReleaseDeployable : kustomizationDeployable;
+    return [await deployableOf(declared, { repo, lookup: (reference) => this.#index.find(cluster, reference) })];
   }
 
   /** An app of apps may be a chart, which then has to be rendered now. */
-  async #withObjects(unit: Unit): Promise<[Unit, readonly Resource[]]> {
-    const { payload } = unit;
-    if (!payload.declaresUnits) return [unit, payload.objects ?? []];
+  async #withObjects(deployable: Deployable): Promise<[Deployable, readonly Resource[]]> {
+    const { content } = deployable;
+    if (!content.declaresDeployables) return [deployable, content.objects ?? []];
     const rendered =
-      lineageOf(unit).length > MAX_DEPTH
+      lineageOf(deployable).length > MAX_DEPTH
         ? `Applications nest deeper than the limit of ${MAX_DEPTH} levels`
-        : await renderUnit(unit).catch(reasonFor);
-    if (typeof rendered !== 'string') return [unit, rendered];
+        : await renderDeployable(deployable).catch(reasonFor);
+    if (typeof rendered !== 'string') return [deployable, rendered];
     const gap = { what: 'the releases that its chart declares', why: rendered, blocking: true };
-    return [{ ...unit, payload: { ...payload, missing: [...(payload.missing ?? []), gap] } }, payload.objects ?? []];
+    return [
+      { ...deployable, content: { ...content, missing: [...(content.missing ?? []), gap] } },
+      content.objects ?? [],
+    ];
   }
 }
 

@@ -1,8 +1,8 @@
-import type { Knowledge } from '../deprecations/catalog';
 import type { FilesInventory } from '../deprecations/files';
 import { listedIn } from '../deprecations/uses';
 import { hasWord } from '../deprecations/uses/scripts';
 import type { Use } from '../deprecations/uses/use';
+import type { DeprecationCatalog } from '../model/catalog';
 import type { Entry } from '../model/registry';
 import { groupOf, isCrd, versionOf } from '../model/resource';
 import { uniqueBy } from '../util/collections';
@@ -12,12 +12,16 @@ import { scalarsOf, valueAt } from '../util/path';
 import type { Remark } from './plan';
 
 /** Places that are no objects and still name an old API version: they stop matching once the objects have moved. */
-export function strayMentions(inventory: FilesInventory, rewritten: readonly Use[], knowledge: Knowledge): Remark[] {
+export function strayMentions(
+  inventory: FilesInventory,
+  rewritten: readonly Use[],
+  catalog: DeprecationCatalog,
+): Remark[] {
   const moved = uniqueBy(
     rewritten.map(({ entry }) => entry).filter(({ surface }) => surface === 'api'),
     (entry) => entry,
   );
-  return [...references(inventory, moved), ...inUnparsed(inventory, knowledge)];
+  return [...references(inventory, moved), ...inUnparsed(inventory, catalog)];
 }
 
 /** A patch's target, a health check, an inline patch, an autoscaler's target. */
@@ -58,9 +62,9 @@ function references({ resources, documents }: FilesInventory, moved: readonly En
   );
 }
 
-function inUnparsed({ unparsed }: FilesInventory, knowledge: Knowledge): Remark[] {
+function inUnparsed({ unparsed }: FilesInventory, catalog: DeprecationCatalog): Remark[] {
   const names = new Set(
-    listedIn(knowledge).flatMap(({ entry }) => (entry.surface === 'api' && entry.rewrite ? [entry.name] : [])),
+    listedIn(catalog).flatMap(({ entry }) => (entry.surface === 'api' && entry.rewrite ? [entry.name] : [])),
   );
   return unparsed.flatMap(({ file, text, why, blocking }) => {
     const written = Array.from(text.matchAll(/apiVersion["']?: *["']?([\w./-]+)/g), ([, name = '']) => name).find(

@@ -1,13 +1,13 @@
-import type { Knowledge } from '../deprecations/catalog';
 import { type FileOrigin, type FilesInventory, type UserFile, inventoryOfFiles } from '../deprecations/files';
 import { installsOfDocuments } from '../deprecations/installs';
 import type { Inventory } from '../deprecations/inventory';
 import { rewriteOf } from '../deprecations/rewrite';
-import { stageOf, tooOldFor, versionsOf } from '../deprecations/status';
+import { statusOf, tooOldFor, versionsOf } from '../deprecations/status';
 import { usesIn } from '../deprecations/uses';
 import type { Use } from '../deprecations/uses/use';
 import { compareVersions } from '../deprecations/versions';
 import { describePin, describeSurface } from '../deprecations/wording';
+import type { DeprecationCatalog } from '../model/catalog';
 import { listOf } from '../model/words';
 import { groupBy, isDefined, unique, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
@@ -42,20 +42,20 @@ export function inventoryToMigrate(files: readonly UserFile[], valuesOf?: string
   return { ...inventory, installs: installsOfDocuments(valuesOf, inventory.documents) };
 }
 
-/** Works out every rewrite, to the point where another run would find none. `knowledge` has the files' pins already. */
-export function planMigration(files: readonly UserFile[], knowledge: Knowledge, valuesOf?: string): Migration {
+/** Works out every rewrite, to the point where another run would find none. `catalog` has the files' pins already. */
+export function planMigration(files: readonly UserFile[], catalog: DeprecationCatalog, valuesOf?: string): Migration {
   const texts = new Map<string, string>();
   const done: Wanted[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const current = files.map((file) => ({ ...file, text: texts.get(file.file) ?? file.text }));
     const inventory = inventoryToMigrate(current, valuesOf);
-    const { wanted, leftAlone, refused } = sortUses(usesIn(inventory, knowledge), knowledge);
+    const { wanted, leftAlone, refused } = sortUses(usesIn(inventory, catalog), catalog);
     const { splices, made, declined } = spliceAll(wanted);
     if (made.length === 0) {
       const strays = strayMentions(
         inventory,
         done.map(({ use }) => use),
-        knowledge,
+        catalog,
       );
       const rewritten = done.map(({ use }) => ({
         location: use.locate(),
@@ -66,7 +66,7 @@ export function planMigration(files: readonly UserFile[], knowledge: Knowledge, 
         rewritten,
         leftAlone: [...leftAlone, ...declined, ...strays],
         refused,
-        notes: notesOn(done, knowledge),
+        notes: notesOn(done, catalog),
         isIncomplete: inventory.unparsed.some(({ blocking }) => blocking),
       };
     }
@@ -95,7 +95,7 @@ function leaving(use: Use, why: string): Remark {
 
 function sortUses(
   uses: readonly Use[],
-  knowledge: Knowledge,
+  catalog: DeprecationCatalog,
 ): { wanted: Wanted[]; leftAlone: Remark[]; refused: Remark[] } {
   const sorted: ReturnType<typeof sortUses> = { wanted: [], leftAlone: [], refused: [] };
   // A patch and its base must keep the same API version, so namesakes move together or not at all.
@@ -109,10 +109,10 @@ function sortUses(
       'to' in own && stuck.has(identityOf(use))
         ? { obstacle: 'another document about the same object is left alone' }
         : own;
-    const versions = versionsOf(use.project, knowledge);
+    const versions = versionsOf(use.project, catalog);
     const tooOld = tooOldFor(use.entry, versions);
     if ('obstacle' in rewrite) {
-      if (stageOf(use.entry, versions) !== 'upcoming') sorted.leftAlone.push(leaving(use, rewrite.obstacle));
+      if (statusOf(use.entry, versions) !== 'upcoming') sorted.leftAlone.push(leaving(use, rewrite.obstacle));
     } else if (tooOld) {
       const text = `${describePin(use.project, tooOld)} cannot read ${use.entry.replacement}; upgrade it to ${use.entry.replacementSince} first.`;
       sorted.refused.push({ location: use.locate(), text });
@@ -144,14 +144,14 @@ function spliceAll(wanted: readonly Wanted[]): { splices: Map<string, Splice[]>;
 }
 
 /** What the result needs of versions that nobody stated, and what else the policies say will happen. */
-function notesOn(done: readonly Wanted[], knowledge: Knowledge): string[] {
+function notesOn(done: readonly Wanted[], catalog: DeprecationCatalog): string[] {
   return [...groupBy(done, ({ use }) => use.project)].flatMap(([project, edits]) => {
     const needed = unique(edits.map(({ use }) => use.entry.replacementSince).filter(isDefined))
       .sort(compareVersions)
       .at(-1);
     const skew = project.policy?.skew;
     const readers = skew ? listOf(skew.upgradeFirst) : project.title;
-    const isUnknown = needed !== undefined && versionsOf(project, knowledge).length === 0;
+    const isUnknown = needed !== undefined && versionsOf(project, catalog).length === 0;
     return [
       isUnknown
         ? `The result needs ${readers} ${needed} or later. No version is pinned here; --target ${project.name}=VERSION checks yours.`

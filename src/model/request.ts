@@ -1,5 +1,5 @@
-import type { Knowledge } from '../deprecations/catalog';
 import type { JsonObject } from '../util/json';
+import type { DeprecationCatalog } from './catalog';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
@@ -59,7 +59,7 @@ export interface CheckRequest {
   readonly exactApis?: boolean;
   /** The user's own manifests. */
   readonly objects?: readonly Resource[];
-  readonly knowledge: Knowledge;
+  readonly knowledge: DeprecationCatalog;
   /** What is known before anything is rendered. */
   readonly evidence?: Evidence;
   /** The revision that the upgrade would get. Default: 2, or 1 for an install. */

@@ -1,6 +1,6 @@
-import type { Knowledge } from '../deprecations/catalog';
 import type { JsonObject } from '../util/json';
 import type { FieldPath } from '../util/path';
+import type { DeprecationCatalog } from './catalog';
 import type { Chart } from './chart';
 import type { TargetCluster } from './cluster';
 import type { Engine } from './engine';
@@ -38,7 +38,7 @@ export interface Upgrade {
   /** The user's own objects: from their files, and (`live`) from the cluster. None belongs to the old release. */
   readonly objects: readonly Resource[];
   readonly evidence: Evidence;
-  readonly knowledge: Knowledge;
+  readonly catalog: DeprecationCatalog;
 }
 
 /** What running Helm and asking the server showed. */

@@ -133,7 +133,7 @@ export function stepsTaken(release: ProjectRelease, surface: Surface, steps: rea
   const own = surfacesOf(release).get(surfaceKey(surface));
   // Files from after the removal keep nothing of the deprecation but its changelog entry.
   const isMet = (step: Step): boolean | undefined =>
-    !own && release.isStandIn && step !== 'changelog'
+    !own && release.usesLaterFiles && step !== 'changelog'
       ? undefined
       : STEPS[step].isMet(release, own ?? { ...surface, description: undefined });
   const withAnswer = (answer: boolean | undefined): Step[] => steps.filter((step) => isMet(step) === answer);

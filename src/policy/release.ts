@@ -102,5 +102,5 @@ export interface ProjectRelease extends ProjectContents {
   /** `2026-07-28`. */
   readonly date?: string;
   /** The release has no tag here, and a later one's files stand in for it. */
-  readonly isStandIn?: boolean;
+  readonly usesLaterFiles?: boolean;
 }

@@ -1,11 +1,11 @@
 import { formatLocation } from '../util/location';
 import { describeCounts } from './summary';
-import type { Standing } from './target-summaries';
+import type { TargetSummary } from './target-summaries';
 
 export interface Column {
   readonly heading: string;
   readonly kind: 'name' | 'literal' | 'verdict' | 'prose';
-  readonly cell: (standing: Standing) => string | undefined;
+  readonly cell: (summary: TargetSummary) => string | undefined;
 }
 
 const COLUMNS: readonly Column[] = [
@@ -21,21 +21,21 @@ const COLUMNS: readonly Column[] = [
 ];
 
 /** The columns of the table of targets that have something to say. */
-export function fleetColumns(standings: readonly Standing[]): Column[] {
-  return COLUMNS.filter(({ cell }) => standings.some(cell));
+export function fleetColumns(summaries: readonly TargetSummary[]): Column[] {
+  return COLUMNS.filter(({ cell }) => summaries.some(cell));
 }
 
 /** One target of `diff` or `upgrade` needs no table. */
-export function isFleet(standings: readonly Standing[]): boolean {
-  return standings.length > 1 || standings.some(({ target }) => target.pin);
+export function isFleet(summaries: readonly TargetSummary[]): boolean {
+  return summaries.length > 1 || summaries.some(({ target }) => target.pin);
 }
 
-function versionOf({ target: { from, to, pin, plan } }: Standing): string {
+function versionOf({ target: { from, to, pin, plan } }: TargetSummary): string {
   const versions = from && !plan ? [from, to] : [pin?.version ?? from ?? to];
   return `${versions.filter(Boolean).join(' → ')}${pin?.floating ? ' (floating)' : ''}`.trim();
 }
 
-function blockerOf({ target }: Standing): string | undefined {
+function blockerOf({ target }: TargetSummary): string | undefined {
   const blocker = target.plan?.blockedBy;
   return blocker && `${blocker.version}: ${blocker.rule ?? blocker.message}`;
 }

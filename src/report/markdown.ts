@@ -9,7 +9,7 @@ import { codeBlock, codeSpan, plain } from './markdown-text';
 import { markup } from './markup';
 import type { FormatOptions } from './options';
 import { describeDecision, describeTarget, titleOf } from './summary';
-import { type Standing, standingsOf } from './target-summaries';
+import { type TargetSummary, targetSummariesOf } from './target-summaries';
 import { capitalized, describeGap, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
 
 /** GitHub takes 65,536 characters in a comment and 1 MiB in a job summary. The rest is room for whoever posts it. */
@@ -57,15 +57,15 @@ function formatSection({ summary, heading, entries }: Section, limit: number): s
 }
 
 function sectionsOf(report: Report, options: FormatOptions): Section[] {
-  const standings = standingsOf(report);
-  const namesTargets = standings.length > 1;
+  const summaries = targetSummariesOf(report);
+  const namesTargets = summaries.length > 1;
   const gaps = (blocking: boolean): string[] =>
     report.notChecked.filter((gap) => Boolean(gap.blocking) === blocking).map((gap) => gapEntry(gap, namesTargets));
   const byRule = groupBy(report.findings, (finding) => `${labelOf(finding)} ${finding.rule}`);
   const minorGaps = gaps(false);
   return [
     { heading: '**Not checked, and the answer depends on it**\n', entries: gaps(true) },
-    isFleet(standings) ? fleetSection(standings) : { entries: report.targets.map(targetEntry) },
+    isFleet(summaries) ? fleetSection(summaries) : { entries: report.targets.map(targetEntry) },
     ...[...byRule.values()].map((group) => ruleSection(group, namesTargets, options)),
     { summary: `❔ Not checked (${minorGaps.length})`, entries: minorGaps },
   ];
@@ -76,18 +76,18 @@ function targetEntry(target: Target): string {
   return `**${plain(describeTarget(target))}**${assumed.join('')}`;
 }
 
-function fleetSection(standings: readonly Standing[]): Section {
-  const columns = fleetColumns(standings);
+function fleetSection(summaries: readonly TargetSummary[]): Section {
+  const columns = fleetColumns(summaries);
   const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const cellsOf = (standing: Standing): string[] =>
+  const cellsOf = (summary: TargetSummary): string[] =>
     columns.map(({ kind, cell }) => {
-      const icon = kind === 'verdict' && standing.verdict ? `${VERDICT_ICONS[standing.verdict]} ` : '';
-      return icon + plain(cell(standing) ?? '');
+      const icon = kind === 'verdict' && summary.verdict ? `${VERDICT_ICONS[summary.verdict]} ` : '';
+      return icon + plain(cell(summary) ?? '');
     });
   return {
-    summary: standings.length > OPEN_TABLE_ROWS ? counted(standings.length, 'target') : undefined,
+    summary: summaries.length > OPEN_TABLE_ROWS ? counted(summaries.length, 'target') : undefined,
     heading: `${row(columns.map(({ heading }) => heading))}\n${row(columns.map(() => '---'))}`,
-    entries: standings.map((standing) => row(cellsOf(standing))),
+    entries: summaries.map((summary) => row(cellsOf(summary))),
   };
 }
 

@@ -4,7 +4,7 @@ import { groupBy } from '../util/collections';
 import { verdictOf } from '../verdict/verdict';
 
 /** One target's share of a report. */
-export interface Standing {
+export interface TargetSummary {
   readonly target: Target;
   readonly findings: Finding[];
   readonly notChecked: NotChecked[];
@@ -14,15 +14,15 @@ export interface Standing {
 
 const WORST_FIRST = ['fail', 'incomplete', 'pass', undefined];
 
-export function standingsOf(report: Report): Standing[] {
+export function targetSummariesOf(report: Report): TargetSummary[] {
   const findings = groupBy(report.findings, ({ target }) => target);
   const gaps = groupBy(report.notChecked, ({ target }) => target);
-  const standings = report.targets.map((target): Standing => {
+  const summaries = report.targets.map((target): TargetSummary => {
     const share = { findings: findings.get(target.name) ?? [], notChecked: gaps.get(target.name) ?? [] };
     const own = verdictOf(share, report.failOn);
     const verdict = own === 'pass' ? (target.plan?.verdict ?? own) : own;
     const wasCompared = target.plan ?? target.objects ?? target.from;
     return { target, ...share, verdict: verdict === 'pass' && !wasCompared ? undefined : verdict };
   });
-  return standings.sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
+  return summaries.sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
 }

@@ -61,8 +61,12 @@ export function statOf(path: string): Stats {
   return onFile(path, () => statSync(path));
 }
 
+export function exists(path: string): boolean {
+  return existsSync(path);
+}
+
 export function isFolder(path: string): boolean {
-  return existsSync(path) && statOf(path).isDirectory();
+  return exists(path) && statOf(path).isDirectory();
 }
 
 /** Runs a file operation, and words its failure as `path: no such file or directory`. */
@@ -80,8 +84,9 @@ export function isInside(root: string, path: string): boolean {
   return (realPathOf(resolve(path)) + sep).startsWith(join(realPathOf(resolve(root)), sep));
 }
 
-function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+/** An absolute path, which need not exist, with its links followed. */
+export function realPathOf(path: string): string {
+  return exists(path) ? onFile(path, () => realpathSync(path)) : join(realPathOf(dirname(path)), basename(path));
 }
 
 /** Every file below a folder, sorted. Links count only when they lead to a file inside `boundary`. */
@@ -98,7 +103,7 @@ export function listFiles(
       if (entry.isDirectory())
         return !NEVER_ENTERED.has(entry.name) && enter(path) ? listFiles(path, enter, boundary) : [];
       if (entry.isSymbolicLink())
-        return existsSync(path) && isInside(boundary, path) && statOf(path).isFile() ? [path] : [];
+        return exists(path) && isInside(boundary, path) && statOf(path).isFile() ? [path] : [];
       return entry.isFile() ? [path] : [];
     });
 }
@@ -106,6 +111,6 @@ export function listFiles(
 /** The top of the git checkout that holds `path`. */
 export function repositoryOf(path: string): string | undefined {
   const folder = resolve(path);
-  if (existsSync(join(folder, '.git'))) return folder;
+  if (exists(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }

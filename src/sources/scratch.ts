@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { lazy } from '../util/memoize';
+import { onFile } from './files';
 
 /** One private folder for the whole process, removed however it exits. */
 const root = lazy(() => {
@@ -22,4 +23,9 @@ export function scratchFile(name: string, content: string | Uint8Array): string 
   const file = join(root(), `${made++}-${name}`);
   writeFileSync(file, content);
   return file;
+}
+
+/** Copies a file, or what a link leads to, and makes the folders on the way. */
+export function copyFile(from: string, to: string): void {
+  onFile(from, () => cpSync(from, to, { dereference: true }));
 }

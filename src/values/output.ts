@@ -18,7 +18,7 @@ export interface ChangedLine extends Line {
 }
 
 /** What the chart renders to before any probe. */
-export interface Baseline {
+export interface BaseRender {
   readonly text: string;
   /** The templates whose output is partly random, and could hide a key's effect. */
   readonly randomFiles: ReadonlySet<string>;
@@ -34,7 +34,7 @@ const ENCODED = /^\S+: ["']?([A-Za-z\d+/]{2,}={0,2})["']?$/;
 const LABEL = /^["']?[\w./-]+ ?(?::|=(?!=|$))/;
 
 /** `again` is a second render with the same values. */
-export function baselineOf(output: string, again = output): Baseline {
+export function baseRenderOf(output: string, again = output): BaseRender {
   const documents = documentsOf(output);
   const random = differingLines(documents, documentsOf(again));
   const randomSlots = groupBy(random, slotOf);

@@ -2,28 +2,28 @@ import { groupBy } from '../util/collections';
 import { type ChangedLine, identityOf } from './output';
 
 /**
- * A boolean cannot carry a marker, so the renders that it takes part in serve as one. Every two pools share exactly
+ * A boolean cannot carry a marker, so the renders that it takes part in serve as one. Every two groups share exactly
  * one item: ten renders tell 45 items apart.
  */
-export function poolsOf<Item>(items: readonly Item[]): Item[][] {
-  const pools: Item[][] = [[]];
+export function probeGroupsOf<Item>(items: readonly Item[]): Item[][] {
+  const groups: Item[][] = [[]];
   let partner = 0;
   for (const item of items) {
-    if (partner === 0) pools.push([]);
-    pools[partner]?.push(item);
-    pools.at(-1)?.push(item);
-    partner = (partner + 1) % (pools.length - 1);
+    if (partner === 0) groups.push([]);
+    groups[partner]?.push(item);
+    groups.at(-1)?.push(item);
+    partner = (partner + 1) % (groups.length - 1);
   }
-  return pools;
+  return groups;
 }
 
-/** A line that changed in both of an item's pools, and in no other, is that item's doing. */
-export function linesByPools<Item>(
-  pools: readonly (readonly Item[])[],
+/** A line that changed in both of an item's groups, and in no other, is that item's doing. */
+export function linesByGroups<Item>(
+  groups: readonly (readonly Item[])[],
   changes: readonly (readonly ChangedLine[])[],
 ): Map<Item, ChangedLine[]> {
   const memberships = groupBy(
-    pools.flatMap((pool, index) => pool.map((item) => ({ item, index }))),
+    groups.flatMap((group, index) => group.map((item) => ({ item, index }))),
     ({ item }) => item,
   );
   const sightings = groupBy(

@@ -1,6 +1,6 @@
-import type { Knowledge } from '../deprecations/catalog';
 import { valuesEntryOf } from '../deprecations/charts';
 import { stepsOf } from '../deprecations/patterns';
+import type { DeprecationCatalog } from '../model/catalog';
 import type { Chart } from '../model/chart';
 import { groupBy, uniqueBy } from '../util/collections';
 import { type JsonObject, isObject } from '../util/json';
@@ -27,14 +27,14 @@ const ALIKE = 0.7;
 const VAGUE_WORDS = new Set(['enabled', 'enable', 'create', 'name', 'config']);
 
 /** Gives the candidates for a lost key, likeliest first. */
-export function candidateFinder(old: Chart, next: Chart, knowledge: Knowledge): (key: FieldPath) => Candidate[] {
+export function candidateFinder(old: Chart, next: Chart, catalog: DeprecationCatalog): (key: FieldPath) => Candidate[] {
   const known = keysOf(next);
   const knownNow = new Set(known.map(formatPath));
   const knownBefore = new Set(keysOf(old).map(formatPath));
   const movesOf = moveFinder(known, knownNow, allDefaultsOf(next));
 
   return (key) => {
-    const named = [...remounted(key, old, next), ...namedSuccessors(key, [next, old], knowledge)];
+    const named = [...remounted(key, old, next), ...namedSuccessors(key, [next, old], catalog)];
     const candidates = uniqueBy([...named, ...movesOf(key)], formatPath).map((path) => {
       const nearestKnown = [...parentsOf(path), path].findLast((above) => knownNow.has(formatPath(above))) ?? path;
       const [isNew, isKnown] = [!knownBefore.has(formatPath(nearestKnown)), knownNow.has(formatPath(path))];
@@ -95,9 +95,9 @@ function keysOf(chart: Chart): FieldPath[] {
   return uniqueBy([...listed, ...mentionsOf(chart).keys], formatPath);
 }
 
-function namedSuccessors(key: FieldPath, charts: readonly Chart[], knowledge: Knowledge): FieldPath[] {
+function namedSuccessors(key: FieldPath, charts: readonly Chart[], catalog: DeprecationCatalog): FieldPath[] {
   return charts.flatMap((chart) => {
-    const entry = valuesEntryOf(knowledge, chart, key);
+    const entry = valuesEntryOf(catalog, chart, key);
     const registered = entry?.replacement && [...stepsOf(entry.replacement), ...key.slice(stepsOf(entry.name).length)];
     const mark = markOn(chart, key);
     const word =

@@ -174,7 +174,7 @@ describe('an operator bump', () => {
     expect(findings[0]).toMatchObject({ effect: 'regression', location: { file, line: 7 } });
   });
 
-  test("neither refuses a stand-in nor shows a Secret's value in such a resource", async () => {
+  test("neither refuses a placeholder nor shows a Secret's value in such a resource", async () => {
     const files = {
       ...flux({ postBuild: { substituteFrom: [{ kind: 'Secret', name: 'sizes' }] } }),
       ...pin('1.0.0'),

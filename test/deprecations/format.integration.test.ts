@@ -5,7 +5,7 @@ import { builtInProjects, validatedBuiltIns } from '../../src/deprecations/built
 import { parseRegistry } from '../../src/deprecations/load';
 import { temporaryFolder } from '../support/files';
 import { ROOT, hermesCheck } from '../support/programs';
-import { knowledgeWith, object, scan } from '../support/registry';
+import { catalogWith, object, scan } from '../support/registry';
 
 const HEAD = 'registryVersion: 1\nproject: shop\ndeprecations:\n';
 
@@ -52,7 +52,7 @@ test('a newer format asks for a newer program', () => {
 });
 
 test('a target needs a version', () => {
-  expect(() => knowledgeWith({ targets: { flux: 'latest' } })).toThrow('"latest" is not a version of flux');
+  expect(() => catalogWith({ targets: { flux: 'latest' } })).toThrow('"latest" is not a version of flux');
 });
 
 describe("a user's file", () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inventoryOfFiles } from '../../src/deprecations/files';
 import { scanInventory } from '../../src/rules/registry';
-import { filesOf, helmRelease, hermesEntries, knowledgeWith, object, scan } from '../support/registry';
+import { filesOf, helmRelease, hermesEntries, catalogWith, object, scan } from '../support/registry';
 
 const registry = hermesEntries(
   { surface: 'metric', name: 'hermes_sync_seconds' },
@@ -42,7 +42,7 @@ test('a values file of no known chart is not checked, if it sets a listed key', 
     'quiet/values.yaml': { port: 1 },
     'traefik/values.yaml': { metrics: { port: 1 } },
   };
-  expect(scanInventory(inventoryOfFiles(filesOf(files)), knowledgeWith({ registry }), 'repo')).toMatchObject({
+  expect(scanInventory(inventoryOfFiles(filesOf(files)), catalogWith({ registry }), 'repo')).toMatchObject({
     findings: [],
     notChecked: [
       { what: 'metrics.port in prod/values.yaml', why: expect.stringContaining('--values-of hermes-operator') },

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { renderObjects } from '../../src/gitops/render';
 import { locateValue } from '../../src/model/values';
 import { resolveValues } from '../../src/sources/helm/user-values';
-import { THIS_REPO, application, deployment, object, pathSource, unitsIn, yaml } from './support';
+import { THIS_REPO, application, deployment, object, pathSource, deployablesIn, yaml } from './support';
 
 const CHART = {
   'chart/Chart.yaml': 'apiVersion: v2\nname: local\nversion: 1.0.0\n',
@@ -11,11 +11,11 @@ const CHART = {
     'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: {{ .Release.Name }} }\ndata: { size: "{{ .Values.size }}" }\n',
 };
 
-const unitOf = async (source, files = {}, rest = {}) =>
-  Object.values(await unitsIn({ ...CHART, ...files, 'app.yaml': yaml(application('shop', source, rest)) })).find(
+const deployableOf = async (source, files = {}, rest = {}) =>
+  Object.values(await deployablesIn({ ...CHART, ...files, 'app.yaml': yaml(application('shop', source, rest)) })).find(
     ({ declaration }) => declaration,
   );
-const valuesOf = async (unit) => resolveValues((await unit.payload.side()).values);
+const valuesOf = async (deployable) => resolveValues((await deployable.content.side()).values);
 const namesOf = (objects) => objects.map(({ name }) => name).sort();
 
 describe('an Application', () => {
@@ -33,7 +33,7 @@ describe('an Application', () => {
     };
     const sources = [pathSource('chart', { helm }), { repoURL: THIS_REPO, ref: 'values' }];
     const values = await valuesOf(
-      await unitOf(sources, { 'env/prod.yaml': '# production\nenv: prod\n', 'env/run.sh': 'true' }),
+      await deployableOf(sources, { 'env/prod.yaml': '# production\nenv: prod\n', 'env/run.sh': 'true' }),
     );
     expect(values.merged).toEqual({ file: 'extra', env: 'prod', inline: 1, wins: 'a,shop', text: '1', script: 'true' });
     expect(locateValue(values, ['env'])).toEqual({ file: 'env/prod.yaml', line: 2 });
@@ -49,15 +49,15 @@ describe('an Application', () => {
       { name: 'RELEASE_NAME', value: 'loses' },
       { name: 'SET_STRING', value: 'a=1\nb=$ARGOCD_APP_NAMESPACE' },
     ];
-    const unit = await unitOf(pathSource('chart', { plugin: { name: 'hermes-check', parameters, env } }));
-    expect([unit.name, unit.releaseName]).toEqual(['shop/store', 'store']);
-    expect((await valuesOf(unit)).merged).toEqual({ file: 'extra', wins: 'set', a: '1', b: 'team' });
+    const deployable = await deployableOf(pathSource('chart', { plugin: { name: 'hermes-check', parameters, env } }));
+    expect([deployable.name, deployable.releaseName]).toEqual(['shop/store', 'store']);
+    expect((await valuesOf(deployable)).merged).toEqual({ file: 'extra', wins: 'set', a: '1', b: 'team' });
 
-    const misspelt = await unitOf(
+    const misspelt = await deployableOf(
       pathSource('chart', { plugin: { name: 'hermes-check', parameters: [{ name: 'value', string: '' }] } }),
     );
-    expect(misspelt.payload.failure).toContain('the plugin has no parameter value');
-    expect((await unitOf(pathSource('chart', { plugin: { name: 'other' } }))).payload.failure).toContain(
+    expect(misspelt.content.failure).toContain('the plugin has no parameter value');
+    expect((await deployableOf(pathSource('chart', { plugin: { name: 'other' } }))).content.failure).toContain(
       'plugin other',
     );
   });
@@ -65,7 +65,7 @@ describe('an Application', () => {
   test('reads each values file once, and one that is named after those that a pattern finds', async () => {
     const files = { 'chart/v/a.yaml': 'wins: a\n', 'chart/v/b.yaml': 'wins: b\n' };
     const winner = async (...valueFiles) =>
-      (await valuesOf(await unitOf(pathSource('chart', { helm: { valueFiles } }), files))).merged.wins;
+      (await valuesOf(await deployableOf(pathSource('chart', { helm: { valueFiles } }), files))).merged.wins;
     expect(await winner('v/a.yaml', 'v/b.yaml', 'v/a.yaml')).toBe('b');
     expect(await winner('v/b.yaml', 'extra.yaml', 'v/*.yaml')).toBe('a');
   });
@@ -75,16 +75,20 @@ describe('an Application', () => {
       ignoreMissingValueFiles: true,
       valueFiles: ['$values/chart/extra.yaml', '$values/chart/prod/eu/x.yaml'],
     };
-    const unit = await unitOf([pathSource('chart', { helm }), { repoURL: THIS_REPO, ref: 'values' }]);
-    expect((await valuesOf(unit)).merged.file).toBe('extra');
+    const deployable = await deployableOf([pathSource('chart', { helm }), { repoURL: THIS_REPO, ref: 'values' }]);
+    expect((await valuesOf(deployable)).merged.file).toBe('extra');
   });
 
   test('takes an empty block for no choice of tool, and a dry source for its source', async () => {
     const files = { 'plain/web.yaml': yaml(deployment('web')) };
-    expect((await unitOf(pathSource('chart', { directory: { recurse: false } }))).payload.chart.name).toBe('local');
-    expect(namesOf((await unitOf(pathSource('plain', { helm: {} }), files)).payload.objects)).toEqual(['web']);
-    const hydrated = await unitOf(undefined, files, { spec: { sourceHydrator: { drySource: pathSource('plain') } } });
-    expect(namesOf(hydrated.payload.objects)).toEqual(['web']);
+    expect((await deployableOf(pathSource('chart', { directory: { recurse: false } }))).content.chart.name).toBe(
+      'local',
+    );
+    expect(namesOf((await deployableOf(pathSource('plain', { helm: {} }), files)).content.objects)).toEqual(['web']);
+    const hydrated = await deployableOf(undefined, files, {
+      spec: { sourceHydrator: { drySource: pathSource('plain') } },
+    });
+    expect(namesOf(hydrated.content.objects)).toEqual(['web']);
   });
 
   test('obeys .argocd-source.yaml and its sync options, but for Force', async () => {
@@ -92,16 +96,16 @@ describe('an Application', () => {
       automated: { prune: true },
       syncOptions: ['ServerSideApply=true', 'Replace=true', 'Force=true'],
     };
-    const unit = await unitOf(
+    const deployable = await deployableOf(
       pathSource('chart'),
       { 'chart/.argocd-source-shop.yaml': 'helm: { releaseName: my-shop }' },
       { spec: { syncPolicy } },
     );
-    expect(unit).toMatchObject({
+    expect(deployable).toMatchObject({
       releaseName: 'my-shop',
       engine: { name: 'argocd', serverSide: true, replace: true, recreate: false, prune: true },
     });
-    expect((await unitOf(pathSource('chart'))).engine.prune).toBe(false);
+    expect((await deployableOf(pathSource('chart'))).engine.prune).toBe(false);
   });
 
   test('reads a directory as far as recurse, include and exclude say', async () => {
@@ -109,7 +113,7 @@ describe('an Application', () => {
       ['top', 'deep/one', 'deep/skip'].map((name) => [`plain/${name}.yaml`, yaml(deployment(name.split('/').at(-1)))]),
     );
     const namesWith = async (directory) =>
-      namesOf((await unitOf(pathSource('plain', { directory }), files)).payload.objects);
+      namesOf((await deployableOf(pathSource('plain', { directory }), files)).content.objects);
     expect(await namesWith(undefined)).toEqual(['top']);
     expect(await namesWith({ recurse: true, include: '*.yaml', exclude: '{*/skip.yaml,top.yaml}' })).toEqual(['one']);
   });
@@ -121,8 +125,8 @@ describe('an Application', () => {
       images: ['shop=registry.example.com/shop:2'],
       replicas: [{ name: 'web', count: '3' }],
     };
-    const unit = await unitOf([pathSource('web', { kustomize }), pathSource('chart')], files);
-    const objects = await renderObjects(await unit.payload.side(), unit);
+    const deployable = await deployableOf([pathSource('web', { kustomize }), pathSource('chart')], files);
+    const objects = await renderObjects(await deployable.content.side(), deployable);
     expect(namesOf(objects)).toEqual(['my-web', 'shop']);
     expect(objects[1].body.spec).toMatchObject({
       replicas: 3,
@@ -136,7 +140,7 @@ describe('an Application', () => {
       releaseName,
       valuesInline: { size: releaseName },
     }));
-    const units = await unitsIn({
+    const deployables = await deployablesIn({
       ...CHART,
       'web/kustomization.yaml': {
         resources: ['web.yaml'],
@@ -147,20 +151,20 @@ describe('an Application', () => {
       'web/web.yaml': yaml(deployment('web')),
       'app.yaml': yaml(application('shop', pathSource('web'))),
     });
-    const render = async (unit) => renderObjects(await unit.payload.side(), unit);
-    expect(namesOf(await render(units['shop/one']))).toEqual(['one-x', 'web-x']);
-    expect((await render(units['shop/two'])).map(({ body }) => body.data)).toEqual([{ size: 'two' }]);
+    const render = async (deployable) => renderObjects(await deployable.content.side(), deployable);
+    expect(namesOf(await render(deployables['shop/one']))).toEqual(['one-x', 'web-x']);
+    expect((await render(deployables['shop/two'])).map(({ body }) => body.data)).toEqual([{ size: 'two' }]);
   });
 
   test('that a chart of the repo renders is found, with the values of the app of apps', async () => {
-    const units = await unitsIn({
+    const deployables = await deployablesIn({
       ...CHART,
       'apps/Chart.yaml': 'apiVersion: v2\nname: apps\nversion: 1.0.0\n',
       'apps/templates/app.yaml': yaml(application('{{ .Values.name }}', pathSource('chart'))),
       'root.yaml': yaml(application('root', pathSource('apps', { helm: { values: 'name: child' } }))),
     });
-    expect(units.child.parent.name).toBe('root');
-    expect(units.child.location()).toEqual({ file: 'apps/templates/app.yaml', line: 2 });
+    expect(deployables.child.parent.name).toBe('root');
+    expect(deployables.child.location()).toEqual({ file: 'apps/templates/app.yaml', line: 2 });
   });
 });
 
@@ -185,11 +189,11 @@ describe('an ApplicationSet', () => {
     const set = object('argoproj.io/v1alpha1', 'ApplicationSet', 'set', {
       spec: { generators, template: { metadata: { name }, spec }, ...rest },
     });
-    const units = await unitsIn({ ...CHART, ...files, 'set.yaml': yaml(set) });
-    const names = Object.entries(units).flatMap(([target, { declaration }]) =>
+    const deployables = await deployablesIn({ ...CHART, ...files, 'set.yaml': yaml(set) });
+    const names = Object.entries(deployables).flatMap(([target, { declaration }]) =>
       declaration?.kind === 'Application' ? target : [],
     );
-    return { names, missing: units['applicationset/set'].payload.missing.map(({ why }) => why) };
+    return { names, missing: deployables['applicationset/set'].content.missing.map(({ why }) => why) };
   }
 
   test.each([

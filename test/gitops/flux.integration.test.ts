@@ -9,12 +9,12 @@ import { resolveValues } from '../../src/sources/helm/user-values';
 import { parseManifests } from '../../src/yaml/manifests';
 import { temporaryFolder } from '../support/files';
 import { ROOT, succeed } from '../support/programs';
-import { SOURCES, deployment, fluxSource, helmRelease, kustomization, object, unitsIn, yaml } from './support';
+import { SOURCES, deployment, fluxSource, helmRelease, kustomization, object, deployablesIn, yaml } from './support';
 
 const bodies = (resources) => Object.fromEntries(resources.map((resource) => [keyOf(resource), resource.body]));
 
-async function expectSameAsFlux(root, file, path, unit) {
-  const { name, namespace } = unit.declaration;
+async function expectSameAsFlux(root, file, path, deployable) {
+  const { name, namespace } = deployable.declaration;
   const args = [
     'build',
     'kustomization',
@@ -27,7 +27,7 @@ async function expectSameAsFlux(root, file, path, unit) {
     file,
     '--dry-run',
   ];
-  expect(bodies(unit.payload.objects)).toEqual(
+  expect(bodies(deployable.content.objects)).toEqual(
     bodies(parseManifests(await succeed('flux', args, { cwd: root }), 'flux')),
   );
 }
@@ -35,8 +35,8 @@ async function expectSameAsFlux(root, file, path, unit) {
 describe('a Kustomization is built as `flux build` does', () => {
   test.each(['production', 'staging'])('%s of the fixture', async (cluster) => {
     const root = join(ROOT, 'fixtures/repos/flux');
-    const unit = (await unitsIn(root))[`${cluster}/kustomization/flux-system/apps`];
-    await expectSameAsFlux(root, `clusters/${cluster}/apps.yaml`, `apps/${cluster}`, unit);
+    const deployable = (await deployablesIn(root))[`${cluster}/kustomization/flux-system/apps`];
+    await expectSameAsFlux(root, `clusters/${cluster}/apps.yaml`, `apps/${cluster}`, deployable);
   });
 
   test('with components, patches, images, a prefix and an opt-out', async () => {
@@ -62,7 +62,7 @@ describe('a Kustomization is built as `flux build` does', () => {
       }),
       'part/map.yaml': yaml(object('v1', 'ConfigMap', 'script', optOut)),
     });
-    await expectSameAsFlux(root, 'cluster/apps.yaml', 'apps', (await unitsIn(root))['kustomization/team/apps']);
+    await expectSameAsFlux(root, 'cluster/apps.yaml', 'apps', (await deployablesIn(root))['kustomization/team/apps']);
   });
 });
 
@@ -131,8 +131,9 @@ describe('a HelmRelease', () => {
       chart: { spec: { chart: './chart', sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...chartSpec } },
       ...spec,
     });
-  const unitWith = async (...objects) => (await unitsIn({ ...CHART, 'apps/all.yaml': yaml(...objects) }))['team/shop'];
-  const valuesOf = async (unit) => resolveValues((await unit.payload.side()).values);
+  const unitWith = async (...objects) =>
+    (await deployablesIn({ ...CHART, 'apps/all.yaml': yaml(...objects) }))['team/shop'];
+  const valuesOf = async (deployable) => resolveValues((await deployable.content.side()).values);
 
   test('merges valuesFrom in order, and inline values win but for a path into their list', async () => {
     const from = (name, rest = {}) => ({ kind: 'ConfigMap', name, ...rest });
@@ -170,23 +171,23 @@ describe('a HelmRelease', () => {
       { kind: 'Secret', name: 'sealed' },
       { kind: 'Secret', name: 'live', valuesKey: 'password', targetPath: 'auth.password' },
     ];
-    const unit = await unitWith(
+    const deployable = await unitWith(
       object('v1', 'Secret', 'sealed', { stringData: { 'values.yaml': 'ENC[AES256_GCM,data:x,type:str]' } }),
       local({ valuesFrom }),
     );
-    expect(unit.payload.doubts.unknown).toEqual([
+    expect(deployable.content.unresolved.unknown).toEqual([
       { what: 'values from Secret team/sealed', why: 'it is SOPS-encrypted' },
       { what: 'values from Secret team/live', why: 'the repo does not define it' },
     ]);
-    expect((await valuesOf(unit)).merged).toEqual({ auth: { password: 'x-unknown-password' } });
+    expect((await valuesOf(deployable)).merged).toEqual({ auth: { password: 'x-unknown-password' } });
   });
 
   test("takes valuesFiles in place of the chart's defaults, and post-renders", async () => {
     const patches = [{ target: { kind: 'ConfigMap' }, patch: '- {op: add, path: /data/patched, value: "yes"}' }];
-    const unit = await unitWith(
+    const deployable = await unitWith(
       local({ postRenderers: [{ kustomize: { patches } }] }, { valuesFiles: ['chart/large.yaml'] }),
     );
-    const [map] = await renderObjects(await unit.payload.side(), unit);
+    const [map] = await renderObjects(await deployable.content.side(), deployable);
     expect(map.body.data).toEqual({ values: '{"size":"large"}', patched: 'yes' });
     expect(map.origin.file).toBe('templates/map.yaml');
   });
@@ -196,7 +197,7 @@ describe('a HelmRelease', () => {
       const source = fluxSource('OCIRepository', 'shop', { url: 'oci://registry.example.com/shop', ref });
       const { version, floating } = (
         await unitWith(source, helmRelease('shop', '', { chartRef: { kind: 'OCIRepository', name: 'shop' } }))
-      ).payload.pins[0].pin();
+      ).content.pins[0].pin();
       return [version, floating];
     };
     expect(await pinWith({ tag: '1.0.0', semver: '2.x', digest: 'sha256:ab' })).toEqual(['1.0.0', false]);
@@ -207,11 +208,11 @@ describe('a HelmRelease', () => {
 
 describe('discovery', () => {
   const APPS = { 'apps/sources.yaml': SOURCES, 'apps/shop.yaml': yaml(helmRelease('shop', '${VERSION}')) };
-  const versionOf = (unit) => unit.payload.pins[0].pin().version;
+  const versionOf = (deployable) => deployable.content.pins[0].pin().version;
   const fromSettings = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } };
 
   test('a bootstrapped cluster applies itself, and waits for variables that a sibling brings', async () => {
-    const units = await unitsIn({
+    const deployables = await deployablesIn({
       ...APPS,
       'envs/one/flux-system/gotk-sync.yaml': yaml(kustomization('flux-system', './envs/one')),
       'envs/one/apps.yaml': yaml(
@@ -224,13 +225,13 @@ describe('discovery', () => {
         configMapGenerator: [{ name: 'settings', literals: ['VERSION=1.2.3'] }],
       },
     });
-    expect(Object.keys(units)).toEqual([
+    expect(Object.keys(deployables)).toEqual([
       'kustomization/team/apps',
       'kustomization/team/flux-system',
       'kustomization/team/settings',
       'team/shop',
     ]);
-    expect(versionOf(units['team/shop'])).toBe('1.2.3');
+    expect(versionOf(deployables['team/shop'])).toBe('1.2.3');
   });
 
   test('defaults are filled in without any variable only when the strategy is Always', async () => {
@@ -239,7 +240,7 @@ describe('discovery', () => {
         'apps/shop.yaml': yaml(helmRelease('shop', '${VERSION:=1.0.0}')),
         'cluster/apps.yaml': yaml(kustomization('apps', './apps', { postBuild })),
       };
-      return versionOf((await unitsIn({ ...APPS, ...files }))['team/shop']);
+      return versionOf((await deployablesIn({ ...APPS, ...files }))['team/shop']);
     };
     expect([await pinWith({}), await pinWith({ substituteStrategy: 'Always' })]).toEqual([
       '${VERSION:=1.0.0}',
@@ -248,16 +249,23 @@ describe('discovery', () => {
   });
 
   test('a variable that only the cluster has is unknown', async () => {
-    const units = await unitsIn({ ...APPS, 'cluster/apps.yaml': yaml(kustomization('apps', './apps', fromSettings)) });
-    expect(units['team/shop'].payload.doubts.unknown).toEqual([
+    const deployables = await deployablesIn({
+      ...APPS,
+      'cluster/apps.yaml': yaml(kustomization('apps', './apps', fromSettings)),
+    });
+    expect(deployables['team/shop'].content.unresolved.unknown).toEqual([
       { what: 'variable VERSION from ConfigMap team/settings', why: 'the repo does not define it' },
     ]);
   });
 
   test('entry points that declare the same objects are different clusters', async () => {
     const entry = (VERSION) => yaml(kustomization('apps', './apps', { postBuild: { substitute: { VERSION } } }));
-    const units = await unitsIn({ ...APPS, 'east/apps.yaml': entry('1.0.0'), 'west/apps.yaml': entry('2.0.0') });
-    expect([units['east/team/shop'], units['west/team/shop']].map(versionOf)).toEqual(['1.0.0', '2.0.0']);
+    const deployables = await deployablesIn({
+      ...APPS,
+      'east/apps.yaml': entry('1.0.0'),
+      'west/apps.yaml': entry('2.0.0'),
+    });
+    expect([deployables['east/team/shop'], deployables['west/team/shop']].map(versionOf)).toEqual(['1.0.0', '2.0.0']);
   });
 
   test("a generated artifact's files keep their names, and ignored files stay out", async () => {
@@ -265,7 +273,7 @@ describe('discovery', () => {
       { name: 'apps', copy: [{ from: '@repo/apps/**', to: '@artifact/all/', exclude: ['**/old.yaml'] }] },
     ];
     const sources = [{ alias: 'repo', kind: 'GitRepository', name: 'flux-system' }];
-    const units = await unitsIn({
+    const deployables = await deployablesIn({
       'apps/shop.yaml': yaml(helmRelease('shop', '1.0.0')),
       'apps/old.yaml': yaml(helmRelease('old', '1.0.0')),
       'other/.sourceignore': 'notes.yaml\n',
@@ -276,21 +284,21 @@ describe('discovery', () => {
         kustomization('other', './other'),
       ),
     });
-    expect(units['team/shop'].location().file).toBe('apps/shop.yaml');
-    expect(units['unreached/team/old'].unreached).toBe(true);
-    expect(units['kustomization/team/other'].payload.failure).toBeUndefined();
+    expect(deployables['team/shop'].location().file).toBe('apps/shop.yaml');
+    expect(deployables['unreached/team/old'].unreached).toBe(true);
+    expect(deployables['kustomization/team/other'].content.failure).toBeUndefined();
   });
 
   test('a build that fails hides no release', async () => {
-    const units = await unitsIn({
+    const deployables = await deployablesIn({
       ...APPS,
       'apps/kustomization.yaml': { resources: ['shop.yaml', 'gone.yaml'] },
       'cluster/apps.yaml': yaml(kustomization('apps', './apps')),
     });
-    expect(units['kustomization/team/apps'].payload.failure).toBe(
+    expect(deployables['kustomization/team/apps'].content.failure).toBe(
       'apps/kustomization.yaml:4: gone.yaml does not exist',
     );
-    expect(Object.keys(units)).toContain('unreached/team/shop');
+    expect(Object.keys(deployables)).toContain('unreached/team/shop');
   });
 
   test('files with a BOM and CRLF give the same pins and lines', async () => {
@@ -302,7 +310,7 @@ describe('discovery', () => {
     const saved = Object.fromEntries(
       Object.entries(files).map(([name, text]) => [name, `\ufeff${text.replaceAll('\n', '\r\n')}---\r\n# end\r\n`]),
     );
-    const pinIn = async (given) => (await unitsIn(given))['team/shop'].payload.pins[0].pin();
+    const pinIn = async (given) => (await deployablesIn(given))['team/shop'].content.pins[0].pin();
     expect(await pinIn(saved)).toEqual(await pinIn(files));
   });
 });

@@ -62,11 +62,11 @@ export function deployment(name, labels = { app: name }) {
   return object('apps/v1', 'Deployment', name, { spec: { selector: { matchLabels: labels }, template } });
 }
 
-/** A repo's units by target name, found without any network. */
-export async function unitsIn(files) {
+/** A repo's deployables by target name, found without any network. */
+export async function deployablesIn(files) {
   const root = typeof files === 'string' ? files : temporaryFolder(files);
   const sources = new Sources({ offline: true });
-  const units = await discover({
+  const deployables = await discover({
     tree: { root, label: '.' },
     scope: root,
     checkout: root,
@@ -74,7 +74,7 @@ export async function unitsIn(files) {
     tags: new Set(),
     sources,
   });
-  return Object.fromEntries(units.map((unit) => [targetName(unit), unit]));
+  return Object.fromEntries(deployables.map((deployable) => [targetName(deployable), deployable]));
 }
 
 /** A git repository with `files` committed, and `changes` on top in the working tree. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planMigration } from '../../src/migrate/plan';
 import { editDocument } from '../../src/yaml/edit';
-import { filesOf, hermesEntries, knowledgeWith } from '../support/registry';
+import { filesOf, hermesEntries, catalogWith } from '../support/registry';
 
 function move(text, from, to) {
   const steps = to.split('.');
@@ -43,20 +43,20 @@ test.each([
 test("moves cert-manager's installCRDs in a HelmRelease", () => {
   const release = (values) =>
     `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec:\n  chart: {spec: {chart: cert-manager}}\n  values:\n${values}`;
-  const { texts } = planMigration(filesOf({ 'a.yaml': release('    installCRDs: true\n') }), knowledgeWith());
+  const { texts } = planMigration(filesOf({ 'a.yaml': release('    installCRDs: true\n') }), catalogWith());
   expect(texts.get('a.yaml')).toBe(release('    crds:\n      enabled: true\n'));
 });
 
 test('moves and renames together lose no comment and no other line', () => {
   const entry = (name, replacement) => ({ surface: 'values-key', name, replacement, rewrite: true });
   const registry = hermesEntries(entry('port', 'web.port'), entry('old.tls', 'web.tls'), entry('web.ip', 'web.host'));
-  const knowledge = knowledgeWith({ registry });
+  const catalog = catalogWith({ registry });
   const blocks = ['port: 1 # a', '# b\nold:\n  # c\n  tls: "x"', 'web:\n  ip: z # d', 'stay: [1,  2]', '', '# e'];
   const bareLines = (text) => text.split(/\r?\n/).map((line) => line.trim());
   const property = fc.property(fc.shuffledSubarray(blocks), fc.constantFrom('\n', '\r\n'), (chosen, lineEnd) => {
     const text = `${chosen.join('\n')}\n`.replaceAll('\n', lineEnd);
     const file = 'hermes-operator-values.yaml';
-    const { texts, leftAlone } = planMigration([{ file, text }], knowledge);
+    const { texts, leftAlone } = planMigration([{ file, text }], catalog);
     const others = (lines) => lines.filter((line) => line !== 'old:' && line !== 'web:').sort();
     expect(leftAlone).toEqual([]);
     expect(others(bareLines(texts.get(file) ?? text))).toEqual(others(bareLines(text.replace('ip:', 'host:'))));

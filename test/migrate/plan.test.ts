@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { knowledgeFor } from '../../src/deprecations/pins';
+import { catalogFor } from '../../src/deprecations/pins';
 import { inventoryToMigrate, planMigration } from '../../src/migrate/plan';
 import { encoderOf } from '../../src/yaml/splice';
 import { decodeText } from '../../src/yaml/text';
-import { deployment, filesOf, helmRelease, hermesEntries, knowledgeWith, object, textOf } from '../support/registry';
+import { deployment, filesOf, helmRelease, hermesEntries, catalogWith, object, textOf } from '../support/registry';
 
 function plan(contents, settings) {
   const files = filesOf(contents);
-  return planMigration(files, knowledgeFor(inventoryToMigrate(files), knowledgeWith(settings)).knowledge);
+  return planMigration(files, catalogFor(inventoryToMigrate(files), catalogWith(settings)).catalog);
 }
 
 const renamed = (surface, name, replacement, rest) => ({ surface, name, replacement, rewrite: true, ...rest });
@@ -146,9 +146,9 @@ test('changes only the intended bytes, and nothing on a second run', () => {
     encode: fc.constantFrom(...encodings),
   });
 
-  const knowledge = knowledgeWith();
+  const catalog = catalogWith();
   const migrated = (bytes) => {
-    const text = planMigration([{ file: 'a.yaml', text: decodeText(bytes) }], knowledge).texts.get('a.yaml');
+    const text = planMigration([{ file: 'a.yaml', text: decodeText(bytes) }], catalog).texts.get('a.yaml');
     return text && encoderOf(bytes)(text);
   };
   const property = fc.property(file, ({ documents, separator, lineEnd, ending, encode }) => {

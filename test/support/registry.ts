@@ -13,7 +13,7 @@ export function textOf(content) {
   return typeof content === 'string' ? content : [content].flat().map(formatYaml).join('---\n');
 }
 
-export function knowledgeWith({ registry = [], targets = {}, today = '2026-12-25' } = {}) {
+export function catalogWith({ registry = [], targets = {}, today = '2026-12-25' } = {}) {
   const registryFiles = [registry].flat().map((content) => ({ file: 'registry.yaml', text: textOf(content) }));
   return knowledgeOf({ registryFiles, versions: new Map(Object.entries(targets)), today });
 }
@@ -24,7 +24,7 @@ export function filesOf(files) {
 }
 
 export function scan(files, settings) {
-  const { findings, notChecked } = scanInventory(inventoryOfFiles(filesOf(files)), knowledgeWith(settings), 'repo');
+  const { findings, notChecked } = scanInventory(inventoryOfFiles(filesOf(files)), catalogWith(settings), 'repo');
   if (notChecked.length > 0) throw new Error(JSON.stringify(notChecked));
   return findings;
 }

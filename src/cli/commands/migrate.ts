@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { assertTargetsKnown } from '../../deprecations/catalog';
 import type { UserFile } from '../../deprecations/files';
-import { knowledgeFor } from '../../deprecations/pins';
+import { catalogFor } from '../../deprecations/pins';
 import { chartFoldersOf, filesAt } from '../../gather/inventory';
 import { inventoryToMigrate, planMigration } from '../../migrate/plan';
 import { type ChangedFile, diffsOf, summaryOf } from '../../migrate/summary';
@@ -40,10 +40,10 @@ function migrate(paths: string[], options: MigrateOptions): void {
   const files = readOnce(paths);
   const inventory = inventoryToMigrate(files, options.valuesOf);
   const { charts, faults } = chartsAmong(files);
-  const { knowledge, notChecked } = knowledgeFor({ ...inventory, charts }, context.knowledge);
-  assertTargetsKnown(knowledge, options.target);
+  const { catalog, notChecked } = catalogFor({ ...inventory, charts }, context.knowledge);
+  assertTargetsKnown(catalog, options.target);
 
-  const migration = planMigration(files, knowledge, options.valuesOf);
+  const migration = planMigration(files, catalog, options.valuesOf);
   const changed = files.flatMap((file) => {
     const text = migration.texts.get(file.file);
     return text === undefined ? [] : [{ ...file, migrated: text }];

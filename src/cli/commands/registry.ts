@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
 import { validatedBuiltIns } from '../../deprecations/built-in';
 import { parseRegistry } from '../../deprecations/load';
-import { type Project, projectNamed, targetNamesOf, withRegistries } from '../../deprecations/project';
+import { projectNamed, targetNamesOf, withRegistries } from '../../deprecations/project';
 import { describeReplacement } from '../../deprecations/wording';
+import type { Project } from '../../model/catalog';
 import type { Entry } from '../../model/registry';
 import { counted } from '../../model/words';
 import { printable } from '../../report/paint';

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
-import { KUBERNETES, type Knowledge, assertTargetsKnown, withPins } from '../../deprecations/catalog';
+import { KUBERNETES, assertTargetsKnown, withPins } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { type Reading, readInventory } from '../../gather/inventory';
 import { readClusterInventory } from '../../gather/inventory-cluster';
+import type { DeprecationCatalog } from '../../model/catalog';
 import { type Results, joinResults } from '../../model/report';
 import { scanInventory } from '../../rules/registry';
 import { connectToCluster } from '../../sources/cluster/client';
@@ -38,10 +39,10 @@ export function scanCommand(): Command {
     async (paths: string[], options: ScanOptions) => {
       if (paths.length === 0 && !options.cluster)
         throw new CheckError('name files, folders or charts to scan, or give --cluster');
-      const scan = async ({ knowledge, kubeVersion }: Context): Promise<Results> =>
+      const scan = async ({ knowledge: catalog, kubeVersion }: Context): Promise<Results> =>
         joinResults([
-          paths.length > 0 ? await scanPaths(paths, options, knowledge, kubeVersion) : {},
-          options.cluster ? await scanCluster(options, knowledge) : {},
+          paths.length > 0 ? await scanPaths(paths, options, catalog, kubeVersion) : {},
+          options.cluster ? await scanCluster(options, catalog) : {},
         ]);
       await runReport('scan', options, scan, paths.find(isFolder));
     },
@@ -51,7 +52,7 @@ export function scanCommand(): Command {
 async function scanPaths(
   paths: string[],
   options: ScanOptions,
-  knowledge: Knowledge,
+  catalog: DeprecationCatalog,
   kubeVersion?: string,
 ): Promise<Results> {
   const { version, repo, namespace = 'default' } = options;
@@ -74,24 +75,24 @@ async function scanPaths(
   const isEmpty = [resources, documents, scripts, charts, reading.notChecked].every(({ length }) => length === 0);
   // An empty pipe usually means that the program before it failed.
   const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan', blocking: true }] : [];
-  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, knowledge, target, options);
+  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, catalog, target, options);
 }
 
-async function scanCluster(options: ScanOptions, knowledge: Knowledge): Promise<Results> {
+async function scanCluster(options: ScanOptions, catalog: DeprecationCatalog): Promise<Results> {
   const cluster = await connectToCluster();
   const version = (await cluster.gitVersion()).replace(/^v|[-+].*/g, '');
-  const reading = await readClusterInventory(cluster, knowledge, options.namespace);
-  return judge(reading, withPins(knowledge, [{ name: KUBERNETES, version }]), 'cluster', options);
+  const reading = await readClusterInventory(cluster, catalog, options.namespace);
+  return judge(reading, withPins(catalog, [{ name: KUBERNETES, version }]), 'cluster', options);
 }
 
 function judge(
   { inventory, notChecked }: Reading,
-  knowledge: Knowledge,
+  catalog: DeprecationCatalog,
   target: string,
   options: ScanOptions,
 ): Results {
-  assertTargetsKnown(withCarried(knowledge, inventory.charts ?? []).knowledge, options.target);
+  assertTargetsKnown(withCarried(catalog, inventory.charts ?? []).catalog, options.target);
   const gaps = { notChecked: notChecked.map((entry) => ({ ...entry, target })) };
-  const results = joinResults([gaps, scanInventory(inventory, knowledge, target)]);
+  const results = joinResults([gaps, scanInventory(inventory, catalog, target)]);
   return { ...results, waivers: waiversOn(inventory.resources, target) };
 }

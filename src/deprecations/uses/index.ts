@@ -1,6 +1,6 @@
+import type { DeprecationCatalog } from '../../model/catalog';
 import type { SurfaceType } from '../../model/registry';
 import { groupBy } from '../../util/collections';
-import type { Knowledge } from '../catalog';
 import type { Inventory } from '../inventory';
 import { entriesFor, versionsOf } from '../status';
 import { apiUses } from './api';
@@ -32,15 +32,15 @@ const FINDERS: Record<SurfaceType, Finder> = {
   'short-name': shortNameUses,
 };
 
-export function listedIn(knowledge: Knowledge): Listed[] {
-  return knowledge
+export function listedIn(catalog: DeprecationCatalog): Listed[] {
+  return catalog
     .projects()
-    .flatMap((project) => entriesFor(project, versionsOf(project, knowledge)).map((entry) => ({ project, entry })));
+    .flatMap((project) => entriesFor(project, versionsOf(project, catalog)).map((entry) => ({ project, entry })));
 }
 
 /** Every place where an inventory leans on a surface that the registry lists, whatever its stage. */
-export function usesIn(inventory: Inventory, knowledge: Knowledge): Use[] {
-  return [...groupBy(listedIn(knowledge), ({ entry }) => entry.surface)]
+export function usesIn(inventory: Inventory, catalog: DeprecationCatalog): Use[] {
+  return [...groupBy(listedIn(catalog), ({ entry }) => entry.surface)]
     .flatMap(([surface, listed]) => [...FINDERS[surface](inventory, listed)])
     .map((use) => ({ ...use, seenIn: use.seenIn ?? (use.resource && inventory.seenIn?.get(use.resource)) }));
 }

@@ -1,9 +1,9 @@
+import type { Project } from '../../model/catalog';
 import type { Entry } from '../../model/registry';
 import { type Resource, type ResourceRef, groupOf } from '../../model/resource';
 import { type Location, type Origin, locate } from '../../util/location';
 import type { FieldPath } from '../../util/path';
 import type { Inventory } from '../inventory';
-import type { Project } from '../project';
 
 /** An entry, and whose it is. */
 export interface Listed {

@@ -1,3 +1,4 @@
+import type { Project } from '../../model/catalog';
 import type { NotChecked } from '../../model/finding';
 import { unique, uniqueBy } from '../../util/collections';
 import { locate } from '../../util/location';
@@ -6,7 +7,6 @@ import { signOfInstall } from '../charts';
 import { installsOf } from '../installs';
 import type { Inventory, WrittenValues } from '../inventory';
 import { matchesOf, setsAny } from '../patterns';
-import type { Project } from '../project';
 import type { Listed, Spot, Use } from './use';
 
 /** All the values that are given to a project's charts. A file that several releases share comes once. */

@@ -8,7 +8,7 @@ import { asObject } from '../../util/json';
 import { valueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
 import { appliedManifest } from '../applied';
-import { readSurroundings } from '../deployed';
+import { readLiveObjects } from '../deployed';
 import { listedResources } from './application';
 import { type Rendered, withObjects } from './render';
 
@@ -43,7 +43,7 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
 
   const before = synced instanceof CheckError ? undefined : synced;
   const listed = listedResources(application);
-  const live = await readSurroundings(
+  const live = await readLiveObjects(
     destination,
     next.namespace,
     [...(before?.objects ?? []), ...next.objects],
@@ -65,7 +65,7 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
   }
 
   const lostHistory = synced instanceof CheckError ? `the last sync cannot be rendered: ${synced.message}` : undefined;
-  if (live.blindness) throw new CheckError([live.blindness, lostHistory].filter(Boolean).join(', and '));
+  if (live.unreadableReason) throw new CheckError([live.unreadableReason, lostHistory].filter(Boolean).join(', and '));
   const wanted = new Set(next.objects.map(live.keyOf));
   const existing = live.objects.filter((object) => wanted.has(keyOf(object)) && object.kind !== 'Namespace');
   // Argo CD does not mark the CRDs that it applies.

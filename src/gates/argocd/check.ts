@@ -8,7 +8,7 @@ import type { Outcome } from '../../verdict/verdict';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { missingBaseline } from '../deployed';
 import type { Extras } from '../gate';
-import { inDoubt, lacksCrd, lacksPrerequisite } from '../prerequisites';
+import { asUncertain, lacksCrd, lacksPrerequisite } from '../prerequisites';
 import { syncEngine, syncOptionsOf } from './application';
 import { type Baseline, type Sync, readBaseline } from './baseline';
 
@@ -49,10 +49,10 @@ function sideToApply({ application, next: { side } }: Sync, { counterpartOf }: B
 }
 
 function allowingForOthers(finding: Finding, { application, whole }: Sync): Finding {
-  if (!whole && lacksPrerequisite(finding)) return inDoubt(finding, 'Another source of the app may bring it.');
+  if (!whole && lacksPrerequisite(finding)) return asUncertain(finding, 'Another source of the app may bring it.');
   const awaitsCrds = application && syncOptionsOf(application).includes('SkipDryRunOnMissingResource=true');
   return awaitsCrds && lacksCrd(finding)
-    ? inDoubt(finding, 'The app expects its CRD to arrive during the sync.')
+    ? asUncertain(finding, 'The app expects its CRD to arrive during the sync.')
     : finding;
 }
 

@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import type { AppIdentity, ArgoSource } from '../../gitops/argocd/application';
 import { PLUGIN_NAME } from '../../gitops/argocd/plugin';
-import type { Folder } from '../../gitops/content';
+import type { Folder } from '../../gitops/artifact';
 import { CheckError } from '../../util/errors';
 import type { Json } from '../../util/json';
 import type { Capabilities } from './render';

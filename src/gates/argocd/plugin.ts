@@ -1,5 +1,4 @@
 // The two jobs of the config-management plugin: to render the source in hand, and to check it.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ArgoSource, sourcesOf } from '../../gitops/argocd/application';
 import { chartNameOf } from '../../gitops/chart';
@@ -8,6 +7,7 @@ import type { Resource } from '../../model/resource';
 import type { Sources } from '../../sources/cache';
 import { repositoryId } from '../../sources/cache/address';
 import { connectToCluster } from '../../sources/cluster/client';
+import { exists } from '../../sources/files';
 import { exportRevision, findCommit } from '../../sources/git';
 import type { Tree } from '../../sources/tree';
 import { CheckError, expectedOnly } from '../../util/errors';
@@ -97,7 +97,7 @@ function isSameSource({ value }: ArgoSource, { source, folder }: Invocation): bo
 async function filesAtHand(source: PinnedSource, invocation: Invocation): Promise<Tree | undefined> {
   const { folder, fromGit } = invocation;
   const { revision = '' } = source;
-  const hasHistory = fromGit && existsSync(join(folder.root, '.git'));
+  const hasHistory = fromGit && exists(join(folder.root, '.git'));
   if (revision === invocation.revision && isSameSource(source, invocation) && (hasHistory || !fromGit))
     return folder.tree;
   if (!hasHistory || !/^[\da-f]{40,64}$/.test(revision) || !(await findCommit(folder.root, revision))) return undefined;

@@ -8,7 +8,7 @@ import {
   withAlongside,
   withOverrides,
 } from '../../gitops/argocd/source';
-import { type Folder, existing, folderIn } from '../../gitops/content';
+import { type Folder, existing, folderIn } from '../../gitops/artifact';
 import { textOf } from '../../gitops/fields';
 import { engineOf } from '../../model/engine';
 import type { Side } from '../../model/request';

@@ -2,8 +2,8 @@ import { checkUpgrade } from '../../check/upgrade';
 import { specOf, textOf } from '../../gitops/fields';
 import { kustomizationEngine, ownerLabels } from '../../gitops/flux/kustomization';
 import { ENCRYPTED, namespaceOf } from '../../gitops/flux/references';
-import { FLUX_KUSTOMIZATION, HELM_RELEASE, isInstruction } from '../../gitops/kinds';
-import { doubtsOf, joinDoubts } from '../../gitops/unresolved-inputs';
+import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../gitops/kinds';
+import { unresolvedIn, joinUnresolved } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
 import type { Finding, NotChecked } from '../../model/finding';
 import { redactResults } from '../../model/redact';
@@ -16,7 +16,7 @@ import { expectedOnly } from '../../util/errors';
 import { withValueAt } from '../../util/path';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { appliedManifest } from '../applied';
-import { missingBaseline, readSurroundings } from '../deployed';
+import { missingBaseline, readLiveObjects } from '../deployed';
 import { isSuppliedBy } from '../prerequisites';
 import { assertLocal, inventoryOf } from './live';
 import { type ReleaseSetting, checkRelease, checkUninstall } from './releases';
@@ -32,8 +32,8 @@ export async function checkChange(
   const namespace = textOf(specOf(kustomization).targetNamespace) ?? 'default';
   const engine = kustomizationEngine(kustomization);
   const inventory = inventoryOf(kustomization);
-  const live = await readSurroundings(cluster, namespace, built, inventory);
-  if (live.blindness) return joinResults([{ notChecked: [missingBaseline(live.blindness, target)] }]);
+  const live = await readLiveObjects(cluster, namespace, built, inventory);
+  if (live.unreadableReason) return joinResults([{ notChecked: [missingBaseline(live.unreadableReason, target)] }]);
 
   const applied = new Set(inventory.map(keyOf));
   const wanted = new Set(built.map(live.keyOf));
@@ -55,7 +55,7 @@ export async function checkChange(
   const pruned = deployed.filter((object) => !wanted.has(keyOf(object)) && engineFor(engine, object, object).prune);
   const consequences = await checkConsequences(built, pruned, target, setting);
 
-  const { unknown, secrets } = joinDoubts(built.map(doubtsOf));
+  const { unknown, secrets } = joinUnresolved(built.map(unresolvedIn));
   const notChecked = [...unknown, ...built.flatMap(unseenIn)].map((entry) => ({ ...entry, target }));
   const all = joinResults([own, { notChecked, waivers: waiversOnPin(kustomization, '*') }, consequences]);
   // A plain object is judged with the Kustomization, and again among each release's surroundings.
@@ -88,7 +88,7 @@ async function checkConsequences(
   const releases = built.filter((object) => groupKindOf(object) === HELM_RELEASE);
   // A controller neither upgrades nor uninstalls what is suspended.
   const active = [...releases, ...pruned].filter((object) => specOf(object).suspend !== true);
-  const plain = built.filter((object) => !isInstruction(object) && !isSealed(object));
+  const plain = built.filter((object) => !isGitOpsObject(object) && !isSealed(object));
   const among = { ...setting, extras: { ...setting.extras, objects: [...(setting.extras.objects ?? []), ...plain] } };
   const parts = await mapParallel(active, (object) =>
     (object.live ? checkDeletion(object, among) : checkRelease(object, among)).catch((error: unknown) => ({

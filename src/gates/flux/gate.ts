@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { existing, folderIn } from '../../gitops/content';
+import { existing, folderIn } from '../../gitops/artifact';
 import { specOf, textOf } from '../../gitops/fields';
 import { renderKustomization } from '../../gitops/flux/kustomization';
 import { type Lookup, describeReference, namespaceOf, referenceIn } from '../../gitops/flux/references';

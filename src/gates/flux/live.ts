@@ -12,7 +12,7 @@ import { readHistory } from '../../sources/cluster/releases';
 import type { Place } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import { asObject, objectsIn } from '../../util/json';
-import { once } from '../../util/once';
+import { once } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 
 const API_VERSIONS = new Map([

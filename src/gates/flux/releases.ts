@@ -1,7 +1,7 @@
 import { checkHelmUpgrade } from '../../check/helm-upgrade';
 import { checkUpgrade } from '../../check/upgrade';
+import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
 import { chartNameOf } from '../../gitops/chart';
-import { type Folder, chartContent, existing, folderIn } from '../../gitops/content';
 import { specOf, textOf } from '../../gitops/fields';
 import type { ReleaseChart } from '../../gitops/flux/chart-source';
 import {
@@ -23,7 +23,7 @@ import { type Json, asArray, asObject, sameJson } from '../../util/json';
 import { valueAt } from '../../util/path';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
-import { inDoubt, lacksPrerequisite } from '../prerequisites';
+import { asUncertain, lacksPrerequisite } from '../prerequisites';
 import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
 
 export interface ReleaseSetting {
@@ -53,10 +53,10 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
       ? await checkReinstall(live, installation, setting)
       : await checkInPlace(wanted, installation, setting);
 
-  const { unknown, secrets } = release.doubts;
+  const { unknown, secrets } = release.unresolved;
   const waits = asArray(specOf(wanted).dependsOn).length > 0;
   const findings = results.findings.map((finding) =>
-    waits && lacksPrerequisite(finding) ? inDoubt(finding, 'A release in dependsOn may bring it.') : finding,
+    waits && lacksPrerequisite(finding) ? asUncertain(finding, 'A release in dependsOn may bring it.') : finding,
   );
   const notChecked = unknown.map((entry) => ({ ...entry, target }));
   const all = joinResults([
@@ -112,9 +112,9 @@ function installRequest({ target, releaseName, namespace, chart, engine }: Insta
 /** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
 async function checkFirstInstall(installation: Installation, { flux, extras }: ReleaseSetting): Promise<Results> {
   const results = await checkUpgrade(installRequest(installation, extras), flux.cluster);
-  if (installation.doubts.unknown.length === 0) return results;
+  if (installation.unresolved.unknown.length === 0) return results;
   const findings = results.findings.map((finding) =>
-    finding.rule === 'render-failed' ? inDoubt(finding, 'Some of its values are not known yet.') : finding,
+    finding.rule === 'render-failed' ? asUncertain(finding, 'Some of its values are not known yet.') : finding,
   );
   return { ...results, findings };
 }
@@ -160,7 +160,7 @@ async function isUnchanged(release: FluxRelease, live: Resource, { flux }: Relea
 
 async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting): Promise<Folder> {
   const { remote, reference, source, spec, location } = chart;
-  if (remote) return chartContent(sources, remote, location).open();
+  if (remote) return chartArtifact(sources, remote, location).open();
   if (!source) throw new CheckError(`there is no ${describeReference(reference)}`);
   const path = textOf(spec.chart) ?? '.';
   const live = await flux.lookup(reference);

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { NotChecked } from '../../model/finding';
 import { listOf } from '../../model/words';
-import { isFolder, listFiles, readBytes } from '../../sources/files';
+import { exists, isFolder, listFiles, readBytes } from '../../sources/files';
 import { unique } from '../../util/collections';
 
 /**
@@ -15,7 +14,7 @@ export function gapsInStamp(stamp: string, root: string, files: readonly string[
   const missing = unique(files).flatMap((file) => {
     const path = join(root, file);
     // A remote resource is no file here, and a folder stands for a kustomization that Flux generates.
-    if (!existsSync(path)) return [];
+    if (!exists(path)) return [];
     if (isFolder(path)) return [join(file, 'kustomization.yaml')];
     return stamped.has(digestOf(path)) ? [] : [file];
   });

@@ -12,7 +12,7 @@ import { isSameChart } from '../../values/probe-chart';
 import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
 import { examine } from './examine';
 import { type Sides, historiesOf } from './history';
-import { openBench } from './prober';
+import { createProber } from './prober';
 import { findRemedies } from './remedies';
 import { findRoots } from './roots';
 
@@ -37,7 +37,7 @@ export async function gatherValuesEvidence(
     engine: request.engine,
     isCopied: (key) => isDefault(key, allDefaultsOf(old.chart)),
     withOldValues: lazy(async () =>
-      sameJson(both, next.values.merged) ? undefined : openBench(next, next.chart, both),
+      sameJson(both, next.values.merged) ? undefined : createProber(next, next.chart, both),
     ),
   };
   const [found, droppedInert] = await Promise.all([
@@ -50,21 +50,21 @@ export async function gatherValuesEvidence(
 async function findInertKeys(
   sides: Sides,
   keys: readonly Setting[],
-  knowledge: CheckRequest['knowledge'],
+  catalog: CheckRequest['knowledge'],
 ): Promise<Omit<ValuesEvidence, 'droppedInert'>> {
   const { old, next, isCopied } = sides;
   const suspects = keys.filter(isWorthProbing(sides));
   if (suspects.length === 0) return NOTHING;
-  const bench = await openBench(next, next.chart, next.values.merged);
-  if (!bench) {
+  const prober = await createProber(next, next.chart, next.values.merged);
+  if (!prober) {
     const why = 'the copy of the new chart that is probed does not render';
     return { inert: [], notChecked: [{ what: WHETHER_KEYS_WORK, why, blocking: true }] };
   }
 
-  const verdicts = await examine(bench, suspects);
-  const { inert, undecided } = await historiesOf(sides, bench, verdicts);
+  const results = await examine(prober, suspects);
+  const { inert, undecided } = await historiesOf(sides, prober, results);
   const inertKeys = new Set(inert.map(({ key }) => key));
-  const working = keys.filter((key) => !inertKeys.has(key) && verdicts.has(key));
+  const working = keys.filter((key) => !inertKeys.has(key) && results.has(key));
   const losses = inert.filter(({ key, before }) => before !== 'inert' && !isCopied(key));
   // A key that the chart still lists, and that never worked, lies in a branch that is switched off.
   const stale = inert.filter(
@@ -72,11 +72,11 @@ async function findInertKeys(
   );
   const [roots, remedies] = await Promise.all([
     findRoots(
-      bench,
+      prober,
       stale.map(({ key }) => key),
       working,
     ),
-    findRemedies({ renderer: next, bench, old: old.chart, knowledge }, losses),
+    findRemedies({ renderer: next, prober, old: old.chart, catalog }, losses),
   ]);
   return {
     inert: inert.map(({ key, lines, ...history }) => ({
@@ -106,9 +106,9 @@ function isWorthProbing({ old, next, isCopied }: Sides): (key: Setting) => boole
 }
 
 async function inertAmongDropped(sides: Sides, dropped: JsonObject | undefined): Promise<FieldPath[]> {
-  const bench = dropped && (await sides.withOldValues());
-  const verdicts = bench ? [...(await examine(bench, settingsOf(dropped)))] : [];
-  return verdicts.filter(([, { state }]) => state === 'inert').map(([{ path }]) => path);
+  const prober = dropped && (await sides.withOldValues());
+  const results = prober ? [...(await examine(prober, settingsOf(dropped)))] : [];
+  return results.filter(([, { state }]) => state === 'inert').map(([{ path }]) => path);
 }
 
 function notDecided(keys: readonly Setting[]): NotChecked[] {

@@ -4,41 +4,41 @@ import { valueAt } from '../../util/path';
 import { mentionsOf } from '../../values/mentions';
 import { type Probe, blankProbe, changedProbe } from '../../values/probes';
 import { allDefaultsOf, isDefault } from '../../values/settings';
-import type { Bench } from './prober';
+import type { Prober } from './prober';
 import { type Outcome, alone, search } from './search';
 
 /** A key's outcome, with the probe that proved it alive. */
-export interface Verdict extends Outcome {
+export interface ProbeResult extends Outcome {
   readonly probe?: Probe;
   /** For a key that is alive only in that going without it shows: the other value that made no difference. */
   readonly ignored?: Probe;
 }
 
-export type Verdicts = Map<Setting, Verdict>;
+export type ProbeResults = Map<Setting, ProbeResult>;
 
 /** A key is alive when another value, or going without it, changes the output. It is inert when neither does. */
-export async function examine(bench: Bench, keys: readonly Setting[]): Promise<Verdicts> {
-  const inState = (verdicts: Verdicts, ...states: Outcome['state'][]): Setting[] =>
-    [...verdicts].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
-  const changed = await tryEach(bench, keys, changedProbe);
-  const withdrawn = await tryEach(bench, inState(changed, 'inert', 'failed'), (key) => withdrawnProbe(bench, key));
+export async function examine(prober: Prober, keys: readonly Setting[]): Promise<ProbeResults> {
+  const inState = (results: ProbeResults, ...states: Outcome['state'][]): Setting[] =>
+    [...results].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
+  const changed = await tryEach(prober, keys, changedProbe);
+  const withdrawn = await tryEach(prober, inState(changed, 'inert', 'failed'), (key) => withdrawnProbe(prober, key));
   // A template that trips over a missing key may still take an empty one.
-  const blanked = await tryEach(bench, inState(withdrawn, 'failed'), blankProbe);
+  const blanked = await tryEach(prober, inState(withdrawn, 'failed'), blankProbe);
   return new Map([...changed].map(([key, first]) => [key, joined(first, blanked.get(key) ?? withdrawn.get(key))]));
 }
 
-/** The verdicts come in the order of the keys. */
+/** The results come in the order of the keys. */
 async function tryEach(
-  bench: Bench,
+  prober: Prober,
   keys: readonly Setting[],
   probeOf: (key: Setting, id: number) => Probe | undefined,
-): Promise<Verdicts> {
+): Promise<ProbeResults> {
   const trials = keys.flatMap((key, id) => {
-    const probe = probeOf(onBench(bench, key), id);
+    const probe = probeOf(withProber(prober, key), id);
     return probe ? [{ key, probe }] : [];
   });
   const outcomes = await search(
-    bench,
+    prober,
     trials.map(({ probe }) => probe),
   );
   return new Map(
@@ -50,32 +50,33 @@ async function tryEach(
 }
 
 /** Keys that change together can cancel out or stand in for one another, so a conviction rests on the key alone. */
-export async function confirmAlive(bench: Bench, verdict: Verdict): Promise<Verdict> {
-  const { probe, pooled } = verdict;
-  return probe && pooled ? { ...(await alone(bench, probe)), probe } : verdict;
+export async function confirmAlive(prober: Prober, result: ProbeResult): Promise<ProbeResult> {
+  const { probe, grouped } = result;
+  return probe && grouped ? { ...(await alone(prober, probe)), probe } : result;
 }
 
 /** `oldProof` is the probe that the old chart answered to. */
 export async function confirmSilent(
-  bench: Bench,
+  prober: Prober,
   key: Setting,
-  verdict: Verdict,
+  result: ProbeResult,
   oldProof: Probe | undefined,
 ): Promise<Outcome['state']> {
-  const mentions = mentionsOf(bench.chart);
+  const mentions = mentionsOf(prober.chart);
   // Another key cannot hide a printed marker without changing the output itself, but it can offset a test.
   const wasPrinted = oldProof?.marker?.replaces !== undefined;
   const mayBeTested = wasPrinted ? mentions.actionsOn(key.path).length > 0 : mentions.names(key.path);
-  const needsOwnRender = verdict.state === 'inert' && verdict.pooled && mayBeTested;
-  const { state } = (needsOwnRender && (await examine(bench, [key])).get(key)) || verdict;
+  const needsOwnRender = result.state === 'inert' && result.grouped && mayBeTested;
+  const { state } = (needsOwnRender && (await examine(prober, [key])).get(key)) || result;
   if (state === 'alive') return state;
 
   // An enum refuses other text, or treats it like its default, so only the words that are tested for tell.
-  const mayBeEnum = typeof key.value === 'string' && (state === 'failed' || isDefault(key, allDefaultsOf(bench.chart)));
-  for (const value of mayBeEnum ? wordsTestedFor(bench, key) : []) {
-    if (value !== key.value && (await alone(bench, { path: key.path, value })).state === 'alive') return 'alive';
+  const mayBeEnum =
+    typeof key.value === 'string' && (state === 'failed' || isDefault(key, allDefaultsOf(prober.chart)));
+  for (const value of mayBeEnum ? wordsTestedFor(prober, key) : []) {
+    if (value !== key.value && (await alone(prober, { path: key.path, value })).state === 'alive') return 'alive';
   }
-  const { randomFiles } = bench.baseline;
+  const { randomFiles } = prober.baseRender;
   return mentions.actionsOn(key.path).some(({ file, text }) => feedsUnseen(text, randomFiles.has(file)))
     ? 'failed'
     : state;
@@ -88,7 +89,7 @@ function feedsUnseen(action: string, inRandomFile: boolean): boolean {
   );
 }
 
-function wordsTestedFor({ chart }: Bench, { path }: Setting): string[] {
+function wordsTestedFor({ chart }: Prober, { path }: Setting): string[] {
   const tests = mentionsOf(chart)
     .actionsOn(path)
     .filter(({ text }) => /\b(?:eq|ne|has|contains)\b/.test(text));
@@ -99,28 +100,28 @@ function wordsTestedFor({ chart }: Bench, { path }: Setting): string[] {
  * The chart notices that the key is set, but seems to use its value for nothing. That is all there is to a value
  * that means "yes" or picks a branch, and a value that is cut short loses only its marker.
  */
-export function isOnlyTested(bench: Bench, key: Setting, { ignored, lines }: Verdict): boolean {
+export function isOnlyTested(prober: Prober, key: Setting, { ignored, lines }: ProbeResult): boolean {
   if (!ignored?.marker || typeof key.value === 'object') return false;
   const text = String(key.value).toLowerCase();
   const start = /[a-z\d]{1,8}/.exec(text)?.[0] ?? '';
   const isPrinted = lines.some((line) => !line.added && line.text.toLowerCase().includes(start));
-  const picksBranch = typeof key.value === 'string' && wordsTestedFor(bench, key).length > 0;
+  const picksBranch = typeof key.value === 'string' && wordsTestedFor(prober, key).length > 0;
   return !isPrinted && !picksBranch && !/^(?:[01]|yes|on|enabled?)$/.test(text);
 }
 
-function onBench({ values }: Bench, key: Setting): Setting {
+function withProber({ values }: Prober, key: Setting): Setting {
   return { path: key.path, value: valueAt(values, key.path) ?? key.value };
 }
 
 /** Flipping a boolean has said all there is to say, unless leaving it out means something else again. */
-function withdrawnProbe({ chart }: Bench, key: Setting): Probe | undefined {
+function withdrawnProbe({ chart }: Prober, key: Setting): Probe | undefined {
   const defaults = allDefaultsOf(chart);
   if (typeof key.value === 'boolean' && typeof valueAt(defaults, key.path) === 'boolean') return undefined;
   return isDefault(key, defaults) ? blankProbe(key) : { path: key.path };
 }
 
-function joined(first: Verdict, second: Verdict | undefined): Verdict {
+function joined(first: ProbeResult, second: ProbeResult | undefined): ProbeResult {
   if (!second) return first;
   if (second.state === 'alive') return { ...second, ignored: first.state === 'inert' ? first.probe : undefined };
-  return { ...(first.state === 'failed' ? first : second), pooled: first.pooled || second.pooled };
+  return { ...(first.state === 'failed' ? first : second), grouped: first.grouped || second.grouped };
 }

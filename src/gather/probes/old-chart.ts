@@ -7,13 +7,13 @@ import type { Renderer } from '../../sources/helm/renderer';
 import { asString, objectsIn, sameJson } from '../../util/json';
 import { withHelpersOf } from '../../values/probe-chart';
 import { nameOf } from '../../values/settings';
-import { type Bench, openBench } from './prober';
+import { type Prober, createProber } from './prober';
 
 /**
  * The old chart as it would render if it were kept for this upgrade. A key that only counts on a first install, or
  * that the user's own edit switches off, is then inert on both sides, and the new chart is not blamed for it.
  */
-export async function openOldBench(old: Renderer, next: Renderer, engine: Engine): Promise<Bench | undefined> {
+export async function createOldProber(old: Renderer, next: Renderer, engine: Engine): Promise<Prober | undefined> {
   const chart = old.lacksSubcharts ? withHelpersOf(old.chart, next.chart) : old.chart;
   // Argo CD renders every sync as a first install. Elsewhere, the new side's `lookup` finds the old release.
   const upgrading = traitsOf(next.chart).asksCluster ? next : asUpgrade(old);
@@ -21,8 +21,8 @@ export async function openOldBench(old: Renderer, next: Renderer, engine: Engine
   const [before, both] = [old.values.merged, mergeValues(old.values.merged, next.values.merged)];
   for (const values of sameJson(before, both) ? [both] : [both, before]) {
     for (const renderer of renderers) {
-      const bench = await openBench(renderer, chart, values);
-      if (bench) return bench;
+      const prober = await createProber(renderer, chart, values);
+      if (prober) return prober;
     }
   }
   return undefined;

@@ -6,17 +6,17 @@ import type { Renderer } from '../../sources/helm/renderer';
 import { expectedOnly } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { scalarsOf } from '../../util/path';
-import { type Baseline, type ChangedLine, baselineOf } from '../../values/output';
+import { type BaseRender, type ChangedLine, baseRenderOf } from '../../values/output';
 import { probeChartOf } from '../../values/probe-chart';
 import type { Probe } from '../../values/probes';
 import { withSettings } from '../../values/settings';
 import { crdFilesOf } from '../../yaml/crds-folder';
 
 /** One chart with one set of values, ready to be probed. */
-export interface Bench {
+export interface Prober {
   readonly chart: Chart;
   readonly values: JsonObject;
-  readonly baseline: Baseline;
+  readonly baseRender: BaseRender;
   /** What changes with all these probes in place; undefined when the chart then does not render. */
   run(probes: readonly Probe[]): Promise<ChangedLine[] | undefined>;
 }
@@ -25,7 +25,7 @@ export interface Bench {
 const inTurn = pLimit(availableParallelism());
 
 /** Undefined when the chart does not render with these values. */
-export async function openBench(renderer: Renderer, chart: Chart, values: JsonObject): Promise<Bench | undefined> {
+export async function createProber(renderer: Renderer, chart: Chart, values: JsonObject): Promise<Prober | undefined> {
   // A number from a file is a float and one from --set an integer. A chart that compares it takes only one of them.
   const typings = integerFlags(values).length > 0 ? [() => [], integerFlags] : [() => []];
   for (const flagsFor of typings) {
@@ -33,26 +33,26 @@ export async function openBench(renderer: Renderer, chart: Chart, values: JsonOb
       inTurn(() => outputOf(renderer, chart, variant, flagsFor(variant)));
     const mayBeRandom = traitsOf(chart).usesRandomness || JSON.stringify(values).includes('{{');
     const [output, again] = await Promise.all([render(values), mayBeRandom ? render(values) : undefined]);
-    if (output !== undefined) return benchOf(chart, values, baselineOf(output, again), render);
+    if (output !== undefined) return proberOf(chart, values, baseRenderOf(output, again), render);
   }
   return undefined;
 }
 
-function benchOf(
+function proberOf(
   chart: Chart,
   values: JsonObject,
-  baseline: Baseline,
+  baseRender: BaseRender,
   render: (values: JsonObject) => Promise<string | undefined>,
-): Bench {
+): Prober {
   const known = new Map<string, Promise<ChangedLine[] | undefined>>();
   const changesBy = async (probes: readonly Probe[]): Promise<ChangedLine[] | undefined> => {
     const output = await render(withSettings(values, probes));
-    return output === undefined ? undefined : baseline.changesIn(output);
+    return output === undefined ? undefined : baseRender.changesIn(output);
   };
   return {
     chart,
     values,
-    baseline,
+    baseRender,
     run(probes) {
       const id = JSON.stringify(probes);
       const changes = known.get(id) ?? changesBy(probes);

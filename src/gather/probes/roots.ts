@@ -4,7 +4,7 @@ import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import { mentionsOf } from '../../values/mentions';
 import { wordMarker } from '../../values/probes';
 import { allDefaultsOf, parentsOf } from '../../values/settings';
-import type { Bench } from './prober';
+import type { Prober } from './prober';
 import { search } from './search';
 
 /**
@@ -12,11 +12,11 @@ import { search } from './search';
  * word, with no change to the output. `working` are the user's keys that may well be read.
  */
 export async function findRoots(
-  bench: Bench,
+  prober: Prober,
   inert: readonly Setting[],
   working: readonly Setting[],
 ): Promise<Map<Setting, FieldPath>> {
-  const [mentions, defaults] = [mentionsOf(bench.chart), allDefaultsOf(bench.chart)];
+  const [mentions, defaults] = [mentionsOf(prober.chart), allDefaultsOf(prober.chart)];
   const aboveWorking = new Set(working.flatMap(({ path }) => parentsOf(path).map(formatPath)));
   // A branch that these values switch off would read it, though no render shows that.
   const looksRead = (path: FieldPath): boolean =>
@@ -35,7 +35,7 @@ export async function findRoots(
       const text = wordMarker(id);
       return { path, value: text, marker: { text } };
     });
-    const outcomes = [...(await search(bench, probes))];
+    const outcomes = [...(await search(prober, probes))];
     const unread = new Set(outcomes.filter(([, { state }]) => state === 'inert').map(([{ path }]) => formatPath(path)));
     for (const { key, path } of trials) if (unread.has(formatPath(path))) roots.set(key, path);
     pending = trials.filter(({ key }) => !roots.has(key)).map(({ key, lower }) => ({ key, parents: lower }));

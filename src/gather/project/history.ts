@@ -26,7 +26,7 @@ export async function readHistory(
           ...(isAtLeast(old.version, version) ? old : next),
           version,
           date: dateOfVersion(next, version) ?? dateOfVersion(old, version) ?? recordedDate,
-          isStandIn: true,
+          usesLaterFiles: true,
         };
     history.push(release);
     return release;

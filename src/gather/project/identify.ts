@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Knowledge } from '../../deprecations/catalog';
 import { chartSignOf } from '../../deprecations/charts';
 import { parseRegistry } from '../../deprecations/load';
-import { type Project, projectNamed, withRegistries } from '../../deprecations/project';
+import { projectNamed, withRegistries } from '../../deprecations/project';
+import type { DeprecationCatalog, Project } from '../../model/catalog';
 import { CHART_REGISTRY_FILE } from '../../model/registry';
 import { readText } from '../../sources/files';
 import { CheckError } from '../../util/errors';
@@ -21,13 +21,16 @@ interface Signs {
 }
 
 /** The registry's project that a repository holds: the one named, the one that it carries a file for, or one that it resembles. */
-export function identifyProject(knowledge: Knowledge, { tree, layout, remotes, name }: Signs): Project | undefined {
+export function identifyProject(
+  catalog: DeprecationCatalog,
+  { tree, layout, remotes, name }: Signs,
+): Project | undefined {
   const read = (path: string): string => readText(join(tree.root, path));
   const folders = chartFoldersOf(tree, layout);
   const carried = tree.paths
     .filter((path) => ['.', ...folders].some((folder) => join(folder, CHART_REGISTRY_FILE) === join(path)))
     .map((path) => parseRegistry(read(path), path));
-  const projects = withRegistries(knowledge.projects(), [...carried, ...knowledge.userFiles]);
+  const projects = withRegistries(catalog.projects(), [...carried, ...catalog.userFiles]);
   if (name !== undefined) return namedProject(projects, name);
 
   const candidates = projects.filter(({ policy }) => policy);
@@ -53,7 +56,7 @@ export function identifyProject(knowledge: Knowledge, { tree, layout, remotes, n
       ),
     (project) => chartNames.some((chart) => chartSignOf(project, chart)),
     ({ recognise }) => recognise.groups?.some((group) => definesGroup(tree, layout, group)),
-    (project) => knowledge.userFiles.some((file) => file.policy && file.project === project.name),
+    (project) => catalog.userFiles.some((file) => file.policy && file.project === project.name),
   ];
   for (const sign of signs) {
     const project = candidates.find(sign);

@@ -1,4 +1,4 @@
-import type { Knowledge } from '../../deprecations/catalog';
+import type { DeprecationCatalog } from '../../model/catalog';
 import type { NotChecked } from '../../model/finding';
 import type { Target } from '../../model/report';
 import type { ValuesInput } from '../../model/values';
@@ -23,7 +23,7 @@ export interface PolicyRequest {
   readonly version?: string;
   readonly config: PolicyConfig;
   readonly values?: readonly ValuesInput[];
-  readonly knowledge: Knowledge;
+  readonly knowledge: DeprecationCatalog;
 }
 
 export async function gatherReview(
@@ -65,7 +65,7 @@ export async function gatherReview(
     ...(project ? [] : ['plain semantic versioning, since no policy matches the project; --project names one']),
     ...numbered.assumed,
     ...history.flatMap((release) =>
-      release.isStandIn ? [`${release.version} has no tag here, so a later release's files stand in for it`] : [],
+      release.usesLaterFiles ? [`${release.version} has no tag here, so a later release's files stand in for it`] : [],
     ),
   ];
   return {

@@ -6,8 +6,8 @@ import { type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } f
 import { originBelow } from '../../util/location';
 import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
-import type { Declared, Unit } from '../deployable';
-import { builtPayload, reasonFor } from '../deployable-content';
+import type { Declared, Deployable } from '../deployable';
+import { builtContent, reasonFor } from '../deployable-content';
 import { locationOf, originAt, specOf } from '../fields';
 import type { Repo } from '../repo';
 import { FINALIZER } from './application';
@@ -15,12 +15,12 @@ import type { ArgoCluster } from './clusters';
 import { type GeneratorContext, kindOf, parametersOf } from './generators';
 import { fillGo, fillPlain } from './template';
 
-/** A unit whose objects are the Applications that the set generates. One generator that fails does not hide the others. */
-export async function applicationSetUnit(
+/** A deployable whose objects are the Applications that the set generates. One generator that fails does not hide the others. */
+export async function applicationSetDeployable(
   declared: Declared,
   repo: Repo,
   clusters: readonly ArgoCluster[],
-): Promise<Unit> {
+): Promise<Deployable> {
   const { declaration: set } = declared;
   const spec = specOf(set);
   const applications: Resource[] = [];
@@ -41,7 +41,7 @@ export async function applicationSetUnit(
     namespace: set.namespace ?? 'argocd',
     engine: engineOf('argocd', { prune: policy === 'sync' || policy === 'create-delete' }),
     cascades: true,
-    payload: { ...builtPayload(applications, [], missing), inputs: () => (missing.length > 0 ? spec : null) },
+    content: { ...builtContent(applications, [], missing), inputs: () => (missing.length > 0 ? spec : null) },
   };
 }
 

@@ -7,9 +7,9 @@ import { buildStage } from '../../sources/kustomize';
 import { stageDigest } from '../../sources/kustomize/run';
 import type { Json } from '../../util/json';
 import type { Location } from '../../util/location';
-import { type Content, type Folder, chartContent, existing, folderIn, gitContent } from '../content';
-import type { Declared, Payload, Unit } from '../deployable';
-import { builtPayload, failedPayload, folderDigest, reasonFor, renderedPayload } from '../deployable-content';
+import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
+import type { Declared, DeployableContent, Deployable } from '../deployable';
+import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
 import { locationIn, locationOf, textOf } from '../fields';
 import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
@@ -37,7 +37,7 @@ import {
 } from './source';
 
 /** What one source gives: a chart, or objects. */
-interface Part extends Pick<Unit, 'releaseName' | 'namespace' | 'kubeVersion' | 'apiVersions' | 'payload'> {
+interface Part extends Pick<Deployable, 'releaseName' | 'namespace' | 'kubeVersion' | 'apiVersions' | 'content'> {
   readonly name: string;
 }
 
@@ -47,8 +47,8 @@ interface Context extends SourceContext {
   readonly referred: Json;
 }
 
-/** One unit for each of an Application's charts. Its plain manifests go with the first, or are a unit alone. */
-export async function applicationUnits(declared: Declared, repo: Repo): Promise<Unit[]> {
+/** One deployable for each of an Application's charts. Its plain manifests go with the first, or are a deployable alone. */
+export async function applicationDeployables(declared: Declared, repo: Repo): Promise<Deployable[]> {
   const { declaration: application } = declared;
   const app = identityOf(application);
   const all = sourcesOf(application);
@@ -62,16 +62,16 @@ export async function applicationUnits(declared: Declared, repo: Repo): Promise<
     name: '',
     releaseName: app.name,
     namespace: app.namespace,
-    payload: failedPayload('it has no source', () => application.body),
+    content: failedContent('it has no source', () => application.body),
   };
   const [first = empty, ...rest] = [
-    ...found.filter(({ payload }) => !payload.objects),
-    ...found.filter(({ payload }) => payload.objects),
+    ...found.filter(({ content }) => !content.objects),
+    ...found.filter(({ content }) => content.objects),
   ];
-  const plain = rest.filter(({ payload }) => payload.objects).map(({ payload }) => payload);
+  const plain = rest.filter(({ content }) => content.objects).map(({ content }) => content);
   const parts = [
-    { ...first, payload: joinPayloads(first.payload, plain) },
-    ...rest.filter(({ payload }) => !payload.objects),
+    { ...first, content: joinContents(first.content, plain) },
+    ...rest.filter(({ content }) => !content.objects),
   ];
 
   return parts.map((part) => ({
@@ -107,35 +107,37 @@ function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean)
   };
 }
 
-function contentOf(source: ArgoSource, repo: Repo): Content {
+function artifactOf(source: ArgoSource, repo: Repo): Artifact {
   const at = (field: string) => (): Location => source.locationOf?.(field) ?? locationIn(source.origin, [field]);
   const chart = remoteChartOf(source);
-  if (chart) return chartContent(repo.sources, chart, at('targetRevision'));
+  if (chart) return chartArtifact(repo.sources, chart, at('targetRevision'));
   const written = { path: at('path'), revision: at('targetRevision') };
-  return gitContent(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', written);
+  return gitArtifact(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', written);
 }
 
 async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
   const { app, repo, sources } = context;
   const name = basename(textOf(written.value.chart) ?? textOf(written.value.path) ?? '');
   const plain = { name, releaseName: app.name, namespace: app.namespace };
-  let content: Content | undefined;
-  let reachedInputs = (): Json => folderDigest(content?.local);
+  let artifact: Artifact | undefined;
+  let reachedInputs = (): Json => folderDigest(artifact?.local);
 
   const read = async (): Promise<Part[]> => {
-    content = contentOf(written, repo);
-    const { local, pin, branch } = content;
+    artifact = artifactOf(written, repo);
+    const { local, pin, branch } = artifact;
     const source = local ? withOverrides(written, existing(local), app) : written;
     const tool = local && toolOf(source, local);
     if (!local || tool === 'helm')
-      return [{ name, ...releaseOf(source, app), payload: chartPayload(source, content, context) }];
-    const built = (payload: Payload): Part[] => [{ ...plain, payload: { ...payload, pins: [{ pin }], branch } }];
+      return [{ name, ...releaseOf(source, app), content: chartContent(source, artifact, context) }];
+    const built = (content: DeployableContent): Part[] => [
+      { ...plain, content: { ...content, pins: [{ pin }], branch } },
+    ];
     const placed = (objects: readonly Resource[]): Resource[] =>
       objects.map((object) => inNamespace(object, object.namespace ?? app.namespace));
     if (tool === 'directory') {
       const objects = directoryObjects(source, local, app);
       return built(
-        builtPayload(
+        builtContent(
           placed(objects),
           objects.flatMap(({ origin }) => origin?.file ?? []),
         ),
@@ -144,49 +146,49 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
     const { stage, missing } = await stageSource(source, local, sources);
     reachedInputs = () => stageDigest(stage);
     if (stage.charts.length > 0) return kustomizedCharts({ stage, missing }, { sources, namespace: app.namespace });
-    return built(builtPayload(placed(await buildStage(stage)), filesOf(stage), missing));
+    return built(builtContent(placed(await buildStage(stage)), filesOf(stage), missing));
   };
 
   const parts = await read().catch(reasonFor);
   if (typeof parts !== 'string') return parts;
-  const payload = failedPayload(parts, () => [written.value, reachedInputs()]);
+  const content = failedContent(parts, () => [written.value, reachedInputs()]);
   const pin =
-    content?.pin ??
+    artifact?.pin ??
     (() => ({
       source: withoutCredentials(gitSourceOf(written).url),
       floating: false,
       location: locationIn(written.origin),
     }));
-  return [{ ...plain, payload: { ...payload, pins: [{ pin }] } }];
+  return [{ ...plain, content: { ...content, pins: [{ pin }] } }];
 }
 
-function chartPayload(source: ArgoSource, content: Content, context: Context): Payload {
+function chartContent(source: ArgoSource, artifact: Artifact, context: Context): DeployableContent {
   const plainly = (input: ValuesInput): Json =>
     input.kind === 'inline' ? input.values : input.kind === 'flag' ? input.expression : input.path;
-  return renderedPayload({
-    content,
+  return renderedContent({
+    artifact,
     sources: context.sources,
     async settings() {
-      const values = await helmValues(source, { ...context, folder: content.local, localOnly: true });
+      const values = await helmValues(source, { ...context, folder: artifact.local, localOnly: true });
       return [source.value, context.referred, values.map(plainly)];
     },
     render: (folder, bump) => sourceSide(source, folder, { ...context, bump }),
   });
 }
 
-function joinPayloads(payload: Payload, others: readonly Payload[]): Payload {
-  if (others.length === 0) return payload;
-  const all = [payload, ...others];
+function joinContents(content: DeployableContent, others: readonly DeployableContent[]): DeployableContent {
+  if (others.length === 0) return content;
+  const all = [content, ...others];
   const alongside = others.flatMap(({ objects = [] }) => objects);
   const add = (side: Side): Side => withAlongside(side, alongside);
   return {
-    ...payload,
-    pins: payload.pins.map(({ move, ...pin }) => ({
+    ...content,
+    pins: content.pins.map(({ move, ...pin }) => ({
       ...pin,
       move: move && { ...move, sideAt: (version) => move.sideAt(version).then(add) },
     })),
     inputs: () => Promise.all(all.map(async ({ inputs }) => inputs())),
-    side: () => payload.side().then(add),
+    side: () => content.side().then(add),
     objects: all.flatMap(({ objects = [] }) => objects),
     files: all.flatMap(({ files = [] }) => files),
     missing: all.flatMap(({ missing = [] }) => missing),

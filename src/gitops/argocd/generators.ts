@@ -2,7 +2,7 @@ import { meetsAll, requirementsOf } from '../../kubernetes/label-selector';
 import { mergeValues } from '../../model/values';
 import { CheckError } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
-import { once } from '../../util/once';
+import { once } from '../../util/memoize';
 import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
 import type { Repo } from '../repo';

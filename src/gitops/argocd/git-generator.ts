@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { isFolder, listFiles, readText } from '../../sources/files';
+import { exists, isFolder, listFiles, readText } from '../../sources/files';
 import { type Place, nameIn, pathIn } from '../../sources/tree';
 import { compareText, unique } from '../../util/collections';
 import { type JsonObject, isObject, objectsIn } from '../../util/json';
@@ -41,7 +40,7 @@ export async function gitParameters(generator: JsonObject, repo: Repo, isGo: boo
 
 function pathsBelow({ tree, path: root }: Place, base: string, isFiles: boolean): string[] {
   const start = pathIn(tree, root, base);
-  if (!isFolder(start)) return isFiles && existsSync(start) ? [relative(root, start)] : [];
+  if (!isFolder(start)) return isFiles && exists(start) ? [relative(root, start)] : [];
   const folders = [start];
   const files = listFiles(start, (folder) => folders.push(folder) > 0, tree.root);
   return (isFiles ? files : folders).map((path) => relative(root, path)).filter(Boolean);

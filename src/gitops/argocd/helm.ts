@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { ValuesInput } from '../../model/values';
-import { isFolder, listFiles, readBytes } from '../../sources/files';
+import { exists, isFolder, listFiles, readBytes } from '../../sources/files';
 import { scratchFile } from '../../sources/scratch';
 import { type Place, pathIn } from '../../sources/tree';
 import { uniqueBy } from '../../util/collections';
 import { CheckError } from '../../util/errors';
 import { asObject, isObject, objectsIn, stringsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
-import { once } from '../../util/once';
-import type { Folder } from '../content';
+import { once } from '../../util/memoize';
+import type { Folder } from '../artifact';
 import { locationIn, textOf } from '../fields';
 import { asInputs, readValuesFile, readValuesText } from '../values-files';
 import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
@@ -125,7 +124,7 @@ async function findFiles(
 
 function matchingFiles({ tree, path: start }: Place, pattern: string): FoundFile[] {
   const exact = pathIn(tree, start, pattern);
-  if (existsSync(exact)) return [{ tree, path: exact }];
+  if (exists(exact)) return [{ tree, path: exact }];
   const { base, glob, isGlob } = picomatch.scan(pattern);
   const folder = pathIn(tree, start, base);
   if (!isGlob || !isFolder(folder)) return [];

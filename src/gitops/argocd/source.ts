@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
-import { readText } from '../../sources/files';
+import { exists, readText } from '../../sources/files';
 import { isChartFolder } from '../../sources/helm/chart-files';
 import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
@@ -11,8 +10,8 @@ import { CheckError } from '../../util/errors';
 import { asObject, isObject, stringsIn } from '../../util/json';
 import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
+import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
-import type { Folder } from '../content';
 import { locationIn, textOf } from '../fields';
 import { type ChartsContext, buildWithCharts } from '../helm-charts';
 import type { AppIdentity, ArgoSource } from './application';
@@ -50,7 +49,7 @@ export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
 export function withOverrides(source: ArgoSource, { tree, path }: Folder, app: AppIdentity): ArgoSource {
   let { value } = source;
   for (const name of ['.argocd-source.yaml', `.argocd-source-${app.name}.yaml`]) {
-    if (!existsSync(join(path, name))) continue;
+    if (!exists(join(path, name))) continue;
     const { helm, kustomize, directory, plugin } = parseMap(
       readText(pathIn(tree, path, name)),
       nameIn(tree, join(path, name)),

@@ -7,9 +7,9 @@ import { CheckError } from '../../util/errors';
 import { type Json, asObject, asString, objectsIn } from '../../util/json';
 import type { Location } from '../../util/location';
 import { valueAt } from '../../util/path';
-import { type Content, chartContent } from '../content';
-import type { Declared, MovablePin, Payload, Unit } from '../deployable';
-import { builtPayload, failedPayload, folderDigest, reasonFor, renderedPayload } from '../deployable-content';
+import { type Artifact, chartArtifact } from '../artifact';
+import type { Declared, MovablePin, DeployableContent, Deployable } from '../deployable';
+import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
 import { locationOf, specOf, textOf } from '../fields';
 import type { ReleaseChart } from './chart-source';
 import { chartValuesFiles, readHelmRelease, releaseEngine, releaseNames } from './helm-release';
@@ -21,7 +21,7 @@ import {
 } from './kustomization';
 import { NOT_IN_REPO, type Reference, describeReference, namespaceOf, referenceIn } from './references';
 import { decrypted, withoutEncryption } from './sops';
-import { BOOTSTRAP_SOURCE, type FluxContext, sourceContent } from './source';
+import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
 import { readPostBuild, substitute } from './substitute';
 
 /** With `kubeConfig`, the objects go to another cluster. */
@@ -34,31 +34,31 @@ function identityOf(resource: Resource): string {
   return `${groupKindOf(resource)}/${namespaceOf(resource)}/${resource.name}`;
 }
 
-export async function helmReleaseUnit(declared: Declared, context: FluxContext): Promise<Unit> {
+export async function helmReleaseDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: release } = declared;
   const names = releaseNames(release);
   const { preserveValues, disableHooks, chartNameChangeStrategy } = asObject(specOf(release).upgrade);
   let chart: ReleaseChart | undefined;
-  const make = async (): Promise<Payload> => {
+  const make = async (): Promise<DeployableContent> => {
     const read = await readHelmRelease(release, context.lookup);
     chart = read.chart;
     const { sources } = context.repo;
-    const content = await contentOf(chart, context);
+    const artifact = await artifactOf(chart, context);
     const defaults = (): Json =>
-      (content.local && chartValuesFiles(content.local, read.chart.spec)?.map(({ values }) => values)) ?? null;
+      (artifact.local && chartValuesFiles(artifact.local, read.chart.spec)?.map(({ values }) => values)) ?? null;
     const settings = (): Json => [read.inputs, defaults()];
     return {
-      ...renderedPayload({
-        content,
+      ...renderedContent({
+        artifact,
         sources,
         settings,
         render: (folder, bump) => read.side(folder, { sources, bump }),
       }),
-      doubts: read.doubts,
+      unresolved: read.unresolved,
     };
   };
-  const payload = await make().catch((error: unknown) =>
-    failedPayload(reasonFor(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
+  const content = await make().catch((error: unknown) =>
+    failedContent(reasonFor(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
   );
   return {
     ...declared,
@@ -76,16 +76,19 @@ export async function helmReleaseUnit(declared: Declared, context: FluxContext):
       'target namespace': names.namespace,
       'storage namespace': names.storageNamespace,
       'chart name':
-        chartNameChangeStrategy === 'InPlaceUpdate' ? undefined : (chart?.remote?.name ?? payload.chart?.name),
+        chartNameChangeStrategy === 'InPlaceUpdate' ? undefined : (chart?.remote?.name ?? content.chart?.name),
     },
-    payload: payload.failure ? { ...payload, pins: [{ pin: () => writtenPin(release) }] } : payload,
+    content: content.failure ? { ...content, pins: [{ pin: () => writtenPin(release) }] } : content,
   };
 }
 
-async function contentOf({ remote, reference, spec, location }: ReleaseChart, context: FluxContext): Promise<Content> {
-  if (remote) return chartContent(context.repo.sources, remote, location);
+async function artifactOf(
+  { remote, reference, spec, location }: ReleaseChart,
+  context: FluxContext,
+): Promise<Artifact> {
+  if (remote) return chartArtifact(context.repo.sources, remote, location);
   if (['GitRepository', 'Bucket', 'ExternalArtifact'].includes(reference.kind)) {
-    return sourceContent(context, reference, textOf(spec.chart) ?? '.', location);
+    return sourceArtifact(context, reference, textOf(spec.chart) ?? '.', location);
   }
   throw new CheckError(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO}`);
 }
@@ -110,7 +113,7 @@ export function referencesOf(kustomization: Resource): Reference[] {
   return [sourceRef, ...variables].map((written) => referenceIn(kustomization, written));
 }
 
-export async function kustomizationUnit(declared: Declared, context: FluxContext): Promise<Unit> {
+export async function kustomizationDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: kustomization } = declared;
   const { targetNamespace, deletionPolicy = 'MirrorPrune', prune, suspend } = specOf(kustomization);
   return {
@@ -123,11 +126,14 @@ export async function kustomizationUnit(declared: Declared, context: FluxContext
     namespace: textOf(targetNamespace) ?? 'default',
     engine: kustomizationEngine(kustomization),
     cascades: suspend !== true && (deletionPolicy === 'MirrorPrune' ? prune === true : deletionPolicy !== 'Orphan'),
-    payload: await kustomizationPayload(kustomization, context),
+    content: await kustomizationContent(kustomization, context),
   };
 }
 
-async function kustomizationPayload(kustomization: Resource, { repo, lookup }: FluxContext): Promise<Payload> {
+async function kustomizationContent(
+  kustomization: Resource,
+  { repo, lookup }: FluxContext,
+): Promise<DeployableContent> {
   const reference = referenceIn(kustomization, specOf(kustomization).sourceRef);
   const path = textOf(specOf(kustomization).path) ?? '.';
   const location = (): Location => locationOf(kustomization, ['spec', 'path']);
@@ -137,17 +143,17 @@ async function kustomizationPayload(kustomization: Resource, { repo, lookup }: F
   // How far a failed build got tells what it depends on.
   let pins: MovablePin[] = [];
   let reachedInputs = (): Json => source?.body ?? null;
-  const make = async (): Promise<Payload> => {
-    const content = await sourceContent({ repo, lookup }, reference, path, location);
-    const { local, versions, pin, branch } = content;
+  const make = async (): Promise<DeployableContent> => {
+    const artifact = await sourceArtifact({ repo, lookup }, reference, path, location);
+    const { local, versions, pin, branch } = artifact;
     const sideAt = async (version: string): Promise<Side> => {
-      const { resources } = await renderKustomization(kustomization, await content.open(version), context);
+      const { resources } = await renderKustomization(kustomization, await artifact.open(version), context);
       return { kind: 'manifests', resources: resources.map(withoutEncryption), version };
     };
     if (local) reachedInputs = () => folderDigest(local);
     else pins = [{ pin, move: versions && { versions, sideAt } }];
 
-    const staged = await stageFluxKustomization(kustomization, await content.open(), context);
+    const staged = await stageFluxKustomization(kustomization, await artifact.open(), context);
     reachedInputs = () => stageDigest(staged.stage);
     const { resources, files, missing } = await buildFluxKustomization(kustomization, staged);
     const own = (wanted: Reference): Resource | undefined =>
@@ -155,13 +161,13 @@ async function kustomizationPayload(kustomization: Resource, { repo, lookup }: F
         ({ kind, namespace, name }) => kind === wanted.kind && namespace === wanted.namespace && name === wanted.name,
       );
     const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
-    const payload = builtPayload(substitute(resources, postBuild), files, missing);
-    return { ...(specOf(kustomization).decryption ? decrypted(payload) : payload), branch };
+    const content = builtContent(substitute(resources, postBuild), files, missing);
+    return { ...(specOf(kustomization).decryption ? decrypted(content) : content), branch };
   };
-  const payload = await make().catch((error: unknown) =>
-    failedPayload(reasonFor(error), () => [kustomization.body, reachedInputs()]),
+  const content = await make().catch((error: unknown) =>
+    failedContent(reasonFor(error), () => [kustomization.body, reachedInputs()]),
   );
-  return { ...payload, pins };
+  return { ...content, pins };
 }
 
 /** The Kustomization that the Flux Operator makes from a FluxInstance's `sync`. */

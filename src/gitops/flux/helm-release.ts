@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { type Engine, engineOf } from '../../model/engine';
 import type { ChartSide } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import type { ValuesLayer } from '../../model/values';
+import { exists } from '../../sources/files';
 import { existingPathIn, pathIn } from '../../sources/tree';
 import { type Json, type JsonObject, asArray, asObject, asString, objectsIn, stringsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
+import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
-import type { Folder } from '../content';
 import { originAt, specOf, textOf } from '../fields';
 import { inlinePatches } from '../kustomize';
 import { kustomizeRendered } from '../post-render';
-import { type Doubts, doubtsOf, joinDoubts } from '../unresolved-inputs';
+import { type UnresolvedInputs, joinUnresolved, unresolvedIn } from '../unresolved-inputs';
 import { asInputs, readValuesFile } from '../values-files';
 import { type ReleaseChart, readReleaseChart } from './chart-source';
 import { ownerLabels, withMetadata } from './kustomization';
@@ -30,7 +30,7 @@ export interface ReleaseNames {
 export interface FluxRelease extends ReleaseNames {
   readonly chart: ReleaseChart;
   readonly engine: Engine;
-  readonly doubts: Doubts;
+  readonly unresolved: UnresolvedInputs;
   /** Equal for two that render the same chart alike. */
   readonly inputs: Json;
   /** What to render, given the chart's folder. */
@@ -79,7 +79,7 @@ export async function readHelmRelease(release: Resource, lookup: Lookup): Promis
     ...releaseNames(release),
     chart,
     engine: releaseEngine(release),
-    doubts: joinDoubts([doubtsOf(release), values.doubts, ...chart.objects.map(doubtsOf)]),
+    unresolved: joinUnresolved([unresolvedIn(release), values.unresolved, ...chart.objects.map(unresolvedIn)]),
     inputs: [values.inputs, postRenderers, commonMetadata, skipCrds, helmFlags, stringsIn(chart.spec.valuesFiles)],
     async side(folder, options) {
       const side = await chartSide(folder, { ...options, defaults: chartValuesFiles(folder, chart.spec) });
@@ -99,7 +99,7 @@ export function chartValuesFiles({ tree, root }: Folder, spec: JsonObject): Valu
   const files = [...stringsIn([spec.valuesFile ?? null]), ...stringsIn(spec.valuesFiles)];
   if (files.length === 0) return undefined;
   return files
-    .filter((file) => spec.ignoreMissingValuesFiles !== true || existsSync(pathIn(tree, root, file)))
+    .filter((file) => spec.ignoreMissingValuesFiles !== true || exists(pathIn(tree, root, file)))
     .flatMap((file) => readValuesFile({ tree, path: existingPathIn(tree, root, file) }));
 }
 

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { readText } from '../../sources/files';
+import { exists, readText } from '../../sources/files';
 import { pathIn } from '../../sources/tree';
-import type { Folder } from '../content';
+import type { Folder } from '../artifact';
 
 /** The YAML files among those that Flux leaves out of a source unless `spec.ignore` is set. */
 const DEFAULT_RULES = [
@@ -19,7 +18,7 @@ export function ignoredIn({ tree, root }: Folder, specIgnore: string | undefined
     if (cached) return cached;
     const rules = ignore({ ignorecase: false });
     if (folder === root && specIgnore === undefined) rules.add(DEFAULT_RULES);
-    if (existsSync(join(folder, '.sourceignore'))) rules.add(readText(pathIn(tree, folder, '.sourceignore')));
+    if (exists(join(folder, '.sourceignore'))) rules.add(readText(pathIn(tree, folder, '.sourceignore')));
     if (folder === root) rules.add(specIgnore ?? '');
     known.set(folder, rules);
     return rules;

@@ -10,7 +10,7 @@ import { nameIn } from '../../sources/tree';
 import { type JsonObject, asArray, asObject, objectsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { withValueAt } from '../../util/path';
-import type { Folder } from '../content';
+import type { Folder } from '../artifact';
 import { originAt, specOf } from '../fields';
 import { type Staged, filesOf, inlinePatches, stageFolder, withFields } from '../kustomize';
 import { ignoredIn } from './ignore';
@@ -35,7 +35,7 @@ export function kustomizationEngine(kustomization: Resource): Engine {
   return engineOf('flux', { helmRelease: false, crds: 'update', prune: prune === true, recreate: force === true });
 }
 
-/** What a Kustomization applies. `folder` is its `path` in its source. `doubtsOf` tells what is unknown in each object. */
+/** What a Kustomization applies. `folder` is its `path` in its source. `unresolvedIn` tells what is unknown in each object. */
 export async function renderKustomization(
   kustomization: Resource,
   folder: Folder,

@@ -3,11 +3,11 @@ import type { Place } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import { asObject } from '../../util/json';
 import type { Location } from '../../util/location';
-import { once } from '../../util/once';
-import { type Content, gitContent, localContent } from '../content';
+import { once } from '../../util/memoize';
+import { type Artifact, gitArtifact, localArtifact } from '../artifact';
 import { locationOf, specOf, textOf } from '../fields';
 import { type GitSource, type Repo, isTopPath, rootHolding } from '../repo';
-import { artifactsOf, assembleArtifact } from './artifacts';
+import { artifactsOf, assembleArtifact } from './artifact-generator';
 import { type Lookup, NOT_IN_REPO, type Reference, describeReference } from './references';
 
 /** The source that `flux bootstrap` makes for the repo that it is run on. */
@@ -22,21 +22,21 @@ export interface FluxContext {
 }
 
 /** A path in a GitRepository, or in an artifact that is made from this repo. */
-export async function sourceContent(
+export async function sourceArtifact(
   context: FluxContext,
   reference: Reference,
   path: string,
   location: () => Location,
-): Promise<Content> {
+): Promise<Artifact> {
   const { repo, lookup } = context;
   const source = await lookup(reference);
   if (source && artifactsOf(source).length > 0)
-    return localContent(await artifactRoot(context, source, reference.name), path, location);
+    return localArtifact(await artifactRoot(context, source, reference.name), path, location);
 
   const git = source?.kind === 'GitRepository' ? gitSourceOf(source) : undefined;
   const isBootstrap = reference.name === BOOTSTRAP_SOURCE && (!git || git.field === 'branch');
   if (source && git && !isBootstrap) {
-    return gitContent(repo, git, path, {
+    return gitArtifact(repo, git, path, {
       path: location,
       revision: () => locationOf(source, ['spec', 'ref', git.field]),
     });
@@ -45,7 +45,7 @@ export async function sourceContent(
   const root = isBootstrap || !isTopPath(path) ? rootHolding(repo, path) : undefined;
   const branch = git?.revision ?? textOf(asObject(source && specOf(source).ref).tag);
   if (root || isBootstrap)
-    return { ...localContent(root ?? { tree: repo.tree, path: repo.scope }, path, location), branch };
+    return { ...localArtifact(root ?? { tree: repo.tree, path: repo.scope }, path, location), branch };
   const why = source
     ? 'its content is not in this repo, and only charts and git repositories are fetched'
     : NOT_IN_REPO;
@@ -63,7 +63,7 @@ const assembled = new WeakMap<Resource, Map<string, Promise<Place>>>();
 function artifactRoot(context: FluxContext, generator: Resource, name: string): Promise<Place> {
   const open = async (reference: Reference, path: string): Promise<Place> => {
     if (reference.kind === 'ExternalArtifact') throw new CheckError(`artifact ${name} is made from another artifact`);
-    const { tree, root } = await (await sourceContent(context, reference, path, () => locationOf(generator))).open();
+    const { tree, root } = await (await sourceArtifact(context, reference, path, () => locationOf(generator))).open();
     return { tree, path: root };
   };
   const known = assembled.get(generator) ?? new Map<string, Promise<Place>>();

@@ -5,7 +5,7 @@ import { asObject, objectsIn } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
 import { parseYaml } from '../../yaml/parse';
 import { locationOf, specOf, textOf } from '../fields';
-import { standInFor, withDoubts } from '../unresolved-inputs';
+import { placeholderFor, withUnresolved } from '../unresolved-inputs';
 import { envsubst } from './envsubst';
 import {
   ENCRYPTED,
@@ -73,11 +73,11 @@ function substituteIn(resource: Resource, { variables, missing }: PostBuild): Re
       what: `variable ${name} from ${sources.map(describeReference).join(' or ')}`,
       why: from ? ENCRYPTED : NOT_IN_REPO,
     });
-    return hasDefault && !from ? '' : standInFor(name);
+    return hasDefault && !from ? '' : placeholderFor(name);
   };
   try {
     const body = asObject(parseYaml(envsubst(formatYaml(resource.body), valueOf), 'the result'));
-    return withDoubts(toResource(body, resource.origin) ?? resource, { unknown, secrets });
+    return withUnresolved(toResource(body, resource.origin) ?? resource, { unknown, secrets });
   } catch (error) {
     const reason = expectedOnly(error).message;
     throw new CheckError(

@@ -7,7 +7,7 @@ import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sa
 import { originBelow } from '../../util/location';
 import { type FieldPath, differences, valueAt, withValueAt } from '../../util/path';
 import { locationOf, originAt, specOf } from '../fields';
-import { type Doubts, doubtsOf, joinDoubts, standInFor, textsIn } from '../unresolved-inputs';
+import { type UnresolvedInputs, unresolvedIn, joinUnresolved, placeholderFor, textsIn } from '../unresolved-inputs';
 import { asInputs, readValuesText } from '../values-files';
 import {
   ENCRYPTED,
@@ -18,7 +18,7 @@ import {
   isEncrypted,
   referenceIn,
 } from './references';
-import { withStandIns } from './sops';
+import { withPlaceholders } from './sops';
 
 type Assignment = { readonly flag: SetFlag; readonly expression: string };
 
@@ -28,11 +28,11 @@ interface Step {
   /** With `targetPath`. */
   readonly set?: Assignment;
   readonly index: number;
-  readonly doubts: Partial<Doubts>;
+  readonly unresolved: Partial<UnresolvedInputs>;
 }
 
 export interface ReleaseValues {
-  readonly doubts: Doubts;
+  readonly unresolved: UnresolvedInputs;
   /** Equal for equal values. */
   readonly inputs: Json;
   /** Weakest first. A `targetPath` takes a run of Helm. */
@@ -44,11 +44,11 @@ const VALUES = ['spec', 'values'];
 export async function readReleaseValues(release: Resource, lookup: Lookup): Promise<ReleaseValues> {
   const entries = objectsIn(specOf(release).valuesFrom);
   const steps = await Promise.all(entries.map((entry, index) => readStep(release, entry, index, lookup)));
-  const inline = withStandIns(asObject(specOf(release).values));
+  const inline = withPlaceholders(asObject(specOf(release).values));
   const encrypted =
     inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', why: ENCRYPTED }];
   return {
-    doubts: joinDoubts([...steps.map((step) => step.doubts), { unknown: encrypted }]),
+    unresolved: joinUnresolved([...steps.map((step) => step.unresolved), { unknown: encrypted }]),
     inputs: [inline, steps.map(({ layers = [], set = null }) => [layers.map(({ values }) => values), set])],
     layers: () => layersOf(release, steps, inline),
   };
@@ -63,7 +63,7 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
   const text = object && entriesOf(object).get(key);
 
   if (object && text === undefined) {
-    if (entry.optional === true) return { index, doubts: {} };
+    if (entry.optional === true) return { index, unresolved: {} };
     throw new CheckError(
       `${describeReference(reference)} has no key ${key}`,
       locationOf(release, ['spec', 'valuesFrom', index]),
@@ -71,8 +71,8 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
   }
   if (!object || text === undefined || isEncrypted(text)) {
     const unknown = [{ what, why: object ? ENCRYPTED : NOT_IN_REPO }];
-    if (!targetPath) return { index, doubts: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
-    return { index, set: assignmentOf(targetPath, standInFor(key), false), doubts: { unknown } };
+    if (!targetPath) return { index, unresolved: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
+    return { index, set: assignmentOf(targetPath, placeholderFor(key), false), unresolved: { unknown } };
   }
 
   const isSecret = object.kind === 'Secret';
@@ -80,15 +80,15 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
     return {
       index,
       set: assignmentOf(targetPath, text, entry.literal === true),
-      doubts: joinDoubts([doubtsOf(object), { secrets: isSecret ? [text] : [] }]),
+      unresolved: joinUnresolved([unresolvedIn(object), { secrets: isSecret ? [text] : [] }]),
     };
   }
   const field = [valueAt(object.body, ['stringData', key]) === undefined ? 'data' : 'stringData', key];
   const written = readValuesText(text, originAt(object, field), field);
-  const layers = written.map(({ values, origin }) => ({ values: withStandIns(values), origin }));
+  const layers = written.map(({ values, origin }) => ({ values: withPlaceholders(values), origin }));
   const secrets = isSecret ? layers.flatMap(({ values }) => textsIn(values)) : [];
   const unknown = text.includes('ENC[') ? [{ what, why: ENCRYPTED }] : [];
-  return { index, layers, doubts: joinDoubts([doubtsOf(object), { secrets, unknown }]) };
+  return { index, layers, unresolved: joinUnresolved([unresolvedIn(object), { secrets, unknown }]) };
 }
 
 /** Inline values win, but for a `targetPath` into one of their lists: Flux edits that list in place. */

@@ -4,7 +4,7 @@ import type { Report } from '../../model/report';
 import { isFleet } from '../fleet';
 import { Markup, markup } from '../markup';
 import { describeCounts } from '../summary';
-import { standingsOf } from '../target-summaries';
+import { targetSummariesOf } from '../target-summaries';
 import { findingsSection } from './findings';
 import { fleetSection } from './fleet';
 import { gapsSection, overview } from './overview';
@@ -14,7 +14,7 @@ import { timelineSection } from './timeline';
 
 /** One file that loads nothing. It is complete without its script, which only filters and moves the focus. */
 export function formatHtml(report: Report): string {
-  const standings = standingsOf(report);
+  const summaries = targetSummariesOf(report);
   const title = [`hermes-check: ${report.verdict}`, describeCounts(report)].filter(Boolean).join(', ');
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}`;
   return markup`<!doctype html>
@@ -33,9 +33,9 @@ export function formatHtml(report: Report): string {
           <button type="button" id="theme" class="scripted">Light / dark</button>
         </header>
         <main>
-          ${overview(report, standings)}
+          ${overview(report, summaries)}
           ${gapsSection(report, true)}
-          ${isFleet(standings) && fleetSection(standings)}
+          ${isFleet(summaries) && fleetSection(summaries)}
           ${timelineSection(report.findings)}
           ${findingsSection(report)}
           ${gapsSection(report, false)}

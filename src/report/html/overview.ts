@@ -5,11 +5,11 @@ import { groupBy, unique } from '../../util/collections';
 import { isFleet } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
 import { describeCounts, describeDecision, describeTarget } from '../summary';
-import type { Standing } from '../target-summaries';
+import type { TargetSummary } from '../target-summaries';
 import { capitalized, describeGap } from '../wording';
 import { STATUSES, statusOf } from './status';
 
-export function overview(report: Report, standings: readonly Standing[]): Markup {
+export function overview(report: Report, summaries: readonly TargetSummary[]): Markup {
   const { verdict, targets, findings, notChecked } = report;
   const byStatus = groupBy(findings, statusOf);
   const tiles = Object.entries(STATUSES).map(([status, label]) =>
@@ -21,7 +21,7 @@ export function overview(report: Report, standings: readonly Standing[]): Markup
   const decision = describeDecision(report).replace(` (${describeCounts(report)})`, '');
   return markup`<section class="overview ${verdict}">
       <h1><span class="stamp">${verdict.toUpperCase()}</span> ${capitalized(decision)}</h1>
-      ${!isFleet(standings) && targets.map(targetLine)}
+      ${!isFleet(summaries) && targets.map(targetLine)}
       ${assumed.length > 0 && markup`<p class="muted">Assumed: ${assumed.join('; ')}</p>`}
     </section>
     <nav class="tiles" aria-label="Counts">${tiles}${tile('incomplete', 'Not checked', notChecked.length, gapsId)}</nav>`;

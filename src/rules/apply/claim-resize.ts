@@ -3,9 +3,9 @@ import { CLAIM_SIZE } from '../../kubernetes/server/resize';
 import { describeResource } from '../../model/resource';
 import { asString } from '../../util/json';
 import { valueAt } from '../../util/path';
-import { wayThrough } from '../manifest/apply/recreate-advice';
 import type { Rule } from '../rule';
 import { mayGrow, predictionsOf } from './predictions';
+import { recreateAdvice } from './recreate-advice';
 import { sentenceOf, traced } from './wording';
 
 export const claimResizeRefused: Rule = {
@@ -26,7 +26,7 @@ export const claimResizeRefused: Rule = {
         const message = sentenceOf(resource.body, [problem]);
         const change = { before: valueAt(before, CLAIM_SIZE), after: valueAt(after, CLAIM_SIZE) };
         yield {
-          ...traced(upgrade, { resource, path: CLAIM_SIZE, message, fix: (key) => wayThrough(resource, key) }),
+          ...traced(upgrade, { resource, path: CLAIM_SIZE, message, fix: (key) => recreateAdvice(resource, key) }),
           change,
         };
       } else if (next > old && mayGrow(upgrade, asString(valueAt(before, 'spec.storageClassName'))) === undefined) {

@@ -8,16 +8,16 @@ import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { type Json, sameJson } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
-import { wayThrough } from '../manifest/apply/recreate-advice';
 import type { Detection, Rule } from '../rule';
 import { type Prediction, isTakenAsGone, predictionsOf } from './predictions';
+import { recreateAdvice } from './recreate-advice';
 import { describeField, traced } from './wording';
 
 /** Fields whose values are names, sizes and modes. Any other value could be a secret, and is not shown. */
 const SHOWN =
   /^(?:type|value|handler|provisioner|reclaimPolicy|volumeBindingMode|preemptionPolicy|addressType|immutable)$|^(?:roleRef|spec)\.(?!template|containers|initContainers|volumes|csi|flexVolume|.*annotations)|\.(?:image|labels\b.*)$/;
 
-const STAND_INS: readonly (Json | undefined)[] = [ALLOCATED_ADDRESS, ALLOCATED_PORT, BOUND_VOLUME];
+const ALLOCATED_VALUES: readonly (Json | undefined)[] = [ALLOCATED_ADDRESS, ALLOCATED_PORT, BOUND_VOLUME];
 
 export const immutableFieldChanged: Rule = {
   id: 'immutable-field-changed',
@@ -53,10 +53,12 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
     path,
     related,
     message: `${formatPath(path)} ${says}, and ${listOf(changes, 3)}.`,
-    fix: (key) => wayThrough(resource, key),
+    fix: (key) => recreateAdvice(resource, key),
   });
   const change = { before: valueAt(before, path), after: valueAt(after, path) };
-  return SHOWN.test(formatPath(path)) && !STAND_INS.includes(change.before) ? { ...detection, change } : detection;
+  return SHOWN.test(formatPath(path)) && !ALLOCATED_VALUES.includes(change.before)
+    ? { ...detection, change }
+    : detection;
 }
 
 function describeChange({ before, after }: Prediction, field: FieldPath, path: FieldPath): string {
@@ -64,7 +66,7 @@ function describeChange({ before, after }: Prediction, field: FieldPath, path: F
   const below = path.slice(field.length);
   const name = below.length === 0 ? 'it' : describeField(valueAt(next === undefined ? before : after, field), below);
   const show = (value: Json | undefined): string | undefined => {
-    if (STAND_INS.includes(value)) return 'what the server allocated';
+    if (ALLOCATED_VALUES.includes(value)) return 'what the server allocated';
     const text = JSON.stringify(value);
     const isFlat =
       typeof value !== 'object' || (Array.isArray(value) && value.every((item) => typeof item === 'string'));

@@ -2,9 +2,9 @@ import type { Problem } from '../../kubernetes/problem';
 import { kubectl } from '../../model/words';
 import { asArray, sameJson } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
-import { wayThrough } from '../manifest/apply/recreate-advice';
 import type { Rule } from '../rule';
 import { type Prediction, predictionsOf } from './predictions';
+import { recreateAdvice } from './recreate-advice';
 import { byField, sentenceOf } from './wording';
 
 export const liveFieldClash: Rule = {
@@ -44,6 +44,6 @@ function fixOf({ resource }: Prediction, { path }: Problem): string {
   if (path.at(-1) === 'ipFamilies' && asArray(written).length === 1) {
     return 'Set spec.ipFamilyPolicy to SingleStack in the manifest, or leave spec.ipFamilies out.';
   }
-  if (resource.kind === 'Service' || resource.kind === 'Job') return wayThrough(resource);
+  if (resource.kind === 'Service' || resource.kind === 'Job') return recreateAdvice(resource);
   return `Make this part of the live object equal to the new manifest's, then upgrade:\n${kubectl('edit', resource)}`;
 }

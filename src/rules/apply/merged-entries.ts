@@ -79,8 +79,8 @@ function* listCasualties({ before, wanted, after }: Versions, shape: ListShape, 
     if (fields.every(([field, item]) => sameJson(item, valueAt(result, [field])))) continue;
 
     const entry = Object.values(keyFieldsOf(value, shape)).map(String).join('/');
-    const fate = result === undefined ? 'will be missing' : "will have the other entry's value";
-    const says = `has or had two entries with ${mergeKey} ${JSON.stringify(key)}, which the patch takes for one, so ${entry} ${fate}`;
+    const outcome = result === undefined ? 'will be missing' : "will have the other entry's value";
+    const says = `has or had two entries with ${mergeKey} ${JSON.stringify(key)}, which the patch takes for one, so ${entry} ${outcome}`;
     yield { path: [...path, step], related: members.map((member) => [...path, member.step]).reverse(), says };
   }
 }

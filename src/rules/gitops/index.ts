@@ -1,5 +1,5 @@
 import type { RuleDescription } from '../rule';
 import { floatingPin } from './floating-pin';
-import { endingRules } from './removal';
+import { deletionRules } from './removal';
 
-export const gitopsRules: readonly RuleDescription[] = [...endingRules, floatingPin];
+export const gitopsRules: readonly RuleDescription[] = [...deletionRules, floatingPin];

@@ -4,7 +4,7 @@ import type { Location } from '../../util/location';
 import type { Rule } from '../rule';
 
 /** A release that a commit ends, as the repo declares it. */
-export interface Ending {
+export interface Deletion {
   readonly declaration?: ResourceRef;
   readonly location: Location;
   /** Whether the controller deletes its objects. */
@@ -15,7 +15,7 @@ export interface Ending {
   readonly leaves?: ResourceRef;
 }
 
-const releaseRemoved: Rule<Ending> = {
+const releaseRemoved: Rule<Deletion> = {
   id: 'release-removed',
   surface: 'manifest',
   effect: 'breaking',
@@ -37,7 +37,7 @@ const releaseRemoved: Rule<Ending> = {
   },
 };
 
-const releaseReinstalled: Rule<Ending> = {
+const releaseReinstalled: Rule<Deletion> = {
   id: 'release-reinstalled',
   surface: 'manifest',
   effect: 'breaking',
@@ -66,4 +66,4 @@ const releaseReinstalled: Rule<Ending> = {
   },
 };
 
-export const endingRules = [releaseRemoved, releaseReinstalled];
+export const deletionRules = [releaseRemoved, releaseReinstalled];

@@ -1,4 +1,4 @@
-import { worldOf } from '../../analysis/objects';
+import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { isService } from '../../analysis/ports';
 import { removalsOf } from '../../analysis/removals';
 import { changesOf, liveObject } from '../../model/changes';
@@ -44,7 +44,7 @@ function holdersOf(upgrade: Upgrade): Map<number | undefined, Resource> {
   const leaving = removalsOf(upgrade)
     .filter(({ spared }) => spared || upgrade.engine.name !== 'argocd')
     .map(({ resource }) => liveObject(upgrade, resource) ?? resource);
-  const services = [...leaving, ...worldOf(upgrade).users.all].filter(isService);
+  const services = [...leaving, ...objectsBeforeAndAfter(upgrade).users.all].filter(isService);
   return new Map(services.flatMap((service) => nodePortsOf(service).map((port) => [port, service] as const)));
 }
 

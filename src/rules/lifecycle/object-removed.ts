@@ -24,13 +24,13 @@ export const objectRemoved: Rule = {
     for (const removal of removalsOf(upgrade)) {
       const { resource, spared, recreated, hook } = removal;
       if (spared || holdsData(resource) || strandsVolumes(upgrade, removal)) continue;
-      const fate = recreated ? 'deleted and made anew' : 'deleted';
+      const outcome = recreated ? 'deleted and made anew' : 'deleted';
       const claims = claimTemplatesOf(resource).length > 0 ? ' Its claims stay.' : '';
       const isRoutine = isRoutineRemoval(removal);
       yield {
         resource,
         effect: isRoutine ? 'note' : undefined,
-        message: `${causeOf(upgrade, removal)}, so it is ${fate}.${claims}`,
+        message: `${causeOf(upgrade, removal)}, so it is ${outcome}.${claims}`,
         fix: isRoutine || hook ? undefined : fix,
       };
     }

@@ -4,8 +4,8 @@ import type { NotChecked } from '../../model/finding';
 import { type Resource, annotationOf, describeResource, indexByKey, keyOf, labelOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';
-import { type Occupant, occupantOf } from '../manifest/lifecycle/existing-objects';
 import type { Detection, Rule } from '../rule';
+import { type ExistingObject, existingObjectFor } from './existing-objects';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
 const RELEASE_NAME = 'meta.helm.sh/release-name';
@@ -31,11 +31,11 @@ export const objectNotOwned: Rule = {
   *check(upgrade) {
     if (!upgrade.engine.helmRelease || upgrade.engine.takeOwnership) return;
     for (const resource of changesOf(upgrade).added) {
-      const occupant = occupantOf(upgrade, resource);
-      if (!occupant && upgrade.cluster.live && !isSeenLive(upgrade, resource)) yield unreadable(resource);
-      if (!occupant || isOwned(upgrade, occupant.object)) continue;
+      const existing = existingObjectFor(upgrade, resource);
+      if (!existing && upgrade.cluster.live && !isSeenLive(upgrade, resource)) yield unreadable(resource);
+      if (!existing || isOwned(upgrade, existing.object)) continue;
       if (!isSeenLive(upgrade, resource)) yield LIVE_METADATA;
-      yield refusal(upgrade, resource, occupant);
+      yield refusal(upgrade, resource, existing);
     }
   },
 };
@@ -63,7 +63,7 @@ export const objectTakenOver: Rule = {
   },
 };
 
-function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: Occupant): Detection {
+function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: ExistingObject): Detection {
   const rival = otherRelease(upgrade, object);
   const state = rival ? ` and belongs to release ${rival}` : `${provenance} without this release's ownership metadata`;
   const advice = rival

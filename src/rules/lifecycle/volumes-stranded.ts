@@ -52,12 +52,12 @@ function* removedStatefulSets(upgrade: Upgrade): Generator<Detection> {
     const { resource, spared } = removal;
     const heir = heirOf(upgrade, removal);
     const claims = claimsFrom(claimTemplatesOf(resource).map((name) => firstClaimOf(resource, name)));
-    const fate = deletesClaims(removal) ? 'are deleted with it, as its retention policy says' : 'are left behind';
+    const outcome = deletesClaims(removal) ? 'are deleted with it, as its retention policy says' : 'are left behind';
     const start = heir ? `${describeResource(heir)} takes its place, with none of its data` : 'It is deleted';
     yield {
       resource,
       effect: spared ? 'breaking' : undefined,
-      message: `${start}: ${claims} ${spared ? `stay with this one, which runs on because ${spared}` : fate}.`,
+      message: `${start}: ${claims} ${spared ? `stay with this one, which runs on because ${spared}` : outcome}.`,
       fix: heir ? MOVE_DATA : 'Set whenDeleted to Retain in a release before this one, or back the data up.',
     };
   }

@@ -24,7 +24,7 @@ export function unknownSteps({ unknown, surface, release }: Deprecation): NotChe
   return unknown.map((step) => ({
     what: `whether ${surface.name} has ${STEPS[step].wording(surface)}`,
     why:
-      release.code || (release.isStandIn && step === 'table')
+      release.code || (release.usesLaterFiles && step === 'table')
         ? `there is no tag for ${release.version}`
         : 'no source files were found; policy.sources in the config says where they are',
   }));

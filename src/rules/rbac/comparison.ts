@@ -1,4 +1,5 @@
-import { worldOf } from '../../analysis/objects';
+import { accountChangesOf } from '../../analysis/accounts';
+import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { predecessorOf, successorOf } from '../../analysis/removals';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import {
@@ -19,7 +20,6 @@ import { type Resource, type ResourceRef, groupOf, keyOf, labelOf } from '../../
 import type { Upgrade } from '../../model/upgrade';
 import { groupBy, uniqueBy } from '../../util/collections';
 import { memoize } from '../../util/memoize';
-import { accountChangesOf } from '../references/accounts';
 
 export interface SubjectChange {
   readonly subject: Subject;
@@ -41,7 +41,7 @@ export interface RoleChange {
 const UNLISTED_RESOURCES = new Set(['users', 'groups', 'uids', 'userextras', 'signers']);
 
 export const accessIn = memoize((upgrade: Upgrade): { old: Access; new: Access } => {
-  const { before, after, users } = worldOf(upgrade);
+  const { before, after, users } = objectsBeforeAndAfter(upgrade);
   const ofRelease = new Set([...upgrade.old.resources, ...upgrade.new.resources].map(keyOf));
   // The live `view` and `edit` already hold what the old release adds to them, so they are worked out afresh.
   const liveRoles = [...(upgrade.cluster.live?.objects.values() ?? [])].filter(
@@ -83,7 +83,7 @@ export const roleChangesOf = memoize((upgrade: Upgrade): RoleChange[] => {
   const defaults = [...upgrade.old.resources, ...upgrade.new.resources].some(feedsDefaultRole)
     ? defaultObjects().values()
     : [];
-  const fed = [...defaults, ...worldOf(upgrade).users.all].filter(isAggregated).toReversed();
+  const fed = [...defaults, ...objectsBeforeAndAfter(upgrade).users.all].filter(isAggregated).toReversed();
   const roles = [...upgrade.new.resources.filter(isRole), ...fed].toSorted(
     (a, b) => Number(isAggregated(a)) - Number(isAggregated(b)),
   );
@@ -122,15 +122,15 @@ function gainedBetween<Held extends Permission>(before: readonly Permission[], a
 
 /** Each subject that is still there, with those whose rights it stands in for. */
 function pairsOf(upgrade: Upgrade): [Subject, Subject[]][] {
-  const { before, after, users } = worldOf(upgrade);
+  const { before, after, users } = objectsBeforeAndAfter(upgrade);
   const bound = [...before.all, ...after.all, ...users.all].filter(isBinding).flatMap(subjectsOf);
   const renames = before.all.flatMap((old) => {
     const successor = old.kind === 'ServiceAccount' && successorOf(upgrade, old);
     return successor ? [{ old, new: successor }] : [];
   });
   const moves = groupBy([...renames, ...accountChangesOf(upgrade)], (move) => subjectKey(move.new));
-  const heirs = [...moves.values()].map(([move]) => move.new);
-  return uniqueBy([...bound, ...heirs], subjectKey)
+  const successors = [...moves.values()].map(([move]) => move.new);
+  return uniqueBy([...bound, ...successors], subjectKey)
     .filter((subject) => !before.find(subject) || after.find(subject))
     .map((subject) => {
       const predecessors = moves.get(subjectKey(subject))?.map(({ old }) => old) ?? [];

@@ -1,3 +1,4 @@
+import { describeSubject } from '../../analysis/accounts';
 import { isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import type { Permission } from '../../kubernetes/rbac/permissions';
 import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
@@ -7,11 +8,10 @@ import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
 import { memoize } from '../../util/memoize';
-import { describeSubject } from '../references/accounts';
 import type { Rule } from '../rule';
 import { type SubjectChange, accessIn, subjectChangesOf, unseenRolesOf } from './comparison';
 import { dangerOf, widensScopeOf } from './dangers';
-import { subjectRef, untoldOfRoles, whoIs } from './messages';
+import { subjectRef, unreportedRoleChanges, whoIs } from './messages';
 
 interface Gain {
   readonly resource: ResourceRef;
@@ -80,7 +80,7 @@ const gainsOf = memoize((upgrade: Upgrade): Gain[] => {
   });
   // A bound role's gain is its subjects' gain, or it is none.
   const bound = new Set(upgrade.new.resources.filter(isBinding).map((binding) => keyOf(roleRefOf(binding))));
-  const ofRoles = untoldOfRoles(upgrade, 'gained', subjects)
+  const ofRoles = unreportedRoleChanges(upgrade, 'gained', subjects)
     .filter(({ role }) => !bound.has(keyOf(role)))
     .map(({ role, permissions }) => ({
       resource: role,

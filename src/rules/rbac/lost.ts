@@ -1,4 +1,5 @@
-import { worldOf } from '../../analysis/objects';
+import { describeSubject } from '../../analysis/accounts';
+import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { type Grant, roleRefOf } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy } from '../../kubernetes/rbac/permissions';
 import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
@@ -6,10 +7,9 @@ import { describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
-import { describeSubject } from '../references/accounts';
 import type { Rule } from '../rule';
 import { type SubjectChange, accessIn, subjectChangesOf, unseenRolesOf } from './comparison';
-import { subjectRef, untoldOfRoles, whoIs } from './messages';
+import { subjectRef, unreportedRoleChanges, whoIs } from './messages';
 
 const GRANT_IT = 'If it is still needed, grant it with a role and a binding of your own.';
 
@@ -67,7 +67,7 @@ export const permissionLost: Rule = {
       const message = sentences.map((words, index) => `${index === 0 ? whoIs(change) : 'It'} ${words}.`).join(' ');
       yield { resource: subjectRef(change.subject), message, fix: GRANT_IT, change: { before: phrasesOf(lost) } };
     }
-    for (const { role, permissions } of untoldOfRoles(upgrade, 'lost', subjectChangesOf(upgrade))) {
+    for (const { role, permissions } of unreportedRoleChanges(upgrade, 'lost', subjectChangesOf(upgrade))) {
       const message = `It no longer lets anyone ${describePermissions(permissions)}, which matters if you bind it yourself.`;
       yield { resource: role, message, fix: GRANT_IT, change: { before: phrasesOf(permissions) } };
     }
@@ -75,7 +75,7 @@ export const permissionLost: Rule = {
 };
 
 function isThroughUsersBinding(upgrade: Upgrade, { binding }: Grant): boolean {
-  return worldOf(upgrade).users.find(binding) === binding;
+  return objectsBeforeAndAfter(upgrade).users.find(binding) === binding;
 }
 
 function lossesInWords({ after }: SubjectChange, lost: readonly Grant[]): string[] {

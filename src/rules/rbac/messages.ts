@@ -15,7 +15,7 @@ export function whoIs({ formerly }: SubjectChange): string {
 }
 
 /** What each role loses or gains beyond what is already said of its subjects, or of the roles that feed it. */
-export function untoldOfRoles(
+export function unreportedRoleChanges(
   upgrade: Upgrade,
   direction: 'lost' | 'gained',
   told: readonly SubjectChange[],

@@ -1,6 +1,6 @@
-import { dependantsOf, worldOf } from '../../analysis/objects';
-import { successorOf, workloadPairs } from '../../analysis/removals';
-import { accountOf } from '../../kubernetes/pods';
+import { accountChangesOf, describeSubject } from '../../analysis/accounts';
+import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
+import { successorOf } from '../../analysis/removals';
 import { type Subject, isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import { type Resource, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
@@ -9,30 +9,9 @@ import { groupBy, uniqueBy } from '../../util/collections';
 import { memoize } from '../../util/memoize';
 import type { Rule } from '../rule';
 
-/** A workload that comes to run as another service account. */
-export interface AccountChange {
-  readonly workload: Resource;
-  readonly old: Subject;
-  readonly new: Subject;
-}
-
-export const accountChangesOf = memoize((upgrade: Upgrade): AccountChange[] =>
-  workloadPairs(upgrade)
-    .map((pair) => ({ workload: pair.new, old: subjectOf(pair.old), new: subjectOf(pair.new) }))
-    .filter((change) => subjectKey(change.old) !== subjectKey(change.new)),
-);
-
 const changesByOldAccount = memoize((upgrade: Upgrade) =>
   groupBy(accountChangesOf(upgrade), ({ old }) => subjectKey(old)),
 );
-
-function subjectOf(workload: Resource): Subject {
-  return { kind: 'ServiceAccount', namespace: workload.namespace, name: accountOf(workload) };
-}
-
-export function describeSubject(subject: Subject): string {
-  return describeResource({ apiVersion: '', ...subject });
-}
 
 export const bindingMissesAccount: Rule = {
   id: 'binding-misses-account',
@@ -52,18 +31,18 @@ export const bindingMissesAccount: Rule = {
         const departure = departureOf(upgrade, subject);
         if (!departure) continue;
         const granted = new Set(alike.get(grantOf(binding))?.flatMap(subjectsOf).map(subjectKey));
-        const missed = departure.heirs.filter((heir) => !granted.has(subjectKey(heir)));
-        if (departure.heirs.length > 0 && missed.length === 0) continue;
-        const heirs = listOf(missed.map(describeSubject));
-        const consequence = heirs && ` The pods will run as ${heirs}, without those rights.`;
+        const missed = departure.successors.filter((heir) => !granted.has(subjectKey(heir)));
+        if (departure.successors.length > 0 && missed.length === 0) continue;
+        const successors = listOf(missed.map(describeSubject));
+        const consequence = successors && ` The pods will run as ${successors}, without those rights.`;
         yield {
           resource: binding,
           path: ['subjects', index],
           // Any pod may run as `default`, so the binding may never have been meant for these.
           effect: subject.name === 'default' ? 'breaking' : undefined,
-          message: `It grants ${describeResource(roleRefOf(binding))} to ${describeSubject(subject)}, ${departure.fate}.${consequence}`,
-          fix: heirs
-            ? `Add ${heirs} to its subjects before you upgrade.`
+          message: `It grants ${describeResource(roleRefOf(binding))} to ${describeSubject(subject)}, ${departure.outcome}.${consequence}`,
+          fix: successors
+            ? `Add ${successors} to its subjects before you upgrade.`
             : 'Keep the account through your values, or remove the subject.',
         };
       }
@@ -76,21 +55,24 @@ function grantOf(binding: Resource): string {
   return `${binding.namespace}/${keyOf(roleRefOf(binding))}`;
 }
 
-function departureOf(upgrade: Upgrade, account: Subject): { fate: string; heirs: Subject[] } | undefined {
-  const { before, after } = worldOf(upgrade);
+function departureOf(upgrade: Upgrade, account: Subject): { outcome: string; successors: Subject[] } | undefined {
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   const moves = changesByOldAccount(upgrade).get(subjectKey(account)) ?? [];
-  const heirs = uniqueBy(
+  const successors = uniqueBy(
     moves.map((move) => move.new),
     subjectKey,
   );
   const deleted = account.kind === 'ServiceAccount' && !after.find(account) && before.find(account);
   if (deleted) {
     const successor = successorOf(upgrade, deleted);
-    return { fate: 'which the upgrade deletes', heirs: heirs.length === 0 && successor ? [successor] : heirs };
+    return {
+      outcome: 'which the upgrade deletes',
+      successors: successors.length === 0 && successor ? [successor] : successors,
+    };
   }
   const workloads = listOf(
     moves.map(({ workload }) => describeResource(workload)),
     3,
   );
-  return moves.length > 0 ? { fate: `which ${workloads} will no longer use`, heirs } : undefined;
+  return moves.length > 0 ? { outcome: `which ${workloads} will no longer use`, successors } : undefined;
 }

@@ -1,4 +1,4 @@
-import { worldOf } from '../../analysis/objects';
+import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
 import { SECRET_MAKERS } from '../../analysis/reference-fields';
 import type { Reference } from '../../analysis/references';
@@ -21,7 +21,7 @@ export interface Break {
 }
 
 export function breakOf(upgrade: Upgrade, reference: Reference): Break | undefined {
-  const { before, after } = worldOf(upgrade);
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   const old = before.find(reference.target);
   if (!old) return undefined;
   const next = after.find(reference.target);
@@ -62,7 +62,7 @@ function lostKeys({ keys = [], readsAllKeys }: Reference, old: Resource, next: R
 }
 
 const secretsMadeByControllers = memoize((upgrade: Upgrade) => {
-  const { after, users } = worldOf(upgrade);
+  const { after, users } = objectsBeforeAndAfter(upgrade);
   const names = [...after.all, ...users.all].flatMap((maker) => {
     const path = SECRET_MAKERS.get(maker.kind);
     return path ? [`${maker.namespace}/${asString(valueAt(maker.body, path)) ?? maker.name}`] : [];

@@ -1,4 +1,4 @@
-import { type Name, worldOf } from '../../analysis/objects';
+import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
 import { referencesOf } from '../../analysis/references';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { dataOf } from '../../kubernetes/keyed-data';
@@ -61,7 +61,7 @@ export const keyMissing: Rule = {
 
 /** What the old release had and the new one drops is a broken reference, and an empty Secret is there to be filled. */
 function isOpen(upgrade: Upgrade, { target, key }: Reading): boolean {
-  const { before, after } = worldOf(upgrade);
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   const [old, next] = [before.find(target), after.find(target)];
   if (!next) return !old;
   const hasKey = (holder: Resource | undefined): boolean => holder !== undefined && dataOf(holder).has(key);
@@ -84,7 +84,7 @@ function readingsOf(resources: readonly Resource[]): Reading[] {
 
 /** The object that decides which keys the target has. */
 function holderOf(upgrade: Upgrade, target: Name): { resource: Resource; path: string[]; keys: string[] } | undefined {
-  const { after, users } = worldOf(upgrade);
+  const { after, users } = objectsBeforeAndAfter(upgrade);
   // One that a controller keeps is not among the user's objects, but the cluster has it.
   const plain = after.find(target) ?? users.find(target) ?? liveObject(upgrade, { apiVersion: 'v1', ...target });
   if (plain)

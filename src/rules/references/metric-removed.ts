@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { dependantsOf, worldOf } from '../../analysis/objects';
+import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
 import { parseQuery } from '../../kubernetes/promql';
 import { type Expression, expressionsIn, locateExpression } from '../../kubernetes/promql-expressions';
 import type { Resource } from '../../model/resource';
@@ -38,13 +38,13 @@ export const metricRemoved: Rule = {
       for (const [metric, [{ expression, recorded, successor }, ...others]] of groupBy(uses, (use) => use.metric)) {
         const alerts = [expression, ...others.map((use) => use.expression)].flatMap(({ alert }) => alert ?? []);
         const reader = alerts.length > 0 ? `Alert ${listOf(alerts, 3)}` : 'It';
-        const fate = recorded ? 'the chart no longer records' : "the chart's own rules no longer use";
+        const outcome = recorded ? 'the chart no longer records' : "the chart's own rules no longer use";
         yield {
           resource,
           path: metric,
           location: locateExpression(resource, expression),
           effect: recorded ? 'regression' : undefined,
-          message: `${reader} reads ${metric}, which ${fate}.${successor ? ` Its place goes to ${successor}.` : ''}`,
+          message: `${reader} reads ${metric}, which ${outcome}.${successor ? ` Its place goes to ${successor}.` : ''}`,
           fix: successor
             ? `Read both until the upgrade is done: ${metric} or ${successor}`
             : recorded
@@ -69,7 +69,7 @@ function usesIn(
 }
 
 function withdrawalsOf(upgrade: Upgrade, usersExpressions: readonly Expression[]): Map<string, Withdrawal> {
-  const { before, after } = worldOf(upgrade);
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   const [old, next] = [rulesIn(before.all), rulesIn(after.all)];
   const [oldMetrics, newMetrics] = [metricsIn(old), metricsIn(next)];
   const [recordedBefore, recordedAfter] = [recordsIn(old), recordsIn([...next, ...usersExpressions])];

@@ -1,4 +1,4 @@
-import { dependantsOf, worldOf } from '../../analysis/objects';
+import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
 import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
 import { successorOf } from '../../analysis/removals';
 import { describeRequirement, meets, meetsAll } from '../../kubernetes/label-selector';
@@ -40,7 +40,7 @@ export const selectorBroken: Rule = {
 
 /** The chart may narrow its own selectors on purpose, so only the user's must keep every match. */
 function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keepsEvery: boolean): Generator<Detection> {
-  const { before, after } = worldOf(upgrade);
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   const [matched, matching] = [matchesIn(before.all, selection), matchesIn(after.all, selection)];
   if (matched.length === 0) return;
   const stillMatching = indexByKey(matching);
@@ -58,7 +58,7 @@ function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keeps
 function* strayed(upgrade: Upgrade, { old, new: next }: ResourcePair, selection: Selection): Generator<Detection> {
   const [earlier] = isService(old) ? selectionsOf(old) : [];
   if (!earlier || earlier.requirements.length === 0 || selection.requirements.length === 0) return;
-  const { before, after } = worldOf(upgrade);
+  const { before, after } = objectsBeforeAndAfter(upgrade);
   if ([before.all, after.all, dependantsOf(upgrade)].some((objects) => matchesIn(objects, selection).length > 0))
     return;
   const left = matchesIn(before.all, earlier).flatMap((workload) => after.find(workload) ?? []);

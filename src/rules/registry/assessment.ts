@@ -1,11 +1,10 @@
-import type { Knowledge, VersionPin } from '../../deprecations/catalog';
 import type { Inventory } from '../../deprecations/inventory';
-import type { Project } from '../../deprecations/project';
-import { type Stage, afterRemovalOf, stageOf, tooOldFor, versionsOf } from '../../deprecations/status';
+import { type DeprecationStatus, afterRemovalOf, statusOf, tooOldFor, versionsOf } from '../../deprecations/status';
 import { listedIn, usesIn } from '../../deprecations/uses';
 import type { Listed, Use } from '../../deprecations/uses/use';
 import { valuesFor } from '../../deprecations/uses/values';
 import { containersOf } from '../../kubernetes/pods';
+import type { DeprecationCatalog, Project, VersionPin } from '../../model/catalog';
 import type { Effect, NotChecked } from '../../model/finding';
 import type { Resource } from '../../model/resource';
 import { type Json, isObject } from '../../util/json';
@@ -14,7 +13,7 @@ import { scalarsOf, valueAt } from '../../util/path';
 /** A use, held against the versions in use. */
 export interface JudgedUse extends Use {
   readonly versions: readonly VersionPin[];
-  readonly stage: Stage;
+  readonly status: DeprecationStatus;
   readonly effect: Effect;
   /** The project is set to refuse what it would only warn about. */
   readonly strict: boolean;
@@ -43,38 +42,38 @@ const EFFECT_AFTER_REMOVAL = {
   works: 'deprecated',
 } as const;
 
-export function judgedUses(inventory: Inventory, knowledge: Knowledge): JudgedUse[] {
-  const projects = knowledge.projects();
-  const versionsByProject = new Map(projects.map((project) => [project, versionsOf(project, knowledge)]));
-  const uses = usesIn(inventory, knowledge);
+export function judgedUses(inventory: Inventory, catalog: DeprecationCatalog): JudgedUse[] {
+  const projects = catalog.projects();
+  const versionsByProject = new Map(projects.map((project) => [project, versionsOf(project, catalog)]));
+  const uses = usesIn(inventory, catalog);
   const strictOnes = projects.filter(
     (project) => uses.some((use) => use.project === project) && runsStrictly(project, inventory),
   );
   return uses.map((use) => {
     const versions = versionsByProject.get(use.project) ?? [];
-    const reached = stageOf(use.entry, versions);
-    const stage = reached === 'removed' && isServedAgain(use, inventory) ? 'deprecated' : reached;
+    const reached = statusOf(use.entry, versions);
+    const status = reached === 'removed' && isServedAgain(use, inventory) ? 'deprecated' : reached;
     const strict =
-      stage === 'deprecated' && strictOnes.includes(use.project) && ['api', 'field'].includes(use.entry.surface);
+      status === 'deprecated' && strictOnes.includes(use.project) && ['api', 'field'].includes(use.entry.surface);
     const effects = {
       upcoming: 'note',
       deprecated: 'deprecated',
       removed: EFFECT_AFTER_REMOVAL[afterRemovalOf(use.entry)],
     } as const;
-    return { ...use, versions, stage, strict, effect: strict ? 'rejected' : effects[stage] };
+    return { ...use, versions, status, strict, effect: strict ? 'rejected' : effects[status] };
   });
 }
 
-export function earlyUses(resources: readonly Resource[], knowledge: Knowledge): EarlyUse[] {
-  return listedIn(knowledge).flatMap(({ project, entry }) => {
-    const tooOld = entry.surface === 'api' && tooOldFor(entry, versionsOf(project, knowledge));
+export function earlyUses(resources: readonly Resource[], catalog: DeprecationCatalog): EarlyUse[] {
+  return listedIn(catalog).flatMap(({ project, entry }) => {
+    const tooOld = entry.surface === 'api' && tooOldFor(entry, versionsOf(project, catalog));
     if (!tooOld) return [];
     const kinds = entry.replacementKind ? [entry.replacementKind] : entry.kinds;
     return resources
       .filter(
         ({ apiVersion, kind, live }) => !live && apiVersion === entry.replacement && (kinds?.includes(kind) ?? true),
       )
-      .map((resource) => ({ project, entry, resource, tooOld, versions: versionsOf(project, knowledge) }));
+      .map((resource) => ({ project, entry, resource, tooOld, versions: versionsOf(project, catalog) }));
   });
 }
 

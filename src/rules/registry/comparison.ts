@@ -1,13 +1,14 @@
-import { KUBERNETES, type Knowledge } from '../../deprecations/catalog';
+import { KUBERNETES } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { installsOfChart } from '../../deprecations/installs';
 import type { Inventory } from '../../deprecations/inventory';
 import { pinsOf } from '../../deprecations/pins';
-import { type Project, targetNamesOf } from '../../deprecations/project';
+import { targetNamesOf } from '../../deprecations/project';
 import { afterRemovalOf } from '../../deprecations/status';
 import { usesIn } from '../../deprecations/uses';
 import type { Use } from '../../deprecations/uses/use';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
+import type { DeprecationCatalog, Project } from '../../model/catalog';
 import { type Resource, groupKindOf, keyOf } from '../../model/resource';
 import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
 import { lazy, memoize } from '../../util/memoize';
@@ -19,21 +20,21 @@ import { type Assessment, type JudgedUse, earlyUses, judgedUses } from './assess
  */
 export const assessUpgrade = memoize((upgrade: Upgrade): Assessment => {
   const { chart } = upgrade.new;
-  const carried = withCarried(upgrade.knowledge, chart ? [chart] : []);
+  const carried = withCarried(upgrade.catalog, chart ? [chart] : []);
   const release = inventoryOf(upgrade.new);
-  const knowledge = withReleaseVersions(carried.knowledge, release, upgrade);
+  const catalog = withReleaseVersions(carried.catalog, release, upgrade);
   const scope = new Scope(
     upgrade,
-    knowledge,
-    pinsOf(release, knowledge).map(({ name }) => name),
+    catalog,
+    pinsOf(release, catalog).map(({ name }) => name),
   );
 
   const inventory = { ...release, resources: [...release.resources, ...upgrade.objects] };
   const written = [...(chart ? [] : release.resources), ...upgrade.objects];
   return {
-    uses: judgedUses(inventory, knowledge).flatMap((use) => scope.weighed(use) ?? []),
-    early: earlyUses(written, knowledge).filter((use) => scope.reportsEarly(use.resource, use.project)),
-    today: knowledge.today,
+    uses: judgedUses(inventory, catalog).flatMap((use) => scope.weighed(use) ?? []),
+    early: earlyUses(written, catalog).filter((use) => scope.reportsEarly(use.resource, use.project)),
+    today: catalog.today,
     notChecked: carried.notChecked,
   };
 });
@@ -47,21 +48,25 @@ function inventoryOf(release: Release): Inventory {
 }
 
 /** What the release installs replaces what the repo or the cluster says of the same component. */
-function withReleaseVersions(knowledge: Knowledge, release: Inventory, { cluster, objects }: Upgrade): Knowledge {
+function withReleaseVersions(
+  catalog: DeprecationCatalog,
+  release: Inventory,
+  { cluster, objects }: Upgrade,
+): DeprecationCatalog {
   const kubernetes = { name: KUBERNETES, version: cluster.kubeVersion };
-  const fromChart = pinsOf({ resources: [], installs: release.installs }, knowledge);
+  const fromChart = pinsOf({ resources: [], installs: release.installs }, catalog);
   const sources = [
     [kubernetes],
     fromChart,
-    pinsOf(release, knowledge),
-    knowledge.pins,
-    pinsOf({ resources: objects }, knowledge),
+    pinsOf(release, catalog),
+    catalog.pins,
+    pinsOf({ resources: objects }, catalog),
   ];
   const pins = sources.reduce((kept, source) => [
     ...kept,
     ...source.filter(({ name }) => !kept.some((pin) => pin.name === name)),
   ]);
-  return { ...knowledge, pins };
+  return { ...catalog, pins };
 }
 
 class Scope {
@@ -69,11 +74,11 @@ class Scope {
   readonly #definedKinds = lazy(
     () => new Set(apisDefinedBy([this.upgrade.old, this.upgrade.new].flatMap(objectsOf)).map(groupKindOf)),
   );
-  readonly #oldUses = lazy(() => new Set(usesIn(inventoryOf(this.upgrade.old), this.knowledge).map(identityOf)));
+  readonly #oldUses = lazy(() => new Set(usesIn(inventoryOf(this.upgrade.old), this.catalog).map(identityOf)));
 
   constructor(
     private readonly upgrade: Upgrade,
-    private readonly knowledge: Knowledge,
+    private readonly catalog: DeprecationCatalog,
     private readonly installed: readonly string[],
   ) {
     this.#inRelease = new Set(objectsOf(upgrade.new));
@@ -81,10 +86,10 @@ class Scope {
 
   /** The use with the effect that it has in this comparison; undefined when it has none. */
   weighed(use: JudgedUse): JudgedUse | undefined {
-    const { resource, project, entry, stage, effect, strict } = use;
+    const { resource, project, entry, status, effect, strict } = use;
     const isAsked = this.#isAsked(project);
-    if (stage === 'upcoming' || (resource?.live && !isAsked)) return undefined;
-    if (resource && entry.surface === 'api' && stage === 'removed' && this.#isJudgedElsewhere(resource, project))
+    if (status === 'upcoming' || (resource?.live && !isAsked)) return undefined;
+    if (resource && entry.surface === 'api' && status === 'removed' && this.#isJudgedElsewhere(resource, project))
       return undefined;
     if (strict) return use;
 
@@ -104,13 +109,13 @@ class Scope {
   }
 
   #inChartOutput(use: JudgedUse): JudgedUse | undefined {
-    const { project, entry, stage } = use;
+    const { project, entry, status } = use;
     // A chart's flags, roles and alerts for its own operator are its maintainers' business.
     const isOwn = this.#installs(project) && entry.surface !== 'api' && entry.surface !== 'field';
-    if (stage === 'removed' && !isOwn && this.#isTargeted(project)) return use;
-    if (stage === 'removed' && afterRemovalOf(entry) === 'fails' && !isOwn)
+    if (status === 'removed' && !isOwn && this.#isTargeted(project)) return use;
+    if (status === 'removed' && afterRemovalOf(entry) === 'fails' && !isOwn)
       return this.#isNew(use) ? use : { ...use, effect: 'deprecated' };
-    const removalAhead = stage === 'deprecated' ? (entry.removedIn ?? entry.earliestRemoval) : entry.surface === 'api';
+    const removalAhead = status === 'deprecated' ? (entry.removedIn ?? entry.earliestRemoval) : entry.surface === 'api';
     if (removalAhead && !isOwn) return { ...use, effect: 'deprecated' };
     return this.#isNew(use) ? { ...use, effect: 'note' } : undefined;
   }
@@ -134,7 +139,7 @@ class Scope {
 
   /** The cluster's version is given to say where the release goes, and the upgrade does not change it. */
   #isTargeted(project: Project): boolean {
-    return project.name !== KUBERNETES && targetNamesOf(project).some((name) => this.knowledge.versions.has(name));
+    return project.name !== KUBERNETES && targetNamesOf(project).some((name) => this.catalog.versions.has(name));
   }
 
   #isNew(use: Use): boolean {

@@ -71,12 +71,12 @@ const CONSEQUENCES = {
 const READ_BY_USERS = new Set(['condition', 'reason', 'metric', 'metric-label', 'warning', 'short-name', 'rbac-verb']);
 
 function messageOf(subject: string, use: JudgedUse, today: string): string {
-  const { project, entry, versions, stage, strict, seenIn } = use;
+  const { project, entry, versions, status, strict, seenIn } = use;
   const [lowest, highest] = [versions[0], versions.at(-1)];
   const replacement = describeReplacement(entry);
   const successor = replacement ? `; use ${replacement}` : '';
   const seen = seenIn && `Seen in ${seenIn}`;
-  if (stage === 'removed' && lowest) {
+  if (status === 'removed' && lowest) {
     const consequence = READ_BY_USERS.has(entry.surface) ? 'no longer has it' : CONSEQUENCES[afterRemovalOf(entry)];
     return sentences(
       `${subject} was removed in ${entry.removedIn}, so ${describePin(project, lowest)} ${consequence}${successor}`,
@@ -84,12 +84,12 @@ function messageOf(subject: string, use: JudgedUse, today: string): string {
     );
   }
   const since = entry.deprecatedIn
-    ? `${stage === 'upcoming' ? 'from' : 'since'} ${project.title} ${entry.deprecatedIn}`
+    ? `${status === 'upcoming' ? 'from' : 'since'} ${project.title} ${entry.deprecatedIn}`
     : `in ${project.title}`;
   const inUse = highest
     ? `you have ${describePin(project, highest)}`
     : `--target ${project.name}=VERSION says which you have`;
-  const dependsOnVersion = entry.removedIn !== undefined || (stage === 'upcoming' && highest !== undefined);
+  const dependsOnVersion = entry.removedIn !== undefined || (status === 'upcoming' && highest !== undefined);
   return sentences(
     `${subject} is deprecated ${since}${successor}`,
     `${describeTimeLeft(use, highest, today)}${dependsOnVersion ? `; ${inUse}` : ''}`,

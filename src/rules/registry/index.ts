@@ -1,9 +1,9 @@
-import type { Knowledge } from '../../deprecations/catalog';
 import type { Inventory } from '../../deprecations/inventory';
-import { knowledgeFor } from '../../deprecations/pins';
+import { catalogFor } from '../../deprecations/pins';
 import { versionsOf } from '../../deprecations/status';
 import { untiedValues } from '../../deprecations/uses/values';
 import { describePin } from '../../deprecations/wording';
+import type { DeprecationCatalog } from '../../model/catalog';
 import type { Results } from '../../model/report';
 import { listOf } from '../../model/words';
 import { uniqueBy } from '../../util/collections';
@@ -42,16 +42,16 @@ export const registryRules: readonly Rule[] = RULES.map((rule) => ({
 }));
 
 /** Holds one state against the registry. `target` is its name in the report. */
-export function scanInventory(inventory: Inventory, given: Knowledge, target: string): Results {
-  const { knowledge, notChecked } = knowledgeFor(inventory, given);
-  const uses = judgedUses(inventory, knowledge);
-  const early = earlyUses(inventory.resources, knowledge);
-  const judged = runRules(RULES, { uses, early, today: knowledge.today, paths: inventory.paths, notChecked }, target);
-  const versions = knowledge.projects().flatMap((project) => {
-    const pins = uniqueBy(versionsOf(project, knowledge), ({ name, version }) => `${name} ${version}`);
+export function scanInventory(inventory: Inventory, given: DeprecationCatalog, target: string): Results {
+  const { catalog, notChecked } = catalogFor(inventory, given);
+  const uses = judgedUses(inventory, catalog);
+  const early = earlyUses(inventory.resources, catalog);
+  const judged = runRules(RULES, { uses, early, today: catalog.today, paths: inventory.paths, notChecked }, target);
+  const versions = catalog.projects().flatMap((project) => {
+    const pins = uniqueBy(versionsOf(project, catalog), ({ name, version }) => `${name} ${version}`);
     return pins.map((pin) => describePin(project, pin));
   });
-  const gaps = [...notChecked, ...untiedValues(inventory, knowledge.projects())];
+  const gaps = [...notChecked, ...untiedValues(inventory, catalog.projects())];
   return {
     targets: [
       { name: target, assumed: versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : undefined },

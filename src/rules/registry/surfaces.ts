@@ -21,8 +21,8 @@ const FAMILIES: Record<SurfaceType, 'api' | 'field' | 'values-key' | 'interface'
   'short-name': 'interface',
 };
 
-function ruleIdOf({ stage, entry }: JudgedUse): string {
-  return `${stage === 'removed' ? 'removed' : 'deprecated'}-${FAMILIES[entry.surface]}`;
+function ruleIdOf({ status, entry }: JudgedUse): string {
+  return `${status === 'removed' ? 'removed' : 'deprecated'}-${FAMILIES[entry.surface]}`;
 }
 
 function surfaceRule(description: Omit<RuleDescription, 'surface'>): Rule<Assessment> {

@@ -18,13 +18,13 @@ export const keyMarkedDeprecated: Rule = {
     'deprecated. It works for now. A key that only repeats the default does not count.',
   example: 'You set logLevel, under the comment "DEPRECATED: use log.level".',
   remedy: 'Move to the key that the chart names before a later version drops this one.',
-  *check({ new: { chart, values }, evidence, knowledge }) {
+  *check({ new: { chart, values }, evidence, catalog }) {
     if (!chart) return;
     const ignored = new Set(evidence.values?.inert.map(({ path }) => formatPath(path)));
     const marked = settingsOf(values.merged).flatMap((key) => {
       const mark = ignored.has(formatPath(key.path)) ? undefined : markOn(chart, key.path);
       // The registry's own rule says more about a key that it lists.
-      const counts = mark && !isDefault(key, allDefaultsOf(chart)) && !valuesEntryOf(knowledge, chart, key.path);
+      const counts = mark && !isDefault(key, allDefaultsOf(chart)) && !valuesEntryOf(catalog, chart, key.path);
       return counts ? [{ ...key, mark }] : [];
     });
     for (const [path, keys] of groupBy(marked, ({ mark }) => formatPath(mark.path))) {

@@ -9,9 +9,9 @@ import { allDefaultsOf, isBlank, listKeys, parentsOf } from '../../values/settin
 import type { Detection, Rule } from '../rule';
 import { remedyFor } from './wording';
 
-type Fate = 'lost' | 'unproven' | 'unlisted' | 'leftover' | 'unused';
+type KeyStatus = 'lost' | 'unproven' | 'unlisted' | 'leftover' | 'unused';
 
-function fateOf(key: InertKey, { old }: Upgrade): Fate {
+function statusOf(key: InertKey, { old }: Upgrade): KeyStatus {
   if (key.before === 'inert') return key.copied ? 'leftover' : 'unused';
   if (key.copied || key.successor?.adopted) return 'leftover';
   if (key.before === 'alive') return 'lost';
@@ -22,17 +22,17 @@ function fateOf(key: InertKey, { old }: Upgrade): Fate {
   return valueAt(defaults, key.path) !== undefined || inFreeFormMap ? 'unproven' : 'unlisted';
 }
 
-function keysThatAre(fate: Fate, upgrade: Upgrade): InertKey[] {
-  return (upgrade.evidence.values?.inert ?? []).filter((key) => fateOf(key, upgrade) === fate);
+function keysThatAre(status: KeyStatus, upgrade: Upgrade): InertKey[] {
+  return (upgrade.evidence.values?.inert ?? []).filter((key) => statusOf(key, upgrade) === status);
 }
 
 /** One detection for all the keys below each key that is not read. */
 function byRoot(
-  fate: Fate,
+  status: KeyStatus,
   upgrade: Upgrade,
   describe: (keys: InertKey[]) => Pick<Detection, 'message' | 'fix'>,
 ): Detection[] {
-  return [...groupBy(keysThatAre(fate, upgrade), ({ root }) => formatPath(root))].map(([path, keys]) => ({
+  return [...groupBy(keysThatAre(status, upgrade), ({ root }) => formatPath(root))].map(([path, keys]) => ({
     path,
     location: locateValue(upgrade.new.values, keys.length === 1 ? keys[0].path : keys[0].root),
     ...describe(keys),

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import semver from 'semver';
 import { hideUrlCredentials } from '../../model/secrets';
 import { CheckError } from '../../util/errors';
-import { once } from '../../util/once';
+import { once } from '../../util/memoize';
 import { download } from '../download';
 import { readBytes } from '../files';
 import { loadChart, writeChart } from '../helm/chart-files';

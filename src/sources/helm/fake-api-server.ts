@@ -16,7 +16,7 @@ export interface ClusterView {
   readonly find: (api: ApiResource, namespace?: string, name?: string) => Promise<JsonObject[]>;
 }
 
-export interface StandIn {
+export interface FakeApiServer {
   /** Points Helm at it. */
   readonly env: NodeJS.ProcessEnv;
   /** Ends it, and throws what went wrong while it answered. */
@@ -27,7 +27,7 @@ export interface StandIn {
  * A read-only API server on loopback, so that `.Capabilities` and `lookup` answer as the target cluster would.
  * Helm sends no credentials over plain HTTP, so a random path keeps the machine's other users out.
  */
-export async function startStandIn(view: ClusterView): Promise<StandIn> {
+export async function startFakeApiServer(view: ClusterView): Promise<FakeApiServer> {
   const prefix = `/${randomUUID()}`;
   let failure: Error | undefined;
   const server = createServer(({ method, url = '' }, response) => {

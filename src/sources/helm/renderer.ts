@@ -68,7 +68,7 @@ export function createRenderer(input: RendererInput): Renderer {
   };
 }
 
-/** The stand-in can double the time of a render, so it is left out where flags give the chart the same answers. */
+/** The fake API server can double the time of a render, so it is left out where flags give the chart the same answers. */
 async function cheapestFaithful({ chart, values, settings }: RendererInput): Promise<TemplateSettings> {
   const { asksCluster, testedApis } = traitsOf(chart);
   if (!settings.view || asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')))

@@ -4,7 +4,7 @@ import { guessedApi, joinApis } from '../../kubernetes/served-apis';
 import type { ApiResource } from '../../model/cluster';
 import { CheckError } from '../../util/errors';
 import { type Finished, complaintOf, run } from '../process';
-import { type ClusterView, startStandIn } from './fake-api-server';
+import { type ClusterView, startFakeApiServer } from './fake-api-server';
 import { helmInUse, helmProgram } from './program';
 import { withUsersFileNames } from './user-values';
 
@@ -29,7 +29,7 @@ const CHART_FAULT =
 /** The render of an install stops at an object that exists already. The rules judge that, so Helm is told to go on. */
 const NOT_OWNED = /cannot be imported into the current release/;
 
-/** Helm must see no cluster but the stand-in. */
+/** Helm must see no cluster but the fake API server. */
 const NO_CLUSTER: NodeJS.ProcessEnv = {
   ...Object.fromEntries(
     Object.keys(process.env).flatMap((name) => (name.startsWith('HELM_KUBE') ? [[name, undefined]] : [])),
@@ -55,7 +55,7 @@ export async function helmTemplate(
       env: { ...FEWER_COLLECTIONS, ...NO_CLUSTER, ...env },
     });
   };
-  const finished = view ? await againstStandIn(template, view) : await template(capabilityFlags(settings));
+  const finished = view ? await againstFakeApiServer(template, view) : await template(capabilityFlags(settings));
 
   const output = finished.stdout.toString();
   if (finished.code === 0 && output.endsWith('\n')) return { output };
@@ -71,7 +71,7 @@ function capabilityFlags({ kubeVersion, apiVersions = [] }: TemplateSettings): s
 }
 
 /** Helm prints nothing when discovery lacks a rendered kind. The rules judge such kinds, so they are added here. */
-async function againstStandIn(
+async function againstFakeApiServer(
   template: (flags: readonly string[], env: NodeJS.ProcessEnv) => Promise<Finished>,
   view: ClusterView,
   added: readonly ApiResource[] = [],
@@ -81,15 +81,17 @@ async function againstStandIn(
     '--disable-openapi-validation',
     ...((await helmInUse()) === 'helm3' ? ['--validate'] : []),
   ];
-  const standIn = await startStandIn({ ...view, apis: joinApis(view.apis, added) });
-  const finished = await template(flags, standIn.env)
-    .then((first) => (NOT_OWNED.test(first.stderr) ? template([...flags, '--take-ownership'], standIn.env) : first))
-    .finally(() => standIn.close());
+  const server = await startFakeApiServer({ ...view, apis: joinApis(view.apis, added) });
+  const finished = await template(flags, server.env)
+    .then((first) => (NOT_OWNED.test(first.stderr) ? template([...flags, '--take-ownership'], server.env) : first))
+    .finally(() => server.close());
 
   const unmapped = [...finished.stderr.matchAll(/no matches for kind "(\w+)" in version "([^"]+)"/g)];
   const extended = joinApis(
     added,
     unmapped.map(([, kind = '', apiVersion = '']) => guessedApi(apiVersion, kind)),
   );
-  return finished.code !== 0 && extended.length > added.length ? againstStandIn(template, view, extended) : finished;
+  return finished.code !== 0 && extended.length > added.length
+    ? againstFakeApiServer(template, view, extended)
+    : finished;
 }

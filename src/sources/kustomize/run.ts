@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CheckError } from '../../util/errors';
 import { stringsIn } from '../../util/json';
-import { once } from '../../util/once';
+import { once } from '../../util/memoize';
 import { onFile } from '../files';
 import { type Finished, MissingProgram, complaintOf, run } from '../process';
 import { scratchFolder } from '../scratch';

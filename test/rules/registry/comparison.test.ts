@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { valuesEntryOf } from '../../../src/deprecations/charts';
 import { registryRules } from '../../../src/rules/registry';
 import { runRules } from '../../../src/rules/run';
-import { INSTANCE, deployment, knowledgeWith, object, textOf } from '../../support/registry';
+import { INSTANCE, deployment, catalogWith, object, textOf } from '../../support/registry';
 import { findingsOf, upgradeOf } from '../../support/upgrade';
 
 function chartOf(name, version, registry = undefined, subcharts = []) {
@@ -60,8 +60,8 @@ describe("the user's objects", () => {
   });
 
   test("are no error of an unrelated chart's upgrade", () => {
-    const knowledge = knowledgeWith({ targets: { kubernetes: '1.34.3' } });
-    expect(outcomes({ new: shop([]), objects: object('batch/v1beta1', 'CronJob'), knowledge })).toEqual([
+    const catalog = catalogWith({ targets: { kubernetes: '1.34.3' } });
+    expect(outcomes({ new: shop([]), objects: object('batch/v1beta1', 'CronJob'), catalog })).toEqual([
       'removed-api deprecated',
     ]);
   });
@@ -88,8 +88,8 @@ describe('a registry file in the chart', () => {
 
   test('names the successor of a key below the listed one', () => {
     const chart = chartOf('shop', '2.0.0', registry);
-    expect(valuesEntryOf(knowledgeWith(), chart, ['db', 'pass', 'file']).replacement).toBe('db.password');
-    expect(valuesEntryOf(knowledgeWith(), chart, ['db', 'host'])).toBeUndefined();
+    expect(valuesEntryOf(catalogWith(), chart, ['db', 'pass', 'file']).replacement).toBe('db.password');
+    expect(valuesEntryOf(catalogWith(), chart, ['db', 'host'])).toBeUndefined();
   });
 
   test.each([

@@ -1,11 +1,11 @@
 import { type Json, isObject, objectsIn, stringsIn } from '../../../util/json';
 import { INT_OR_STRING, type Schema, propertyOf } from '../schema';
-import { LOOSER, type Verdict, tighter } from './keywords';
+import { LOOSER, type KeywordImpact, tighter } from './keywords';
 
 /** Whether every value that fits `narrow` certainly fits `wide`. */
 export type Implies = (narrow: Schema, wide: Schema) => boolean;
 
-type Comparison = (before: Schema, after: Schema, implies: Implies) => Verdict;
+type Comparison = (before: Schema, after: Schema, implies: Implies) => KeywordImpact;
 
 /** The keywords that combine schemas. A change that cannot be shown to loosen counts as tightening. */
 export const JUNCTORS = new Map<string, Comparison>([

@@ -8,12 +8,12 @@ import type { KeywordChange } from './change';
 import { acceptsAllOf } from './patterns';
 
 /** Undefined when the two spellings mean the same. */
-export type Verdict = Pick<KeywordChange, 'impact' | 'what'> | undefined;
-type Comparison = (before: Schema, after: Schema) => Verdict;
+export type KeywordImpact = Pick<KeywordChange, 'impact' | 'what'> | undefined;
+type Comparison = (before: Schema, after: Schema) => KeywordImpact;
 
-export const LOOSER: Verdict = { impact: 'compatible', what: 'allows more' };
+export const LOOSER: KeywordImpact = { impact: 'compatible', what: 'allows more' };
 
-export function tighter(what: string): Verdict {
+export function tighter(what: string): KeywordImpact {
   return { impact: 'breaking', what };
 }
 
@@ -64,12 +64,12 @@ function was(value: Json | undefined): string {
   return value === undefined ? '' : ` (was ${show(value)})`;
 }
 
-function compareFlag(before: Json | undefined, after: Json | undefined, what: string): Verdict {
+function compareFlag(before: Json | undefined, after: Json | undefined, what: string): KeywordImpact {
   if (Boolean(before) === Boolean(after)) return undefined;
   return after ? tighter(what) : LOOSER;
 }
 
-function compareEnum(before: Schema, after: Schema): Verdict {
+function compareEnum(before: Schema, after: Schema): KeywordImpact {
   const [old, now] = [asArray(before.enum), asArray(after.enum)];
   if (now.length === 0) return old.length === 0 ? undefined : LOOSER;
   if (old.length === 0) return tighter(`now allows only ${describeValues(now)}`);
@@ -83,7 +83,7 @@ function missingFrom(list: readonly Json[], wanted: readonly Json[]): Json[] {
   return wanted.filter((value) => !scalars.has(value) && !list.some((other) => sameJson(value, other)));
 }
 
-function comparePattern(before: Schema, after: Schema): Verdict {
+function comparePattern(before: Schema, after: Schema): KeywordImpact {
   const [old, now] = [asString(before.pattern) ?? '', asString(after.pattern) ?? ''];
   if (!acceptsAllOf(now, old)) return tighter(`must now match ${now}${was(before.pattern)}`);
   return acceptsAllOf(old, now) ? undefined : LOOSER;
@@ -92,18 +92,18 @@ function comparePattern(before: Schema, after: Schema): Verdict {
 /** Formats that every value of their type has. */
 const WIDEST_FORMATS = new Set<Json | undefined>([undefined, '', 'int64', 'double', 'password']);
 
-function compareFormat(before: Schema, after: Schema): Verdict {
+function compareFormat(before: Schema, after: Schema): KeywordImpact {
   if (!WIDEST_FORMATS.has(after.format))
     return tighter(`must now have the format ${show(after.format)}${was(before.format)}`);
   return WIDEST_FORMATS.has(before.format) ? undefined : LOOSER;
 }
 
-function compareMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema): Verdict {
+function compareMultiple({ multipleOf: old }: Schema, { multipleOf: now }: Schema): KeywordImpact {
   if (typeof now !== 'number' || (typeof old === 'number' && isMultiple(old, now))) return LOOSER;
   return tighter(`must now be a multiple of ${now}${was(old)}`);
 }
 
-function compareBound(before: Schema, after: Schema, keyword: string, exclusive = ''): Verdict {
+function compareBound(before: Schema, after: Schema, keyword: string, exclusive = ''): KeywordImpact {
   // Turned so that higher is always stricter. A count has no values below zero.
   const sign = keyword.startsWith('min') ? 1 : -1;
   const strictness = (schema: Schema): number => {
@@ -119,13 +119,13 @@ function compareBound(before: Schema, after: Schema, keyword: string, exclusive 
   );
 }
 
-function compareEmbedded(before: Schema, after: Schema): Verdict {
+function compareEmbedded(before: Schema, after: Schema): KeywordImpact {
   if (Boolean(before[EMBEDDED_RESOURCE]) === Boolean(after[EMBEDDED_RESOURCE])) return undefined;
   if (after[EMBEDDED_RESOURCE]) return tighter('must now be a whole resource, with apiVersion and kind');
   return tighter('is no longer an embedded resource, so its apiVersion, kind and metadata may be pruned');
 }
 
-function compareListType(before: Schema, after: Schema): Verdict {
+function compareListType(before: Schema, after: Schema): KeywordImpact {
   const [old, now] = [before[LIST_TYPE] ?? 'atomic', after[LIST_TYPE] ?? 'atomic'];
   const [oldKeys, keys] = [stringsIn(before[LIST_MAP_KEYS]), stringsIn(after[LIST_MAP_KEYS])];
   const keepsKeys = oldKeys.every((key) => keys.includes(key));
@@ -138,7 +138,7 @@ function compareListType(before: Schema, after: Schema): Verdict {
   };
 }
 
-function compareMapType(before: Schema, after: Schema): Verdict {
+function compareMapType(before: Schema, after: Schema): KeywordImpact {
   const [old, now] = [before[MAP_TYPE] ?? 'granular', after[MAP_TYPE] ?? 'granular'];
   if (old === now) return undefined;
   return {
@@ -147,7 +147,7 @@ function compareMapType(before: Schema, after: Schema): Verdict {
   };
 }
 
-function compareRules(before: Schema, after: Schema): Verdict {
+function compareRules(before: Schema, after: Schema): KeywordImpact {
   const rulesOf = (schema: Schema): Map<string, string> =>
     new Map(
       objectsIn(schema[VALIDATIONS]).map((validation) => [

@@ -1,5 +1,5 @@
-import type { Resource } from '../../../model/resource';
-import { kubectl } from '../../../model/words';
+import type { Resource } from '../../model/resource';
+import { kubectl } from '../../model/words';
 
 interface Deletion {
   /** What deleting the object costs. */
@@ -33,7 +33,7 @@ const KEEPERS: Record<string, string> = {
 };
 
 /** How to get past a change that the existing object cannot take. `key` is the user's value that causes it. */
-export function wayThrough(resource: Resource, key?: string): string {
+export function recreateAdvice(resource: Resource, key?: string): string {
   const keep = key ? `Adjust ${key} so that the field stays as it is` : 'Keep the field as it is';
   if (Object.hasOwn(KEEPERS, resource.kind)) return `${keep}, or ${KEEPERS[resource.kind]}.`;
   const { caveat = '', flags = [] } = DELETIONS[resource.kind] ?? {};

@@ -1,22 +1,22 @@
-import { isSeenLive, leftoverHooks } from '../../../analysis/removals';
-import { SYSTEM_NAMESPACES } from '../../../kubernetes/assumed-cluster';
-import { defaultObjects } from '../../../kubernetes/rbac/access';
-import { liveObject } from '../../../model/changes';
-import { type Resource, groupKindOf, isCrd, keyOf } from '../../../model/resource';
-import type { Upgrade } from '../../../model/upgrade';
-import { memoize } from '../../../util/memoize';
-import { defines } from '../../lifecycle/definitions';
+import { isSeenLive, leftoverHooks } from '../../analysis/removals';
+import { SYSTEM_NAMESPACES } from '../../kubernetes/assumed-cluster';
+import { defaultObjects } from '../../kubernetes/rbac/access';
+import { liveObject } from '../../model/changes';
+import { type Resource, groupKindOf, isCrd, keyOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { memoize } from '../../util/memoize';
+import { defines } from './definitions';
 
 /** An object that is already there when the release comes to create it. */
-export interface Occupant {
+export interface ExistingObject {
   /** Absent when it is only known to exist. */
   readonly object?: Resource;
   /** Completes "It already exists". */
   readonly provenance: string;
 }
 
-const knownOccupants = memoize((upgrade: Upgrade) => {
-  const from = (objects: readonly Resource[], provenance: string): [string, Occupant][] =>
+const knownObjects = memoize((upgrade: Upgrade) => {
+  const from = (objects: readonly Resource[], provenance: string): [string, ExistingObject][] =>
     objects.map((object) => [keyOf(object), { object, provenance }]);
   return new Map([
     ...from(upgrade.old.crds, ', installed from crds/,'),
@@ -28,15 +28,15 @@ const knownOccupants = memoize((upgrade: Upgrade) => {
   ]);
 });
 
-export function occupantOf(upgrade: Upgrade, resource: Resource): Occupant | undefined {
-  const known = knownOccupants(upgrade).get(keyOf(resource));
-  if (!isSeenLive(upgrade, resource)) return known ?? inferredOccupant(upgrade, resource);
+export function existingObjectFor(upgrade: Upgrade, resource: Resource): ExistingObject | undefined {
+  const known = knownObjects(upgrade).get(keyOf(resource));
+  if (!isSeenLive(upgrade, resource)) return known ?? inferredObject(upgrade, resource);
   const object = liveObject(upgrade, resource);
   return object && { object, provenance: known?.provenance ?? '' };
 }
 
 /** What has to be in the cluster, given that the old release is. */
-function inferredOccupant(upgrade: Upgrade, resource: Resource): Occupant | undefined {
+function inferredObject(upgrade: Upgrade, resource: Resource): ExistingObject | undefined {
   if (isMadeByKubernetes(resource)) return { provenance: ', made by Kubernetes itself,' };
   if (upgrade.install) return undefined;
   if (groupKindOf(resource) === 'Namespace' && resource.name === upgrade.namespace) {

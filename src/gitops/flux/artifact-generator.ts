@@ -1,9 +1,8 @@
-import { cpSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { type Resource, groupKindOf } from '../../model/resource';
-import { isFolder, listFiles, onFile } from '../../sources/files';
-import { scratchFolder } from '../../sources/scratch';
+import { isFolder, listFiles } from '../../sources/files';
+import { copyFile, scratchFolder } from '../../sources/scratch';
 import { type Place, existingPathIn, nameIn, pathIn } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import { type JsonObject, objectsIn, stringsIn } from '../../util/json';
@@ -37,10 +36,7 @@ export async function assembleArtifact(
     const root = await open(referenceIn(generator, source), picomatch.scan(pattern).base);
     for (const [file, destination] of copiesOf(root, pattern, operation)) {
       const copy = pathIn(tree, tree.root, destination);
-      onFile(file, () => {
-        mkdirSync(dirname(copy), { recursive: true });
-        cpSync(file, copy, { dereference: true });
-      });
+      copyFile(file, copy);
       names.set(copy, nameIn(root.tree, file));
     }
   }

@@ -1,6 +1,6 @@
 // What the repo does not show decides no verdict, and what it holds in Secrets reaches no report.
 import { renderObjects } from '../gitops/render';
-import { type Doubts, STAND_IN } from '../gitops/unresolved-inputs';
+import { type UnresolvedInputs, PLACEHOLDER } from '../gitops/unresolved-inputs';
 import type { Finding } from '../model/finding';
 import { redactResults } from '../model/redact';
 import type { Results } from '../model/report';
@@ -12,30 +12,36 @@ import { CheckError, expectedOnly } from '../util/errors';
 import { formatPath, scalarsOf } from '../util/path';
 
 /** An error that may quote a Secret's values, or be due to values that are unknown. */
-export function explained(error: unknown, doubts: Doubts): unknown {
+export function explained(error: unknown, unresolved: UnresolvedInputs): unknown {
   if (!(error instanceof CheckError)) return error;
   const unknown = listOf(
-    doubts.unknown.map(({ what, why }) => `${what} (${why})`),
+    unresolved.unknown.map(({ what, why }) => `${what} (${why})`),
     3,
   );
-  const message = hide(error.message, secretsFoundIn(error.message, doubts.secrets));
+  const message = hide(error.message, secretsFoundIn(error.message, unresolved.secrets));
   return new CheckError(unknown ? `${message}. Unknown: ${unknown}` : message);
 }
 
 /** A value from a Secret is secret whatever it looks like. */
-export function withoutSecrets({ secrets }: Doubts, results: Results): Results {
+export function withoutSecrets({ secrets }: UnresolvedInputs, results: Results): Results {
   const secret = toResource({ apiVersion: 'v1', kind: 'Secret', stringData: Object.fromEntries(secrets.entries()) });
   return secret && secrets.length > 0 ? redactResults(results, { values: [], resources: [secret] }) : results;
 }
 
 /** The results, with the errors that the real values might not have moved to what was not checked. */
-export async function withoutDoubtful(results: Results, request: CheckRequest, doubts: Doubts): Promise<Results> {
+export async function withoutUncertain(
+  results: Results,
+  request: CheckRequest,
+  unresolved: UnresolvedInputs,
+): Promise<Results> {
   const isRendered = results.targets[0]?.objects !== undefined;
-  const doubtful = results.findings.filter((finding) => refusesStandIn(finding, request));
+  const uncertain = results.findings.filter((finding) => refusesPlaceholder(finding, request));
   const rejections = results.findings.filter(({ effect }) => effect === 'rejected');
-  if (doubts.unknown.length > 0 && rejections.length > 0)
-    doubtful.push(...rejections.filter(isRendered ? await isAtStandIn(request) : mayBeExplained(request, doubts)));
-  const unsure = doubtful.map(({ rule, message }) => ({
+  if (unresolved.unknown.length > 0 && rejections.length > 0)
+    uncertain.push(
+      ...rejections.filter(isRendered ? await isAtPlaceholder(request) : mayBeExplained(request, unresolved)),
+    );
+  const unsure = uncertain.map(({ rule, message }) => ({
     what: `a finding of ${rule}`,
     why: `it may come from a value that the repo does not show: ${message}`,
     target: request.target,
@@ -43,27 +49,27 @@ export async function withoutDoubtful(results: Results, request: CheckRequest, d
   }));
   return {
     ...results,
-    findings: results.findings.filter((finding) => !doubtful.includes(finding)),
+    findings: results.findings.filter((finding) => !uncertain.includes(finding)),
     notChecked: [...results.notChecked, ...unsure],
   };
 }
 
-/** A CRD's new schema refuses the stand-in in one of the user's objects. */
-function refusesStandIn(finding: Finding, { objects = [] }: CheckRequest): boolean {
+/** A CRD's new schema refuses the placeholder in one of the user's objects. */
+function refusesPlaceholder(finding: Finding, { objects = [] }: CheckRequest): boolean {
   if (finding.rule !== 'crd-object-invalid') return false;
-  return standInsIn(objects.filter(({ name }) => name === finding.resource?.name)).has(placeOf(finding));
+  return placeholdersIn(objects.filter(({ name }) => name === finding.resource?.name)).has(placeOf(finding));
 }
 
-/** Variables leave every key known, so if the old chart took their stand-ins, only a complaint about text is in doubt. */
-function mayBeExplained({ old }: CheckRequest, { unknown }: Doubts): (failure: Finding) => boolean {
+/** Variables leave every key known, so if the old chart took their placeholders, only a complaint about text is in doubt. */
+function mayBeExplained({ old }: CheckRequest, { unknown }: UnresolvedInputs): (failure: Finding) => boolean {
   const knowsEveryKey = old && unknown.every(({ what }) => what.startsWith('variable '));
   return ({ message }) =>
-    !knowsEveryKey || [STAND_IN, REDACTED, 'string', 'pattern'].some((word) => message.includes(word));
+    !knowsEveryKey || [PLACEHOLDER, REDACTED, 'string', 'pattern'].some((word) => message.includes(word));
 }
 
-/** A finding is in doubt at a stand-in, and above one that only one side has, as a selector is above its labels. */
-async function isAtStandIn(request: CheckRequest): Promise<(finding: Finding) => boolean> {
-  const [old, next] = await Promise.all([standInsOf(request.old, request), standInsOf(request.new, request)]);
+/** A finding is in doubt at a placeholder, and above one that only one side has, as a selector is above its labels. */
+async function isAtPlaceholder(request: CheckRequest): Promise<(finding: Finding) => boolean> {
+  const [old, next] = await Promise.all([placeholdersOf(request.old, request), placeholdersOf(request.new, request)]);
   const changed = [...old, ...next].filter(([place]) => old.get(place) !== next.get(place)).map(([place]) => place);
   return (finding) => {
     const place = placeOf(finding);
@@ -71,18 +77,18 @@ async function isAtStandIn(request: CheckRequest): Promise<(finding: Finding) =>
   };
 }
 
-async function standInsOf(side: Side | undefined, request: CheckRequest): Promise<Map<string, string>> {
+async function placeholdersOf(side: Side | undefined, request: CheckRequest): Promise<Map<string, string>> {
   const { releaseName, namespace, engine, kubeVersion, apiVersions } = request;
   const settings = { releaseName, namespace, engine, kubeVersion, apiVersions };
   const objects = side ? await renderObjects(side, settings).catch(expectedOnly) : [];
-  return standInsIn(objects instanceof CheckError ? [] : objects);
+  return placeholdersIn(objects instanceof CheckError ? [] : objects);
 }
 
-/** The text of each field that holds a stand-in, by its place. */
-function standInsIn(objects: readonly Resource[]): Map<string, string> {
+/** The text of each field that holds a placeholder, by its place. */
+function placeholdersIn(objects: readonly Resource[]): Map<string, string> {
   const fields = objects.flatMap((resource) =>
     [...scalarsOf(resource.body)].flatMap(([path, value]): [string, string][] =>
-      typeof value === 'string' && value.includes(STAND_IN)
+      typeof value === 'string' && value.includes(PLACEHOLDER)
         ? [[placeOf({ resource, path: formatPath(path) }), value]]
         : [],
     ),

@@ -8,7 +8,7 @@ import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import { type GitSource, type Repo, fetchRoot, isFixed, localRoot } from './repo';
 
-/** The folder that a unit is made from. */
+/** The folder that a deployable is made from. */
 export interface Folder extends Place {
   /** The top of its source. */
   readonly root: string;
@@ -17,7 +17,7 @@ export interface Folder extends Place {
 }
 
 /** What a source holds, before anything is fetched. */
-export interface Content {
+export interface Artifact {
   readonly pin: () => Pin;
   /** Set when it lies in this revision of this repo. The folder need not exist. */
   readonly local?: Folder;
@@ -30,7 +30,7 @@ export interface Content {
   readonly versions?: (floor: string) => Promise<string[]>;
 }
 
-export function chartContent(sources: Sources, chart: RemoteChart, location: () => Location): Content {
+export function chartArtifact(sources: Sources, chart: RemoteChart, location: () => Location): Artifact {
   const { name, version, reference, repository } = chart;
   const floating = !isExactVersion(version) && !reference?.startsWith('@');
   return {
@@ -45,17 +45,17 @@ export function chartContent(sources: Sources, chart: RemoteChart, location: () 
 }
 
 /** A path in a git source. Its pin is written at the path when the source is this revision, and else at the revision. */
-export function gitContent(
+export function gitArtifact(
   repo: Repo,
   source: GitSource,
   path: string,
   written: Record<'path' | 'revision', () => Location>,
-): Content {
+): Artifact {
   if (/^\.\.(?:\/|$)/.test(join('.', path)))
     throw new CheckError(`${path} leads outside the repository, so it is not read`, written.path());
   const root = localRoot(repo, source, path);
   const { url, revision } = source;
-  if (root) return { ...localContent(root, path, written.path), branch: revision };
+  if (root) return { ...localArtifact(root, path, written.path), branch: revision };
   const floating = !isFixed(repo, source);
   return {
     pin: () => ({
@@ -71,7 +71,7 @@ export function gitContent(
   };
 }
 
-export function localContent(root: Place, path: string, location: () => Location): Content {
+export function localArtifact(root: Place, path: string, location: () => Location): Artifact {
   const local = folderIn(root, path);
   return {
     pin: () => ({ source: nameIn(local.tree, local.path), floating: false, location: location() }),
