@@ -2,8 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
-
-const IO_MODULES = ['node:fs', 'node:fs/*', 'node:child_process', 'node:http', 'node:https', '**/sources/**'];
+import { layers } from './scripts/layers.mjs';
 
 export default defineConfig(
   { ignores: ['dist', '.tools', 'fixtures', 'release'] },
@@ -13,15 +12,11 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { project: { rules: { layers } } },
     rules: {
+      'project/layers': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
-    },
-  },
-  {
-    files: ['src/{model,yaml,kubernetes,rules,verdict,report}/**/*.ts'],
-    rules: {
-      'no-restricted-imports': ['error', { patterns: [{ group: IO_MODULES, message: 'This layer is pure.' }] }],
     },
   },
 );
