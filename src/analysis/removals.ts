@@ -94,7 +94,7 @@ function whySpared(upgrade: Upgrade, resource: Resource): string | undefined {
 
 /** Helm deletes what left the manifest between its pre and its post hooks, whoever has just created it. */
 function isPrunedAfterRun(upgrade: Upgrade, resource: Resource, hook: Resource): boolean {
-  if (!upgrade.engine.helmRelease || helmEventsOf(hook).includes('post-upgrade')) return false;
+  if (!upgrade.engine.helmRelease || helmEventsOf(hook).includes(`post-${upgrade.operation}`)) return false;
   return annotationOf(hook, KEEP_POLICY) !== 'keep' || resource.kind === 'CustomResourceDefinition';
 }
 

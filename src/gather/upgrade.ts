@@ -2,6 +2,7 @@ import { assumedApis, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION, assumptionAbout } from '../kubernetes/discovery';
 import { stabilize } from '../kubernetes/randomness';
 import { apisDefinedBy, joinApis, namespaceResolver } from '../kubernetes/served-apis';
+import type { ApiResource } from '../model/cluster';
 import type { NotChecked } from '../model/finding';
 import type { CheckRequest, Side } from '../model/request';
 import { type Resource, keyOf } from '../model/resource';
@@ -16,8 +17,13 @@ import { CheckError } from '../util/errors';
 import { gatherValuesEvidence } from './probes/evidence';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
 
+/** Both sides of a comparison and the facts around them: all that judging needs. */
 export interface GatheredUpgrade {
+  /** The name in the report. */
+  readonly target: string;
   readonly upgrade: Upgrade;
+  /** What the target's version and `--api-versions` say is served. */
+  readonly declaredApis: readonly ApiResource[];
   readonly assumed: string[];
   readonly notChecked: NotChecked[];
   /** What the charts' `lookup` read from a real cluster. Helm's errors may quote it. */
@@ -31,9 +37,8 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const sides = await renderSides(request, version.full, cluster);
 
   const [oldObjects, newObjects, files] = [objectsOf(sides.old), objectsOf(sides.new), request.objects ?? []];
-  const apis = cluster
-    ? await cluster.apis()
-    : assumedApis(declaredApis(version.plain, request.apiVersions), oldObjects, newObjects, files);
+  const declared = declaredApis(version.plain, request.apiVersions);
+  const apis = cluster ? await cluster.apis() : assumedApis(declared, oldObjects, newObjects, files);
   const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(newObjects)), namespace);
   const { old, next, regenerated } = releasesOf(request, sides, resolve);
 
@@ -47,7 +52,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const upgrade: Upgrade = {
     releaseName,
     namespace,
-    install: request.old === undefined,
+    operation: request.operation ?? (request.old ? 'upgrade' : 'install'),
     old,
     new: next,
     engine,
@@ -61,11 +66,27 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const guessedVersion =
     request.kubeVersion || cluster ? undefined : `Kubernetes ${version.plain}, since no --kube-version was given`;
   return {
+    target: request.target,
+    declaredApis: declared,
     upgrade: { ...upgrade, evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
     notChecked: [sides.lookups, reading, measured.values, dryRun].flatMap((part) => part?.notChecked ?? []),
     lookedUp: sides.lookups.seen,
   };
+}
+
+/** The same comparison among more of the user's manifests. Nothing is rendered or read again. */
+export function withObjects(gathered: GatheredUpgrade, manifests: readonly Resource[]): GatheredUpgrade {
+  if (manifests.length === 0) return gathered;
+  const { upgrade } = gathered;
+  const [old, next] = [objectsOf(upgrade.old), objectsOf(upgrade.new)];
+  const apis = upgrade.cluster.live
+    ? upgrade.cluster.apis
+    : assumedApis(gathered.declaredApis, old, next, [...upgrade.objects, ...manifests]);
+  const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(next)), upgrade.namespace);
+  const ownKeys = new Set(old.map(keyOf));
+  const objects = [...upgrade.objects, ...manifests.map(resolve).filter((object) => !ownKeys.has(keyOf(object)))];
+  return { ...gathered, upgrade: { ...upgrade, objects, cluster: { ...upgrade.cluster, apis } } };
 }
 
 /** Charts see a vendor's suffix, as in `1.30.2-eks-1`; the model of the server does not. */

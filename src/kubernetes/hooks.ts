@@ -21,11 +21,19 @@ export function runsOnDeploy(hook: Resource): boolean {
   );
 }
 
-/** The new release's hooks that this upgrade creates. Argo CD runs install and upgrade hooks alike on every sync. */
-export function hooksThatRun({ engine, install, new: next }: Upgrade): Resource[] {
+/** The hooks that the operation creates: the new release's, or in an uninstall the old one's. */
+export function hooksThatRun({ engine, operation, old, new: next }: Upgrade): Resource[] {
+  if (operation === 'uninstall') return old.hooks.filter(runsOnDelete);
+  // To Argo CD an install, an upgrade and a rollback are each a sync.
   if (engine.name === 'argocd') return next.hooks.filter(runsOnDeploy);
-  const action = install ? 'install' : 'upgrade';
-  return next.hooks.filter((hook) => helmEventsOf(hook).some((event) => event.endsWith(`-${action}`)));
+  return next.hooks.filter((hook) => helmEventsOf(hook).some((event) => event.endsWith(`-${operation}`)));
+}
+
+function runsOnDelete(hook: Resource): boolean {
+  return (
+    helmEventsOf(hook).some((event) => event.endsWith('-delete')) ||
+    listed(hook, 'argocd.argoproj.io/hook').some((phase) => phase.endsWith('Delete'))
+  );
 }
 
 /** Without the dashes and capitals in which Helm and Argo CD differ. Both default to `beforehookcreation`. */

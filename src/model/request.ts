@@ -3,7 +3,7 @@ import type { DeprecationCatalog } from './catalog';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
-import type { Evidence } from './upgrade';
+import type { Evidence, Operation } from './upgrade';
 import type { ValuesInput } from './values';
 
 /** A chart to render. */
@@ -51,6 +51,8 @@ export interface CheckRequest {
   /** Absent for a first install. */
   readonly old?: Side;
   readonly new: Side;
+  /** Default: an upgrade, or with no `old` an install. */
+  readonly operation?: Operation;
   readonly engine: Engine;
   readonly kubeVersion?: string;
   /** As Helm's `--api-versions`: `group/version` or `group/version/Kind`. */

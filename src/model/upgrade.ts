@@ -24,12 +24,14 @@ export interface Release {
 
 export const EMPTY_RELEASE: Release = { values: { merged: {}, layers: [] }, resources: [], hooks: [], crds: [] };
 
+/** What the engine is asked to do. `old` is empty in an install, and `new` in an uninstall. */
+export type Operation = 'install' | 'upgrade' | 'rollback' | 'uninstall';
+
 /** Everything that the rules may know. All I/O is over by the time one exists. */
 export interface Upgrade {
   readonly releaseName: string;
   readonly namespace: string;
-  /** Nothing is deployed yet, and `old` is empty. */
-  readonly install: boolean;
+  readonly operation: Operation;
   readonly old: Release;
   /** Random output already equals the old release's here, except in Secret data. */
   readonly new: Release;

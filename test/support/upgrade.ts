@@ -29,7 +29,7 @@ export function upgradeOf({ old, new: next, objects, live, engine = 'helm4', kub
   return {
     releaseName: 'shop',
     namespace: 'team',
-    install: false,
+    operation: 'upgrade',
     old: releaseOf(old),
     new: releaseOf(next),
     engine: typeof engine === 'string' ? engineOf(engine) : engine,

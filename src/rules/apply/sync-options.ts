@@ -37,7 +37,7 @@ export const applyOptionsClash: Rule = {
   remedy: 'Drop one of the two. In Argo CD, Force=true together with Replace=true recreates the object in either mode.',
   *check(upgrade) {
     const { name, serverSide, replace } = upgrade.engine;
-    if (name === 'helm4' && serverSide && replace && !upgrade.install) {
+    if (name === 'helm4' && serverSide && replace && upgrade.operation !== 'install') {
       yield {
         message: 'Helm refuses --force-replace on a release that it applies server-side.',
         fix: 'Drop --force-replace, or add --server-side=false.',

@@ -45,10 +45,10 @@ export const shippedCrds = memoize((upgrade: Upgrade): ShippedCrd[] => {
   });
 });
 
-function folderPolicy({ engine, install }: Upgrade, exists: boolean): ShippedCrd['applied'] {
+function folderPolicy({ engine, operation }: Upgrade, exists: boolean): ShippedCrd['applied'] {
   if (engine.crds === 'update') return 'yes';
   // On install, Helm 3 leaves a CRD that exists alone, and Helm 4 applies over it.
-  if (engine.crds === 'skip') return install && (!exists || engine.serverSide) ? 'yes' : 'no';
+  if (engine.crds === 'skip') return operation === 'install' && (!exists || engine.serverSide) ? 'yes' : 'no';
   if (!exists) return 'yes';
   return engine.crds === 'create-maybe-update' && engine.serverSide ? 'maybe' : 'no';
 }

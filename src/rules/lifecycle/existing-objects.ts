@@ -38,7 +38,7 @@ export function existingObjectFor(upgrade: Upgrade, resource: Resource): Existin
 /** What has to be in the cluster, given that the old release is. */
 function inferredObject(upgrade: Upgrade, resource: Resource): ExistingObject | undefined {
   if (isMadeByKubernetes(resource)) return { provenance: ', made by Kubernetes itself,' };
-  if (upgrade.install) return undefined;
+  if (upgrade.operation === 'install') return undefined;
   if (groupKindOf(resource) === 'Namespace' && resource.name === upgrade.namespace) {
     return { provenance: ', as the release lives in it,' };
   }

@@ -100,14 +100,14 @@ function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): 
 function appliesFromCrdsFolder(upgrade: Upgrade, resource: Resource): boolean {
   const { crds, serverSide } = upgrade.engine;
   const exists = replacementsFor(upgrade, resource).length > 0;
-  if (upgrade.install) return !exists || serverSide || crds === 'update';
+  if (upgrade.operation === 'install') return !exists || serverSide || crds === 'update';
   return crds !== 'skip' && (crds !== 'create' || !exists);
 }
 
 /** Helm looks a hook's kind up only when the hook's turn comes, but does not wait for the CRD to be established. */
-function latenessOf({ new: next }: Upgrade, resource: Resource, crd: Resource): Lateness {
+function latenessOf({ operation, new: next }: Upgrade, resource: Resource, crd: Resource): Lateness {
   const fix = 'Upgrade in two steps, the first with this object turned off in your values.';
-  const runsFirst = helmEventsOf(resource).some((event) => /^pre-(install|upgrade)$/.test(event));
+  const runsFirst = helmEventsOf(resource).some((event) => event === `pre-${operation}`);
   return next.hooks.includes(resource) && (!runsFirst || next.hooks.includes(crd))
     ? {
         reason: 'is applied only just before this hook, which fails unless it is ready by then',

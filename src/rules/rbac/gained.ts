@@ -37,7 +37,7 @@ export const dangerousPermissionGained: Rule = {
       const permissions = dangerous.flatMap(([, some]) => some);
       yield {
         resource,
-        effect: upgrade.install ? 'note' : undefined,
+        effect: upgrade.operation === 'install' ? 'note' : undefined,
         message: `${who} can now ${describePermissions(permissions)}. That ${listOf(dangerous.flatMap(([why]) => why ?? []))}.`,
         fix: 'Review it, and look for a value that narrows or turns off these rules.',
         change: { after: phrasesOf(permissions) },
@@ -57,7 +57,7 @@ export const permissionGained: Rule = {
   example: 'The controller can now list leases.',
   remedy: 'Nothing, unless your policies limit what the release may do.',
   *check(upgrade) {
-    if (upgrade.install) return;
+    if (upgrade.operation === 'install') return;
     for (const { resource, who, byDanger } of gainsOf(upgrade)) {
       const ordinary = byDanger.get(undefined);
       if (!ordinary) continue;

@@ -290,7 +290,7 @@ describe('crds/', () => {
 
   test('nothing once the new CRD is live, or on a first install', () => {
     expect(summary({ ...stale, live: [SIZE_AND_LIMIT, cart({ size: 1 })] })).toEqual([]);
-    expect(summary({ new: stale.new, install: true })).toEqual([]);
+    expect(summary({ new: stale.new, operation: 'install' })).toEqual([]);
   });
 
   test('a live CRD that fell behind in earlier upgrades is found', () => {

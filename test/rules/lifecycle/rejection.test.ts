@@ -43,7 +43,7 @@ describe('an API that is not served', () => {
     const parts = { new: { resources: cart(), crds: crd() } };
     expect(summary(parts)).toEqual(REJECTED);
     expect(notCheckedOf(lifecycleRules, parts)).toEqual(['whether the cluster already serves Cart in example.com/v1']);
-    for (const more of [{ install: true }, { engine: 'flux' }, { cluster: withCarts }])
+    for (const more of [{ operation: 'install' }, { engine: 'flux' }, { cluster: withCarts }])
       expect(summary({ ...parts, ...more })).toEqual([]);
   });
 

@@ -144,7 +144,7 @@ describe('a gain', () => {
 
   it('is otherwise a note', () => {
     expect(summary({ old: bound(), new: bound(allow('get', 'pods/log')) })).toEqual(['permission-gained note shop']);
-    expect(summary({ install: true, new: bound(allow('get', 'secrets pods')) })).toEqual([
+    expect(summary({ operation: 'install', new: bound(allow('get', 'secrets pods')) })).toEqual([
       'dangerous-permission-gained note shop',
     ]);
   });
