@@ -1,5 +1,5 @@
+import { isGitOpsObject } from '../declarations/kinds';
 import { type Deployable, fileOf, lineageOf, targetName } from '../gitops/deployable';
-import { isGitOpsObject } from '../gitops/kinds';
 import { type Results, type Target, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { describeResource, keyOf } from '../model/resource';

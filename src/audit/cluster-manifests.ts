@@ -1,5 +1,5 @@
+import { isGitOpsObject } from '../declarations/kinds';
 import { type Deployable, targetName } from '../gitops/deployable';
-import { isGitOpsObject } from '../gitops/kinds';
 import { renderDeployable } from '../gitops/render';
 import type { NotChecked } from '../model/finding';
 import { type Resource, groupOf, keyOf } from '../model/resource';

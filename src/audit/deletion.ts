@@ -1,5 +1,5 @@
+import { isGitOpsObject } from '../declarations/kinds';
 import type { Deployable } from '../gitops/deployable';
-import { isGitOpsObject } from '../gitops/kinds';
 import { renderObjects } from '../gitops/render';
 import { type Results, joinResults } from '../model/report';
 import type { Side } from '../model/request';

@@ -1,7 +1,7 @@
 // Whether a deployable can have changed, told without rendering a chart.
+import { isGitOpsObject } from '../declarations/kinds';
 import type { Deployable } from '../gitops/deployable';
 import { folderDigest } from '../gitops/deployable-content';
-import { isGitOpsObject } from '../gitops/kinds';
 import { type Resource, indexByKey, keyOf } from '../model/resource';
 import { CheckError, expectedOnly } from '../util/errors';
 import { type Json, sameJson } from '../util/json';

@@ -1,12 +1,12 @@
 // Objects that pass from one deployable to another, which neither deployable's own two sides show.
+import { isGitOpsObject } from '../declarations/kinds';
 import { type Deployable, familyOf } from '../gitops/deployable';
-import { isSealed } from '../gitops/flux/sops';
-import { isGitOpsObject } from '../gitops/kinds';
 import { renderDeployable } from '../gitops/render';
 import type { Finding } from '../model/finding';
 import type { Results } from '../model/report';
 import type { Side } from '../model/request';
 import { type Resource, type ResourceRef, inNamespace, indexByKey, keyOf } from '../model/resource';
+import { isSealed } from '../model/sops';
 import { dataDeleted } from '../rules/lifecycle/data-deleted';
 import { objectLeftBehind, objectRemoved } from '../rules/lifecycle/object-removed';
 import { groupBy } from '../util/collections';

@@ -1,5 +1,5 @@
+import { specOf } from '../declarations/fields';
 import { type Deployable, familyOf, fileOf, lineageOf } from '../gitops/deployable';
-import { specOf } from '../gitops/fields';
 import { groupBy } from '../util/collections';
 import { asObject } from '../util/json';
 import { type PruneOutcome, PruneAnalysis } from './prune-analysis';

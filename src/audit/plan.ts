@@ -1,6 +1,6 @@
 import semver from 'semver';
 import type { Deployable } from '../gitops/deployable';
-import { isRange, newestIn } from '../gitops/repo';
+import { isRange, newestIn } from '../model/remote-chart';
 import { type Report, type Results, type UpgradePlan, joinResults } from '../model/report';
 import { CheckError, expectedOnly } from '../util/errors';
 import { once } from '../util/memoize';

@@ -1,3 +1,4 @@
+import { isGitOpsObject } from '../declarations/kinds';
 import { withPins } from '../deprecations/catalog';
 import { chartSignOf } from '../deprecations/charts';
 import { installsOfChart } from '../deprecations/installs';
@@ -5,7 +6,6 @@ import type { Inventory } from '../deprecations/inventory';
 import { pinsOf } from '../deprecations/pins';
 import { renderSide } from '../gather/render-sides';
 import { type Deployable, targetName } from '../gitops/deployable';
-import { isGitOpsObject } from '../gitops/kinds';
 import { ALL_RESOLVED } from '../gitops/unresolved-inputs';
 import type { DeprecationCatalog } from '../model/catalog';
 import { redactResults } from '../model/redact';

@@ -1,10 +1,10 @@
 // How deployables appear in a report, in every mode.
-import { type MovablePin, type Deployable, targetName } from '../gitops/deployable';
+import { type Deployable, type MovablePin, targetName } from '../gitops/deployable';
 import type { NotChecked } from '../model/finding';
+import { isExactVersion } from '../model/remote-chart';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';
 import { runRules } from '../rules/run';
-import { isExactVersion } from '../sources/cache';
 import { type Job, instantJob } from './job';
 
 /** One pin as a target. A chart with several dependencies has one for each. */

@@ -1,14 +1,13 @@
 import { type FieldSet, keyFieldOf, parseFieldSets } from '../kubernetes/engine/field-sets';
-import { type Resource, annotationOf, refOf } from '../model/resource';
-import { type Json, type JsonObject, asObject, isObject, objectsIn } from '../util/json';
+import { lastAppliedIn } from '../kubernetes/last-applied';
+import { type Resource, refOf } from '../model/resource';
+import { type Json, type JsonObject, asObject, objectsIn } from '../util/json';
 import { valueAt } from '../util/path';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The manifest that `manager` sent for a live object: without the server's defaults and others' edits, where it tells. */
 export function appliedManifest(live: Resource, manager: string): Resource {
   const { apiVersion, kind, namespace, name } = live;
-  const written = ownedPart(live, manager) ?? lastApplied(live) ?? live.body;
+  const written = ownedPart(live, manager) ?? lastAppliedIn(live.body) ?? live.body;
   const { labels, annotations } = asObject(written.metadata);
   const metadata = { name, namespace, labels, annotations };
   const body = JSON.parse(JSON.stringify({ apiVersion, kind, ...written, metadata, status: undefined })) as JsonObject;
@@ -42,13 +41,4 @@ function identifies(id: string, item: Json): boolean {
   if (!id.startsWith('k:')) return id === `v:${JSON.stringify(item)}`;
   const key = JSON.parse(id.slice(2)) as JsonObject;
   return Object.entries(key).every(([field, value]) => keyFieldOf(item, field) === value);
-}
-
-function lastApplied(live: Resource): JsonObject | undefined {
-  try {
-    const manifest: unknown = JSON.parse(annotationOf(live, LAST_APPLIED) ?? '');
-    return isObject(manifest) ? manifest : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,12 +1,14 @@
 import { join, relative } from 'node:path';
+import type { GitSource } from '../model/git-source';
+import { type RemoteChart, isExactVersion } from '../model/remote-chart';
 import type { Pin } from '../model/report';
-import { type RemoteChart, type Sources, isExactVersion } from '../sources/cache';
-import { withoutCredentials } from '../sources/cache/address';
+import type { Sources } from '../sources/cache';
 import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
+import { withoutCredentials } from '../util/address';
 import { CheckError } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
-import { type GitSource, type Repo, fetchRoot, isFixed, localRoot } from './repo';
+import { type Repo, fetchRoot, isFixed, localRoot } from './repo';
 
 /** The folder that a deployable is made from. */
 export interface Folder extends Place {

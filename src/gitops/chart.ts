@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import semver from 'semver';
+import { locationIn, textOf } from '../declarations/fields';
 import { type Chart, chartTree } from '../model/chart';
+import type { RemoteChart } from '../model/remote-chart';
 import type { ChartSide } from '../model/request';
 import { type ValuesLayer, mergeValues } from '../model/values';
-import type { RemoteChart, Sources } from '../sources/cache';
+import type { Sources } from '../sources/cache';
 import { exists, readText } from '../sources/files';
 import { loadChart, writeChart } from '../sources/helm/chart-files';
 import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
@@ -15,7 +17,6 @@ import { chartFileText, withFiles } from '../yaml/chart-values';
 import { parseMap } from '../yaml/documents';
 import { formatJsonAsYaml } from '../yaml/format';
 import type { Folder } from './artifact';
-import { locationIn, textOf } from './fields';
 import { asInputs, readValuesFile } from './values-files';
 
 export interface Dependency {

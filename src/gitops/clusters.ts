@@ -1,6 +1,6 @@
 // Which cluster an entry point stands for. A repo need not say, but no cluster holds one object twice.
+import { declaresDeployable } from '../declarations/kinds';
 import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
-import { declaresDeployable } from './kinds';
 
 /** The cluster of releases that no entry point leads to. */
 const UNREACHED = 'unreached';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
+import { MAY_DECLARE, isGitOpsObject } from '../declarations/kinds';
 import type { NotChecked } from '../model/finding';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
@@ -13,7 +14,6 @@ import { type Json, asObject } from '../util/json';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
 import { type Bump, chartDigest, chartNameOf, remoteDependencies } from './chart';
 import type { DeployableContent, MovablePin } from './deployable';
-import { MAY_DECLARE, isGitOpsObject } from './kinds';
 import { joinUnresolved, unresolvedIn } from './unresolved-inputs';
 
 /** The chart that Argo CD's makers publish for declaring Applications in values. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { locationIn, textOf } from '../declarations/fields';
 import type { ChartSide } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { ValuesLayer } from '../model/values';
@@ -15,7 +16,6 @@ import { type Artifact, type Folder, chartArtifact, localArtifact } from './arti
 import { type ChartOptions, chartSide } from './chart';
 import type { DeployableContent } from './deployable';
 import { renderedContent } from './deployable-content';
-import { locationIn, textOf } from './fields';
 import { type Staged, filesOf } from './kustomize';
 import { buildWithRendered } from './post-render';
 import { type RenderSettings, renderObjects } from './render';

@@ -1,7 +1,7 @@
 import type { NotChecked } from '../model/finding';
 import { hideUrlCredentials } from '../model/secrets';
+import type { Written } from '../model/written';
 import type { Sources } from '../sources/cache';
-import type { Written } from '../sources/kustomize/file';
 import { fetchRemoteResource } from '../sources/kustomize/remote';
 import { type Stage, type StageOptions, stageKustomization } from '../sources/kustomize/stage';
 import type { Place } from '../sources/tree';

@@ -1,11 +1,11 @@
+import { type Reference, namespaceOf } from '../declarations/flux/references';
+import { isFluxSource } from '../declarations/kinds';
 import type { Resource } from '../model/resource';
 import { groupBy, uniqueBy } from '../util/collections';
 import { lazy, once } from '../util/memoize';
 import { type ArgoCluster, CLUSTER_LABEL, clusterIn } from './argocd/clusters';
 import { clusterNamedBy } from './clusters';
 import { artifactsOf } from './flux/artifact-generator';
-import { type Reference, namespaceOf } from './flux/references';
-import { isFluxSource } from './kinds';
 import { type ManifestFile, writtenObjects } from './survey';
 
 /** The objects that others refer to by name: Flux sources, ConfigMaps and Secrets. */

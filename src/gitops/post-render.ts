@@ -1,6 +1,6 @@
 import { type Resource, withBody } from '../model/resource';
+import type { Written } from '../model/written';
 import { buildStage } from '../sources/kustomize';
-import type { Written } from '../sources/kustomize/file';
 import { builtFrom } from '../sources/kustomize/origins';
 import type { Stage } from '../sources/kustomize/stage';
 import { groupBy } from '../util/collections';

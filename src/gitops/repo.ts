@@ -1,11 +1,11 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import semver from 'semver';
-import { type Sources, isExactVersion } from '../sources/cache';
-import { isOnThisMachine, repositoryId } from '../sources/cache/address';
+import type { GitSource } from '../model/git-source';
+import { isExactVersion, isRange, newestIn } from '../model/remote-chart';
+import type { Sources } from '../sources/cache';
 import { exists, isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
 import type { Place, Tree } from '../sources/tree';
-import { CheckError } from '../util/errors';
+import { isOnThisMachine, repositoryId } from '../util/address';
 import { once } from '../util/memoize';
 
 /** One revision of the audited repo. */
@@ -22,22 +22,10 @@ export interface Repo {
   readonly sources: Sources;
 }
 
-export interface GitSource {
-  readonly url: string;
-  /** A branch, a tag, a commit or a range of tags. */
-  readonly revision: string;
-  /** Set when the revision is known to be a tag. */
-  readonly isTag?: boolean;
-}
-
 /** A tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */
 export function isFixed(repo: Repo, { url, revision, isTag }: GitSource): boolean {
   if (repo.tags.has(revision) && /\d/.test(revision) && isThisRepo(repo, url)) return true;
   return isTag === true || isExactVersion(revision) || /^[\da-f]{7,}$|^refs\/tags\/|\D-v?\d+\.\d+\.\d+$/.test(revision);
-}
-
-export function isRange(revision: string): boolean {
-  return /[*<>^~|]|\.x\b/.test(revision) && semver.validRange(revision.replaceAll(',', ' ')) !== null;
 }
 
 function isThisRepo({ remotes, checkout, sources }: Repo, url: string): boolean {
@@ -80,10 +68,4 @@ export async function fetchRoot(repo: Repo, { url, revision }: GitSource): Promi
   const root = commit && (await once(exported, commit, () => exportRevision(checkout, commit)));
   const tree = root ? { root, label: `@${ref}` } : await sources.revision(url, ref);
   return { tree, path: tree.root };
-}
-
-export function newestIn(versions: readonly string[], range: string): string {
-  const newest = semver.maxSatisfying(versions, range.replaceAll(',', ' '));
-  if (!newest) throw new CheckError(`the source has no version in the range ${range}`);
-  return newest;
 }

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
+import { MAY_DECLARE } from '../declarations/kinds';
 import type { Resource } from '../model/resource';
 import { listFiles, readText, statOf } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
@@ -11,7 +12,6 @@ import { LIMITS } from '../util/limits';
 import { lazy } from '../util/memoize';
 import { parseMap } from '../yaml/documents';
 import { looksLikeManifest, parseManifests } from '../yaml/manifests';
-import { MAY_DECLARE } from './kinds';
 import type { Repo } from './repo';
 import { textsIn } from './unresolved-inputs';
 

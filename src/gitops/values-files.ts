@@ -1,12 +1,12 @@
 import type { ValuesInput, ValuesLayer } from '../model/values';
 import { readText } from '../sources/files';
-import { embeddedDocuments } from '../sources/kustomize/origins';
 import { type Place, nameIn } from '../sources/tree';
 import { CheckError } from '../util/errors';
 import { isObject } from '../util/json';
 import { type Origin, locate } from '../util/location';
 import type { FieldPath } from '../util/path';
 import { parseDocuments } from '../yaml/documents';
+import { embeddedDocuments } from '../yaml/embedded';
 
 export function readValuesFile({ tree, path }: Place): ValuesLayer[] {
   return parseDocuments(readText(path), nameIn(tree, path)).map(toLayer);

@@ -1,3 +1,11 @@
+import {
+  APPLICATION,
+  APPLICATION_SET,
+  FLUX_INSTANCE,
+  FLUX_KUSTOMIZATION,
+  HELM_RELEASE,
+  declaresDeployable,
+} from '../declarations/kinds';
 import { type Resource, groupKindOf, keyOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { sameJson } from '../util/json';
@@ -9,14 +17,6 @@ import { rivalEntries } from './clusters';
 import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
 import { reasonFor } from './deployable-content';
 import { helmReleaseDeployable, kustomizationDeployable, referencesOf, syncOf } from './flux/deployables';
-import {
-  APPLICATION,
-  APPLICATION_SET,
-  FLUX_INSTANCE,
-  FLUX_KUSTOMIZATION,
-  HELM_RELEASE,
-  declaresDeployable,
-} from './kinds';
 import { ObjectIndex } from './object-index';
 import { renderDeployable } from './render';
 import type { Repo } from './repo';

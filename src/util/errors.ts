@@ -16,3 +16,12 @@ export function expectedOnly(error: unknown): CheckError {
   if (error instanceof CheckError) return error;
   throw error;
 }
+
+/** The same for work that does not wait. */
+export function attempt<Result>(work: () => Result): Result | CheckError {
+  try {
+    return work();
+  } catch (error) {
+    return expectedOnly(error);
+  }
+}

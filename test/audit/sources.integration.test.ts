@@ -2,8 +2,8 @@ import { chmodSync, cpSync, readFileSync, readdirSync, symlinkSync, writeFileSyn
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { Sources } from '../../src/sources/cache';
-import { mirrorOf } from '../../src/sources/cache/address';
 import { loadChart } from '../../src/sources/helm/chart-files';
+import { mirrorOf } from '../../src/util/address';
 import {
   CHARTS,
   SOURCES,

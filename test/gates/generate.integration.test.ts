@@ -4,7 +4,7 @@ import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import { PLUGIN_PARAMETERS } from '../../src/gitops/argocd/plugin';
+import { PLUGIN_PARAMETERS } from '../../src/declarations/argocd/plugin';
 import { parseManifests } from '../../src/yaml/manifests';
 import { IN_CLUSTER, prepareForArgo } from '../support/argo';
 import { startCluster } from '../support/cluster';

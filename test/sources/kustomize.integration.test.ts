@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { locationOf } from '../../src/gitops/fields';
+import { locationOf } from '../../src/declarations/fields';
 import { keyOf } from '../../src/model/resource';
 import { buildKustomization } from '../../src/sources/kustomize';
 import { parseManifests } from '../../src/yaml/manifests';

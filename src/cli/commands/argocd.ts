@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { type PluginSettings, readPluginSettings } from '../../declarations/argocd/plugin';
 import { pluginAdvice } from '../../gates/advice';
 import { type Invocation, readInvocation } from '../../gates/argocd/invocation';
 import { checkInvocation, generateManifests } from '../../gates/argocd/plugin';
@@ -7,7 +8,6 @@ import { type Decision, decide, parseFloor } from '../../gates/decision';
 import { isMissingBaseline } from '../../gates/deployed';
 import { describeChange, failureMessage, verdictMessage } from '../../gates/message';
 import { findConfig } from '../../gather/config';
-import { type PluginSettings, readPluginSettings } from '../../gitops/argocd/plugin';
 import { Sources } from '../../sources/cache';
 import { scratchFolder } from '../../sources/scratch';
 import { CheckError, messageOf } from '../../util/errors';

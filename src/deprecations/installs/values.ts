@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import type { Chart } from '../../model/chart';
+import { type Chart, subchartUsesOf } from '../../model/chart';
 import type { Resource } from '../../model/resource';
-import { type Json, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
+import { CheckError, attempt } from '../../util/errors';
+import { type Json, asObject, asString, isObject, stringsIn } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
-import { embeddedDocuments } from '../embedded';
+import { embeddedDocuments } from '../../yaml/embedded';
 import type { Document, Install, WrittenValues } from '../inventory';
 
 /** `oci://registry/charts/shop` and `repo/shop` are both the chart `shop`. `hints` tell more of where it is from. */
@@ -21,17 +22,15 @@ export function installsOfChart(
   values: readonly WrittenValues[],
   isOn: (subchart: string) => boolean = () => true,
 ): Install[] {
-  const below = chart.subcharts.flatMap((subchart) => {
-    const declared = objectsIn(chart.metadata.dependencies).filter(({ name }) => name === subchart.name);
-    const keys = declared.length > 0 ? declared.map(({ alias }) => asString(alias) ?? subchart.name) : [subchart.name];
-    return keys.filter(isOn).flatMap((key) =>
+  const below = subchartUsesOf(chart)
+    .filter(({ key }) => isOn(key))
+    .flatMap(({ subchart, key }) =>
       installsOfChart(
         subchart,
         values.map((written) => valuesBelow(written, key)),
         isOn,
       ),
     );
-  });
   const { name, version, appVersion, metadata } = chart;
   return [{ ...chartAt(name, metadata.home, metadata.sources), version, appVersion, atHand: chart, values }, ...below];
 }
@@ -53,7 +52,11 @@ export function valuesBelow(written: WrittenValues, key: string): WrittenValues 
 export function valuesIn(resource: Resource, path: FieldPath): WrittenValues[] {
   const values = valueAt(resource.body, path);
   if (isObject(values)) return [{ values, origin: resource.origin, prefix: path, resource }];
-  return embeddedDocuments(resource, path).map((document) => ({ ...valuesOfDocument(document), resource }));
+  const documents = attempt(() => embeddedDocuments(asString(values) ?? '', resource.origin ?? { file: '' }, path));
+  return (documents instanceof CheckError ? [] : documents).map((document) => ({
+    ...valuesOfDocument(document),
+    resource,
+  }));
 }
 
 /** What `--set key=value` sets; a list's index is left out. */

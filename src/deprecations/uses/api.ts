@@ -1,10 +1,10 @@
+import { lastAppliedIn } from '../../kubernetes/last-applied';
 import type { Resource } from '../../model/resource';
 import { groupBy, uniqueBy } from '../../util/collections';
 import { asObject, asString, objectsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
 import type { Inventory } from '../inventory';
 import { type Listed, type Use, useInResource } from './use';
-import { lastAppliedOf } from './written';
 
 /** Kubernetes' own writers change their API version along with the server. */
 const CONTROL_PLANE =
@@ -43,6 +43,9 @@ function liveSightings(resource: Resource, { servedApis }: Inventory): Sighting[
       apiVersion: asString(apiVersion),
       seenIn: `managedFields, written by ${asString(manager)}`,
     }));
-  const applied = { apiVersion: asString(lastAppliedOf(resource)?.apiVersion), seenIn: 'the last-applied annotation' };
+  const applied = {
+    apiVersion: asString(lastAppliedIn(resource.head ?? resource.body)?.apiVersion),
+    seenIn: 'the last-applied annotation',
+  };
   return uniqueBy([applied, ...managers], ({ apiVersion }) => apiVersion);
 }

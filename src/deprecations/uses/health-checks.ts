@@ -1,10 +1,11 @@
 import { type Resource, groupOf, isCrd } from '../../model/resource';
+import { CheckError, attempt } from '../../util/errors';
 import { type Json, asObject, asString } from '../../util/json';
 import type { Origin } from '../../util/location';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, scalarsOf, valueAt } from '../../util/path';
-import { embeddedDocuments, locateInText } from '../embedded';
-import type { Inventory } from '../inventory';
+import { embeddedDocuments, locateInText } from '../../yaml/embedded';
+import type { Document, Inventory } from '../inventory';
 import { type Line, linesOf } from './scripts';
 
 /** Lua or CEL that judges objects of one kind. Argo CD allows `*` in the group and the kind. */
@@ -26,11 +27,17 @@ export const healthChecksOf = memoize(({ resources, documents = [], scripts = []
 ]);
 
 function checksInResource(resource: Resource): HealthCheck[] {
-  const combined =
-    resource.kind === 'ConfigMap' ? embeddedDocuments(resource, ['data', 'resource.customizations']) : [];
-  return [resource, ...combined].flatMap((part) =>
+  return [resource, ...combinedChecksIn(resource)].flatMap((part) =>
     checksIn('body' in part ? part.body : part.value, part.origin, resource),
   );
+}
+
+/** The older spelling holds all checks in one key, as YAML. Argo CD runs none of them if that is broken. */
+function combinedChecksIn({ kind, body, origin = { file: '' } }: Resource): Document[] {
+  const path = ['data', 'resource.customizations'];
+  const text = kind === 'ConfigMap' ? asString(valueAt(body, path)) : undefined;
+  const documents = attempt(() => embeddedDocuments(text ?? '', origin, path));
+  return documents instanceof CheckError ? [] : documents;
 }
 
 function checksIn(root: Json, origin: Origin | undefined, resource?: Resource): HealthCheck[] {

@@ -4,7 +4,7 @@ import { asObject, stringsIn } from '../../util/json';
 import { type Location, locate } from '../../util/location';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, scalarsOf } from '../../util/path';
-import { locateInText } from '../embedded';
+import { locateInText } from '../../yaml/embedded';
 import type { Inventory } from '../inventory';
 import type { Listed, Use } from './use';
 

@@ -1,22 +1,12 @@
-import { type Resource, annotationOf, withBody } from '../../model/resource';
-import { type Json, type JsonObject, isObject, objectsIn } from '../../util/json';
+import { lastAppliedIn } from '../../kubernetes/last-applied';
+import { type Resource, withBody } from '../../model/resource';
+import { objectsIn } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 
-export const lastAppliedOf = memoize((resource: Resource): JsonObject | undefined => {
-  try {
-    const applied = JSON.parse(
-      annotationOf(resource, 'kubectl.kubernetes.io/last-applied-configuration') ?? 'null',
-    ) as Json;
-    return isObject(applied) ? applied : undefined;
-  } catch {
-    return undefined;
-  }
-});
-
 /** The object as its author wrote it, without the server's defaults, where that is known. */
 export const asWritten = memoize((resource: Resource): Resource => {
-  const applied = resource.live && lastAppliedOf(resource);
+  const applied = resource.live && lastAppliedIn(resource.head ?? resource.body);
   return applied ? withBody(resource, applied) : resource;
 });
 

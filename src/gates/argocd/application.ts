@@ -1,6 +1,6 @@
 // Reads a live Application.
-import { type ArgoSource, applicationEngine, sourcesOf } from '../../gitops/argocd/application';
-import { specOf, textOf } from '../../gitops/fields';
+import { type ArgoSource, applicationEngine, sourcesOf } from '../../declarations/argocd/application';
+import { specOf, textOf } from '../../declarations/fields';
 import type { ApiResource } from '../../model/cluster';
 import type { Engine } from '../../model/engine';
 import { type Resource, type ResourceRef, withBody } from '../../model/resource';

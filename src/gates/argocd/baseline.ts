@@ -1,4 +1,4 @@
-import { specOf } from '../../gitops/fields';
+import { specOf } from '../../declarations/fields';
 import type { NotChecked } from '../../model/finding';
 import type { Side } from '../../model/request';
 import { type Resource, annotationOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';

@@ -1,10 +1,10 @@
-import { specOf, textOf } from '../../gitops/fields';
-import { entriesOf } from '../../gitops/flux/references';
+import { specOf, textOf } from '../../declarations/fields';
+import { dataOf } from '../../kubernetes/keyed-data';
 import type { ApiResource } from '../../model/cluster';
 import type { Resource } from '../../model/resource';
-import { withoutSlash } from '../../sources/cache/address';
 import { Cluster } from '../../sources/cluster/client';
 import type { Connection } from '../../sources/cluster/kubeconfig';
+import { withoutSlash } from '../../util/address';
 import { CheckError, expectedOnly } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString } from '../../util/json';
 
@@ -44,7 +44,7 @@ async function contextNamed(name: string, { destinations = process.env.KUBECONFI
 async function registered(field: string, wanted: string, { cluster, argoNamespace }: Home): Promise<Cluster> {
   const labelSelector = 'argocd.argoproj.io/secret-type=cluster';
   const secrets = await cluster.list(SECRETS, { namespace: argoNamespace, labelSelector });
-  const entries = secrets.map(entriesOf).find((each) => withoutSlash(each.get(field) ?? '') === wanted);
+  const entries = secrets.map(dataOf).find((each) => withoutSlash(each.get(field) ?? '') === wanted);
   if (!entries) throw new CheckError('Argo CD has no cluster Secret for it');
   const server = withoutSlash(entries.get('server') ?? '');
   return server === IN_CLUSTER.server

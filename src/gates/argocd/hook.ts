@@ -1,5 +1,5 @@
-import { identityOf } from '../../gitops/argocd/application';
-import { remoteChartOf } from '../../gitops/argocd/remote-chart';
+import { identityOf } from '../../declarations/argocd/application';
+import { remoteChartOf } from '../../declarations/argocd/remote-chart';
 import { namesOfApis } from '../../kubernetes/served-apis';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';

@@ -1,15 +1,15 @@
 // The two jobs of the config-management plugin: to render the source in hand, and to check it.
 import { join } from 'node:path';
-import { type ArgoSource, sourcesOf } from '../../gitops/argocd/application';
+import { type ArgoSource, sourcesOf } from '../../declarations/argocd/application';
+import { textOf } from '../../declarations/fields';
 import { chartNameOf } from '../../gitops/chart';
-import { textOf } from '../../gitops/fields';
 import type { Resource } from '../../model/resource';
 import type { Sources } from '../../sources/cache';
-import { repositoryId } from '../../sources/cache/address';
 import { connectToCluster } from '../../sources/cluster/client';
 import { exists } from '../../sources/files';
 import { exportRevision, findCommit } from '../../sources/git';
 import type { Tree } from '../../sources/tree';
+import { repositoryId } from '../../util/address';
 import { CheckError, expectedOnly } from '../../util/errors';
 import type { Outcome } from '../../verdict/verdict';
 import type { Extras } from '../gate';

@@ -1,6 +1,7 @@
+import type { AppIdentity, ArgoSource } from '../../declarations/argocd/application';
+import { remoteChartOf } from '../../declarations/argocd/remote-chart';
+import { textOf } from '../../declarations/fields';
 import { renderSide } from '../../gather/render-sides';
-import type { AppIdentity, ArgoSource } from '../../gitops/argocd/application';
-import { remoteChartOf } from '../../gitops/argocd/remote-chart';
 import {
   type SourceContext,
   releaseOf,
@@ -9,7 +10,6 @@ import {
   withOverrides,
 } from '../../gitops/argocd/source';
 import { type Folder, existing, folderIn } from '../../gitops/artifact';
-import { textOf } from '../../gitops/fields';
 import { engineOf } from '../../model/engine';
 import type { Side } from '../../model/request';
 import type { Resource } from '../../model/resource';

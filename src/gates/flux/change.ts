@@ -1,15 +1,16 @@
 import { checkUpgrade } from '../../check/upgrade';
-import { specOf, textOf } from '../../gitops/fields';
+import { specOf, textOf } from '../../declarations/fields';
+import { namespaceOf } from '../../declarations/flux/references';
+import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../declarations/kinds';
 import { kustomizationEngine, ownerLabels } from '../../gitops/flux/kustomization';
-import { ENCRYPTED, namespaceOf } from '../../gitops/flux/references';
-import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../gitops/kinds';
-import { unresolvedIn, joinUnresolved } from '../../gitops/unresolved-inputs';
+import { joinUnresolved, unresolvedIn } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
 import type { Finding, NotChecked } from '../../model/finding';
 import { redactResults } from '../../model/redact';
 import { type Results, joinResults } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, describeResource, groupKindOf, keyOf, labelOf, withBody } from '../../model/resource';
+import { ENCRYPTED, isSealed } from '../../model/sops';
 import { mapParallel } from '../../sources/parallel';
 import { uniqueBy } from '../../util/collections';
 import { expectedOnly } from '../../util/errors';
@@ -69,10 +70,6 @@ export async function checkChange(
 function isTakenOver(live: Resource, kustomization: Resource): boolean {
   const labels = Object.entries(ownerLabels('kustomize.toolkit.fluxcd.io', kustomization));
   return labels.some(([name, value]) => (labelOf(live, name) ?? value) !== value);
-}
-
-export function isSealed({ body }: Resource): boolean {
-  return body.sops !== undefined;
 }
 
 /**

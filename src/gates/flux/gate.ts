@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
+import { specOf, textOf } from '../../declarations/fields';
+import { type Lookup, describeReference, namespaceOf, referenceIn } from '../../declarations/flux/references';
 import { existing, folderIn } from '../../gitops/artifact';
-import { specOf, textOf } from '../../gitops/fields';
 import { renderKustomization } from '../../gitops/flux/kustomization';
-import { type Lookup, describeReference, namespaceOf, referenceIn } from '../../gitops/flux/references';
 import { joinResults } from '../../model/report';
 import type { Resource } from '../../model/resource';
+import { isSealed } from '../../model/sops';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
 import { CheckError } from '../../util/errors';
@@ -12,7 +13,7 @@ import { asString } from '../../util/json';
 import { fluxAdvice } from '../advice';
 import type { Gate } from '../gate';
 import { describeChange } from '../message';
-import { checkChange, isSealed } from './change';
+import { checkChange } from './change';
 import { LiveFlux, assertLocal } from './live';
 import { gapsInStamp } from './stamp';
 

@@ -1,7 +1,7 @@
 // Flux's own objects, as the cluster has them.
-import { specOf, textOf } from '../../gitops/fields';
+import { specOf, textOf } from '../../declarations/fields';
+import { type Lookup, type Reference, describeReference } from '../../declarations/flux/references';
 import { type ReleaseNames, releaseNames } from '../../gitops/flux/helm-release';
-import { type Lookup, type Reference, describeReference } from '../../gitops/flux/references';
 import type { ApiResource } from '../../model/cluster';
 import type { Resource, ResourceRef } from '../../model/resource';
 import type { ReleaseHistory } from '../../model/stored-release';

@@ -1,8 +1,9 @@
 import { checkHelmUpgrade } from '../../check/helm-upgrade';
 import { checkUpgrade } from '../../check/upgrade';
+import { specOf, textOf } from '../../declarations/fields';
+import { type Lookup, describeReference, namespaceOf } from '../../declarations/flux/references';
 import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
 import { chartNameOf } from '../../gitops/chart';
-import { specOf, textOf } from '../../gitops/fields';
 import type { ReleaseChart } from '../../gitops/flux/chart-source';
 import {
   type FluxRelease,
@@ -11,7 +12,6 @@ import {
   releaseEngine,
   releaseNames,
 } from '../../gitops/flux/helm-release';
-import { type Lookup, describeReference, namespaceOf } from '../../gitops/flux/references';
 import { gitSourceOf } from '../../gitops/flux/source';
 import { redactResults } from '../../model/redact';
 import { type Results, joinResults } from '../../model/report';

@@ -1,3 +1,5 @@
+import { FINALIZER } from '../../declarations/argocd/application';
+import { locationOf, originAt, specOf } from '../../declarations/fields';
 import { engineOf } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, toResource } from '../../model/resource';
@@ -8,9 +10,7 @@ import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
 import type { Declared, Deployable } from '../deployable';
 import { builtContent, reasonFor } from '../deployable-content';
-import { locationOf, originAt, specOf } from '../fields';
 import type { Repo } from '../repo';
-import { FINALIZER } from './application';
 import type { ArgoCluster } from './clusters';
 import { type GeneratorContext, kindOf, parametersOf } from './generators';
 import { fillGo, fillPlain } from './template';

@@ -1,8 +1,9 @@
+import { specOf, textOf } from '../../declarations/fields';
+import { dataOf } from '../../kubernetes/keyed-data';
 import { type Resource, labelOf } from '../../model/resource';
-import { repositoryId } from '../../sources/cache/address';
+import { isEncrypted } from '../../model/sops';
+import { repositoryId } from '../../util/address';
 import { type JsonObject, asObject } from '../../util/json';
-import { specOf, textOf } from '../fields';
-import { entriesOf, isEncrypted } from '../flux/references';
 
 export interface ArgoCluster {
   readonly name: string;
@@ -23,7 +24,7 @@ export const CLUSTER_LABEL = 'argocd.argoproj.io/secret-type';
 /** The cluster that a Secret registers with Argo CD, if it does. */
 export function clusterIn(secret: Resource): ArgoCluster | undefined {
   if (secret.kind !== 'Secret' || labelOf(secret, CLUSTER_LABEL) !== 'cluster') return undefined;
-  const entries = new Map([...entriesOf(secret)].filter(([, text]) => !isEncrypted(text)));
+  const entries = new Map([...dataOf(secret)].filter(([, text]) => !isEncrypted(text)));
   const { labels, annotations } = asObject(secret.body.metadata);
   const name = entries.get('name') ?? secret.name;
   return {

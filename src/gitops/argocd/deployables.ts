@@ -1,19 +1,4 @@
 import { basename, normalize } from 'node:path';
-import type { Side } from '../../model/request';
-import { type Resource, inNamespace } from '../../model/resource';
-import type { ValuesInput } from '../../model/values';
-import { withoutCredentials } from '../../sources/cache/address';
-import { buildStage } from '../../sources/kustomize';
-import { stageDigest } from '../../sources/kustomize/run';
-import type { Json } from '../../util/json';
-import type { Location } from '../../util/location';
-import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
-import type { Declared, DeployableContent, Deployable } from '../deployable';
-import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
-import { locationIn, locationOf, textOf } from '../fields';
-import { kustomizedCharts } from '../helm-charts';
-import { filesOf } from '../kustomize';
-import { type GitSource, type Repo, fetchRoot, localRoot } from '../repo';
 import {
   type ArgoSource,
   applicationEngine,
@@ -21,11 +6,27 @@ import {
   identityOf,
   sourcesOf,
   syncOptionsOf,
-} from './application';
+} from '../../declarations/argocd/application';
+import { remoteChartOf } from '../../declarations/argocd/remote-chart';
+import { locationIn, locationOf, textOf } from '../../declarations/fields';
+import type { GitSource } from '../../model/git-source';
+import type { Side } from '../../model/request';
+import { type Resource, inNamespace } from '../../model/resource';
+import type { ValuesInput } from '../../model/values';
+import { buildStage } from '../../sources/kustomize';
+import { stageDigest } from '../../sources/kustomize/run';
+import { withoutCredentials } from '../../util/address';
+import type { Json } from '../../util/json';
+import type { Location } from '../../util/location';
+import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
+import type { Declared, Deployable, DeployableContent } from '../deployable';
+import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
+import { kustomizedCharts } from '../helm-charts';
+import { filesOf } from '../kustomize';
+import { type Repo, fetchRoot, localRoot } from '../repo';
 import { helmValues } from './helm';
 import { ignoredFieldsOf } from './ignored-fields';
 import { stageSource } from './kustomize';
-import { remoteChartOf } from './remote-chart';
 import {
   type SourceContext,
   directoryObjects,

@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import { textOf } from '../../declarations/fields';
 import type { Resource } from '../../model/resource';
 import { listFiles, readText } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { looksLikeManifest, parseManifests } from '../../yaml/manifests';
-import { textOf } from '../fields';
 
 /** The manifests of a directory source. */
 export function readDirectory({ tree, path }: Place, { recurse, include, exclude }: JsonObject): Resource[] {

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
+import { textOf } from '../../declarations/fields';
 import { exists, isFolder, listFiles, readText } from '../../sources/files';
 import { type Place, nameIn, pathIn } from '../../sources/tree';
 import { compareText, unique } from '../../util/collections';
 import { type JsonObject, isObject, objectsIn } from '../../util/json';
 import { parseYaml } from '../../yaml/parse';
-import { textOf } from '../fields';
 import { type Repo, fetchRoot, localRoot } from '../repo';
 import { flattened } from './template';
 

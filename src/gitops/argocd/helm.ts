@@ -1,5 +1,8 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import { type AppIdentity, type ArgoSource, expandEnvironment } from '../../declarations/argocd/application';
+import { type HelmParameter, type HelmSettings, readPluginSettings } from '../../declarations/argocd/plugin';
+import { locationIn, textOf } from '../../declarations/fields';
 import type { ValuesInput } from '../../model/values';
 import { exists, isFolder, listFiles, readBytes } from '../../sources/files';
 import { scratchFile } from '../../sources/scratch';
@@ -10,10 +13,7 @@ import { asObject, isObject, objectsIn, stringsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { once } from '../../util/memoize';
 import type { Folder } from '../artifact';
-import { locationIn, textOf } from '../fields';
 import { asInputs, readValuesFile, readValuesText } from '../values-files';
-import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
-import { type HelmParameter, type HelmSettings, readPluginSettings } from './plugin';
 import type { SourceContext } from './source';
 
 /** From the source's `helm` block, or from its plugin parameters. */

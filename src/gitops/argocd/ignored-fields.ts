@@ -1,11 +1,11 @@
 // With RespectIgnoreDifferences=true, Argo CD applies the live value of each field that the app ignores.
+import { specOf, textOf } from '../../declarations/fields';
 import type { Side } from '../../model/request';
 import { type Resource, groupOf, withBody } from '../../model/resource';
 import { pointerSteps } from '../../sources/kustomize/origins';
 import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../util/json';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
-import { specOf, textOf } from '../fields';
 
 /** jq's `[]`, where a step is otherwise a key or an index. */
 const EACH = Symbol('each item');

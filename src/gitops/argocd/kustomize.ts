@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { ArgoSource } from '../../declarations/argocd/application';
 import type { Sources } from '../../sources/cache';
 import { isFolder } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
@@ -6,7 +7,6 @@ import { CheckError } from '../../util/errors';
 import { type JsonObject, asObject, objectsIn, stringsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { type Staged, stageFolder, withFields } from '../kustomize';
-import type { ArgoSource } from './application';
 
 /** Stages a Kustomize source with what Argo CD sets through `kustomize edit`. */
 export function stageSource({ value, origin }: ArgoSource, folder: Place, sources: Sources): Promise<Staged> {

@@ -1,4 +1,7 @@
 import { join } from 'node:path';
+import type { AppIdentity, ArgoSource } from '../../declarations/argocd/application';
+import { PLUGIN_NAME, readPluginSettings } from '../../declarations/argocd/plugin';
+import { locationIn, textOf } from '../../declarations/fields';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
@@ -12,13 +15,10 @@ import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
 import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
-import { locationIn, textOf } from '../fields';
 import { type ChartsContext, buildWithCharts } from '../helm-charts';
-import type { AppIdentity, ArgoSource } from './application';
 import { readDirectory } from './directory';
 import { helmSettings, helmValues } from './helm';
 import { stageSource } from './kustomize';
-import { PLUGIN_NAME, readPluginSettings } from './plugin';
 
 export interface SourceContext extends Omit<ChartOptions, 'defaults'>, Pick<ChartsContext, 'cluster'> {
   readonly app: AppIdentity;

@@ -1,13 +1,13 @@
 import { basename, dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
+import { locationOf, specOf, textOf } from '../../declarations/fields';
+import { type Reference, referenceIn } from '../../declarations/flux/references';
 import { type Resource, groupKindOf } from '../../model/resource';
 import { isFolder, listFiles } from '../../sources/files';
 import { copyFile, scratchFolder } from '../../sources/scratch';
 import { type Place, existingPathIn, nameIn, pathIn } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import { type JsonObject, objectsIn, stringsIn } from '../../util/json';
-import { locationOf, specOf, textOf } from '../fields';
-import { type Reference, referenceIn } from './references';
 
 /** The names of the ExternalArtifacts that an ArtifactGenerator makes; none for any other object. */
 export function artifactsOf(resource: Resource): string[] {

@@ -1,12 +1,12 @@
+import { locationOf, specOf, textOf } from '../../declarations/fields';
+import { type Lookup, type Reference, referenceIn } from '../../declarations/flux/references';
+import { type RemoteChart, isExactVersion } from '../../model/remote-chart';
 import type { Resource } from '../../model/resource';
-import { type RemoteChart, isExactVersion } from '../../sources/cache';
-import { withoutSlash } from '../../sources/cache/address';
+import { withoutSlash } from '../../util/address';
 import { CheckError } from '../../util/errors';
 import { type JsonObject, asObject, isObject } from '../../util/json';
 import type { Location } from '../../util/location';
 import type { FieldPath } from '../../util/path';
-import { locationOf, specOf, textOf } from '../fields';
-import { type Lookup, type Reference, referenceIn } from './references';
 
 /** Where a HelmRelease gets its chart. */
 export interface ReleaseChart {

@@ -1,16 +1,23 @@
+import { locationOf, specOf, textOf } from '../../declarations/fields';
+import {
+  NOT_IN_REPO,
+  type Reference,
+  describeReference,
+  namespaceOf,
+  referenceIn,
+} from '../../declarations/flux/references';
+import { isExactVersion } from '../../model/remote-chart';
 import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
-import { isExactVersion } from '../../sources/cache';
 import { stageDigest } from '../../sources/kustomize/run';
 import { CheckError } from '../../util/errors';
 import { type Json, asObject, asString, objectsIn } from '../../util/json';
 import type { Location } from '../../util/location';
 import { valueAt } from '../../util/path';
 import { type Artifact, chartArtifact } from '../artifact';
-import type { Declared, MovablePin, DeployableContent, Deployable } from '../deployable';
+import type { Declared, Deployable, DeployableContent, MovablePin } from '../deployable';
 import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
-import { locationOf, specOf, textOf } from '../fields';
 import type { ReleaseChart } from './chart-source';
 import { chartValuesFiles, readHelmRelease, releaseEngine, releaseNames } from './helm-release';
 import {
@@ -19,7 +26,6 @@ import {
   renderKustomization,
   stageFluxKustomization,
 } from './kustomization';
-import { NOT_IN_REPO, type Reference, describeReference, namespaceOf, referenceIn } from './references';
 import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
 import { readPostBuild, substitute } from './substitute';

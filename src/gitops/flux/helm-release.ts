@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { originAt, specOf, textOf } from '../../declarations/fields';
+import { type Lookup, namespaceOf } from '../../declarations/flux/references';
 import { type Engine, engineOf } from '../../model/engine';
 import type { ChartSide } from '../../model/request';
 import type { Resource } from '../../model/resource';
@@ -9,14 +11,12 @@ import { type Json, type JsonObject, asArray, asObject, asString, objectsIn, str
 import { valueAt } from '../../util/path';
 import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
-import { originAt, specOf, textOf } from '../fields';
 import { inlinePatches } from '../kustomize';
 import { kustomizeRendered } from '../post-render';
 import { type UnresolvedInputs, joinUnresolved, unresolvedIn } from '../unresolved-inputs';
 import { asInputs, readValuesFile } from '../values-files';
 import { type ReleaseChart, readReleaseChart } from './chart-source';
 import { ownerLabels, withMetadata } from './kustomization';
-import { type Lookup, namespaceOf } from './references';
 import { readReleaseValues } from './values';
 
 export interface ReleaseNames {

@@ -1,20 +1,21 @@
 import { dirname, join, relative } from 'node:path';
+import { originAt, specOf } from '../../declarations/fields';
+import { type Lookup, namespaceOf } from '../../declarations/flux/references';
 import { type Engine, engineOf } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, withBody } from '../../model/resource';
+import type { Written } from '../../model/written';
 import type { Sources } from '../../sources/cache';
 import { isFolder, listFiles } from '../../sources/files';
 import { buildStage } from '../../sources/kustomize';
-import { type Written, kustomizationFile } from '../../sources/kustomize/file';
+import { kustomizationFile } from '../../sources/kustomize/file';
 import { nameIn } from '../../sources/tree';
 import { type JsonObject, asArray, asObject, objectsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { withValueAt } from '../../util/path';
 import type { Folder } from '../artifact';
-import { originAt, specOf } from '../fields';
 import { type Staged, filesOf, inlinePatches, stageFolder, withFields } from '../kustomize';
 import { ignoredIn } from './ignore';
-import { type Lookup, namespaceOf } from './references';
 import { readPostBuild, substitute } from './substitute';
 
 export interface BuildContext {

@@ -1,14 +1,10 @@
-// SOPS encrypts a document's values and leaves its keys readable.
+// Placeholders for what SOPS has encrypted.
 import { type Resource, withBody } from '../../model/resource';
+import { ENCRYPTED, isEncrypted, isSealed } from '../../model/sops';
 import { type JsonObject, asObject } from '../../util/json';
 import { scalarsOf, withValueAt } from '../../util/path';
 import type { DeployableContent } from '../deployable';
 import { joinUnresolved, placeholderFor } from '../unresolved-inputs';
-import { ENCRYPTED, isEncrypted } from './references';
-
-export function isSealed({ body }: Resource): boolean {
-  return body.sops !== undefined;
-}
 
 /** A document as far as it can be read. Encrypted text gets a placeholder; a number or a boolean can have none. */
 export function withPlaceholders(document: JsonObject): JsonObject {

@@ -1,3 +1,6 @@
+import { locationOf, specOf, textOf } from '../../declarations/fields';
+import { type Lookup, NOT_IN_REPO, type Reference, describeReference } from '../../declarations/flux/references';
+import type { GitSource } from '../../model/git-source';
 import type { Resource } from '../../model/resource';
 import type { Place } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
@@ -5,10 +8,8 @@ import { asObject } from '../../util/json';
 import type { Location } from '../../util/location';
 import { once } from '../../util/memoize';
 import { type Artifact, gitArtifact, localArtifact } from '../artifact';
-import { locationOf, specOf, textOf } from '../fields';
-import { type GitSource, type Repo, isTopPath, rootHolding } from '../repo';
+import { type Repo, isTopPath, rootHolding } from '../repo';
 import { artifactsOf, assembleArtifact } from './artifact-generator';
-import { type Lookup, NOT_IN_REPO, type Reference, describeReference } from './references';
 
 /** The source that `flux bootstrap` makes for the repo that it is run on. */
 export const BOOTSTRAP_SOURCE = 'flux-system';

@@ -1,22 +1,21 @@
-import type { NotChecked } from '../../model/finding';
-import { type Resource, annotationOf, describeResource, labelOf, toResource } from '../../model/resource';
-import { CheckError, expectedOnly } from '../../util/errors';
-import { asObject, objectsIn } from '../../util/json';
-import { formatYaml } from '../../yaml/format';
-import { parseYaml } from '../../yaml/parse';
-import { locationOf, specOf, textOf } from '../fields';
-import { placeholderFor, withUnresolved } from '../unresolved-inputs';
-import { envsubst } from './envsubst';
+import { locationOf, specOf, textOf } from '../../declarations/fields';
 import {
-  ENCRYPTED,
   type Lookup,
   NOT_IN_REPO,
   type Reference,
   describeReference,
-  entriesOf,
-  isEncrypted,
   referenceIn,
-} from './references';
+} from '../../declarations/flux/references';
+import { dataOf } from '../../kubernetes/keyed-data';
+import type { NotChecked } from '../../model/finding';
+import { type Resource, annotationOf, describeResource, labelOf, toResource } from '../../model/resource';
+import { ENCRYPTED, isEncrypted } from '../../model/sops';
+import { CheckError, expectedOnly } from '../../util/errors';
+import { asObject, objectsIn } from '../../util/json';
+import { formatYaml } from '../../yaml/format';
+import { parseYaml } from '../../yaml/parse';
+import { placeholderFor, withUnresolved } from '../unresolved-inputs';
+import { envsubst } from './envsubst';
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
 
@@ -43,7 +42,7 @@ export async function readPostBuild(kustomization: Resource, lookup: Lookup): Pr
     const from = referenceIn(kustomization, { kind, name });
     const object = await lookup(from);
     if (!object) missing.push(from);
-    for (const [key, text] of object ? entriesOf(object) : []) {
+    for (const [key, text] of object ? dataOf(object) : []) {
       variables.set(key, { value: isEncrypted(text) ? undefined : text, from });
     }
   }

@@ -1,23 +1,17 @@
+import { locationOf, originAt, specOf } from '../../declarations/fields';
+import { type Lookup, NOT_IN_REPO, describeReference, referenceIn } from '../../declarations/flux/references';
+import { dataOf } from '../../kubernetes/keyed-data';
 import type { Resource } from '../../model/resource';
+import { ENCRYPTED, isEncrypted } from '../../model/sops';
 import { type SetFlag, type ValuesLayer, mergeValues } from '../../model/values';
+import { partsOf } from '../../model/written';
 import { resolveValues } from '../../sources/helm/user-values';
-import { partsOf } from '../../sources/kustomize/origins';
 import { CheckError } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { type FieldPath, differences, valueAt, withValueAt } from '../../util/path';
-import { locationOf, originAt, specOf } from '../fields';
-import { type UnresolvedInputs, unresolvedIn, joinUnresolved, placeholderFor, textsIn } from '../unresolved-inputs';
+import { type UnresolvedInputs, joinUnresolved, placeholderFor, textsIn, unresolvedIn } from '../unresolved-inputs';
 import { asInputs, readValuesText } from '../values-files';
-import {
-  ENCRYPTED,
-  type Lookup,
-  NOT_IN_REPO,
-  describeReference,
-  entriesOf,
-  isEncrypted,
-  referenceIn,
-} from './references';
 import { withPlaceholders } from './sops';
 
 type Assignment = { readonly flag: SetFlag; readonly expression: string };
@@ -60,7 +54,7 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
   const targetPath = asString(entry.targetPath);
   const what = `values from ${describeReference(reference)}`;
   const object = await lookup(reference);
-  const text = object && entriesOf(object).get(key);
+  const text = object && dataOf(object).get(key);
 
   if (object && text === undefined) {
     if (entry.optional === true) return { index, unresolved: {} };

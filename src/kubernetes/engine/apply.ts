@@ -1,7 +1,8 @@
 import type { Engine } from '../../model/engine';
 import { groupBy } from '../../util/collections';
-import { type JsonObject, asObject, asString, isObject } from '../../util/json';
+import { type JsonObject, asObject } from '../../util/json';
 import { valueAt } from '../../util/path';
+import { LAST_APPLIED, lastAppliedIn } from '../last-applied';
 import { type Problem, signatureOf } from '../problem';
 import { CLAIM_SIZE } from '../server/resize';
 import { type Endpoint, type Written, normalize, write } from '../server/write';
@@ -12,8 +13,6 @@ import { type Owners, keyProblems, serverSideApply } from './server-side';
 import { threeWayPatch } from './strategic-diff';
 import { PatchError } from './strategic-lists';
 import { applyPatch } from './strategic-merge';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Stands for the name of the volume that a claim is bound to, which only a cluster can tell. */
 export const BOUND_VOLUME = 'its-bound-volume';
@@ -144,12 +143,7 @@ function merged(application: Application, existing: JsonObject): JsonObject {
 /** Helm diffs against its release record, and kubectl against its annotation. With neither, nothing is deleted. */
 function lastApplied({ engine, previous, live, manifest }: Application): JsonObject {
   if (engine.helmRelease || !live) return previous ?? manifest;
-  try {
-    const annotated: unknown = JSON.parse(asString(valueAt(live, ['metadata', 'annotations', LAST_APPLIED])) ?? '{}');
-    return isObject(annotated) ? annotated : {};
-  } catch {
-    return {};
-  }
+  return lastAppliedIn(live) ?? {};
 }
 
 function ownersIn({ live, previous, engine, endpoint }: Application, existing: JsonObject): Owners {

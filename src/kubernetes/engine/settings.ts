@@ -18,12 +18,12 @@ export function isLeftAlone(engine: Engine, resource: Resource, live?: Resource)
 }
 
 function argoEngineFor(engine: Engine, resource: Resource, live?: Resource): Engine {
-  const written = syncOptionsOf(resource);
-  const writtenOrLive = new Set([...written, ...syncOptionsOf(live)]);
+  const written = syncOptionsOn(resource);
+  const writtenOrLive = new Set([...written, ...syncOptionsOn(live)]);
   const serverSide =
     !written.has('ServerSideApply=false') && (engine.serverSide || written.has('ServerSideApply=true'));
   // Argo CD puts no tracking annotation on a CRD, so it never finds one to prune.
-  const prunable = !isCrd(resource) && !syncOptionsOf(live ?? resource).has('Prune=false');
+  const prunable = !isCrd(resource) && !syncOptionsOn(live ?? resource).has('Prune=false');
   return {
     ...engine,
     serverSide,
@@ -33,7 +33,8 @@ function argoEngineFor(engine: Engine, resource: Resource, live?: Resource): Eng
   };
 }
 
-function syncOptionsOf(resource: Resource | undefined): Set<string> {
+/** The options in an object's own Argo CD annotation. */
+export function syncOptionsOn(resource: Resource | undefined): Set<string> {
   const options = resource && annotationOf(resource, 'argocd.argoproj.io/sync-options');
   return new Set(options?.split(',').map((option) => option.trim()));
 }

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
+import { isOnThisMachine, withoutCredentials } from '../../util/address';
 import { CheckError } from '../../util/errors';
 import { exportRevision, git } from '../git';
 import { scratchFolder } from '../scratch';
-import { isOnThisMachine, withoutCredentials } from './address';
 
 /** A repo may name a server. Only the user, through a mirror, may name a folder. */
 export function gitAddress(url: string, mirror: string | undefined): string {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { withoutCredentials, withoutSlash } from '../../util/address';
 import { CheckError } from '../../util/errors';
 import { type JsonObject, asString, objectsIn } from '../../util/json';
 import { lazy } from '../../util/memoize';
@@ -10,7 +11,6 @@ import { fetchChart } from '../helm/fetch';
 import { helmProgram } from '../helm/program';
 import { complaintOf, outputOf, run } from '../process';
 import { scratchFile, scratchFolder } from '../scratch';
-import { withoutCredentials, withoutSlash } from './address';
 
 /** A Helm repository whose index has been downloaded. */
 export interface HelmRepository {

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
-import semver from 'semver';
+import { type RemoteChart, isExactVersion } from '../../model/remote-chart';
 import { hideUrlCredentials } from '../../model/secrets';
+import { type Mirrors, mirrorOf, repositoryId, withoutCredentials, withoutSlash } from '../../util/address';
 import { CheckError } from '../../util/errors';
 import { once } from '../../util/memoize';
 import { download } from '../download';
@@ -8,7 +9,6 @@ import { readBytes } from '../files';
 import { loadChart, writeChart } from '../helm/chart-files';
 import { scratchFile } from '../scratch';
 import type { Place, Tree } from '../tree';
-import { type Mirrors, mirrorOf, repositoryId, withoutCredentials, withoutSlash } from './address';
 import { fetchRevision, gitAddress, remoteTags, unpackRevision } from './git-remote';
 import { type HelmRepository, openHelmRepository } from './helm-repository';
 import { ociVersions, pullOci } from './oci';
@@ -18,18 +18,6 @@ export interface SourceOptions {
   /** Only the cache is read. */
   readonly offline?: boolean;
   readonly mirrors?: Mirrors;
-}
-
-export interface RemoteChart {
-  /** A Helm repository, or the `oci://` path that the chart lies below. */
-  readonly repository: string;
-  readonly name: string;
-  /** A version or a range. */
-  readonly version: string;
-  /** In an OCI registry, `:tag` or `@digest`, which is pulled in place of the version. */
-  readonly reference?: string;
-  /** The registry speaks plain HTTP. */
-  readonly insecure?: boolean;
 }
 
 /** Everything that a repo names elsewhere: through mirrors and the cache, and each thing once a run. */
@@ -126,10 +114,6 @@ export class Sources {
       throw error instanceof CheckError ? new CheckError(hideUrlCredentials(error.message)) : error;
     });
   }
-}
-
-export function isExactVersion(version: string): boolean {
-  return semver.valid(version) !== null;
 }
 
 /** Half a download must not reach the cache. */

@@ -1,11 +1,11 @@
 import semver from 'semver';
+import { isLoopback } from '../../util/address';
 import { CheckError, expectedOnly } from '../../util/errors';
 import { type Json, asObject, asString, stringsIn } from '../../util/json';
 import { loadChart } from '../helm/chart-files';
 import { fetchChart } from '../helm/fetch';
 import { timeoutSeconds } from '../process';
 import { scratchFile, scratchFolder } from '../scratch';
-import { isLoopback } from './address';
 
 const MAX_PAGES = 100;
 

@@ -1,17 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Written } from '../../model/written';
 import { CheckError } from '../../util/errors';
-import { type Json, type JsonObject, isObject } from '../../util/json';
-import { type Origin, locate } from '../../util/location';
+import { type Json, isObject } from '../../util/json';
+import { locate } from '../../util/location';
 import type { FieldPath } from '../../util/path';
-
-/** A piece of YAML and where it is written. */
-export interface Written {
-  readonly value: JsonObject;
-  readonly origin: Origin;
-  /** In a kustomization that a controller added patches to: where each entry of `patches` is written. */
-  readonly originOfPatch?: (index: number) => Origin;
-}
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

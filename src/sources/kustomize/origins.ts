@@ -1,35 +1,22 @@
 import { basename, dirname, join } from 'node:path';
 import { type Resource, annotationOf, withBody } from '../../model/resource';
+import type { BuiltOrigin, Written } from '../../model/written';
 import { groupBy } from '../../util/collections';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../util/json';
+import { type Json, type JsonObject, asObject, asString, isObject, objectsIn } from '../../util/json';
 import { type Origin, originBelow } from '../../util/location';
 import { lazy } from '../../util/memoize';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { parseDocuments } from '../../yaml/documents';
+import { embeddedDocuments } from '../../yaml/embedded';
 import { parseManifests } from '../../yaml/manifests';
 import { parseYaml } from '../../yaml/parse';
-import { type Written, isInline, stringsAt } from './file';
+import { isInline, stringsAt } from './file';
 import { type Stage, stagedText } from './stage';
 
 const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
 
-/** A built object is written in several places: its own file, then patches and a generator's files. */
-interface BuiltOrigin extends Origin {
-  readonly parts: () => readonly Written[];
-}
-
 interface Patch extends Written {
   readonly target: JsonObject;
-}
-
-/** What patches and generators put into an object, in the order that they did. */
-export function partsOf({ origin }: Resource): readonly Written[] {
-  return origin && 'parts' in origin ? (origin as BuiltOrigin).parts() : [];
-}
-
-/** The origin of an object once one more patch has written to it. */
-export function withPart(resource: Resource, part: Written): BuiltOrigin {
-  return { ...(resource.origin ?? part.origin), parts: () => [...partsOf(resource), part] };
 }
 
 /** The origin of a ConfigMap that the kustomization `id` generates. */
@@ -38,15 +25,6 @@ export function generatedOrigin(stage: Stage, id: string): BuiltOrigin {
     file: stage.kustomizations.get(id)?.origin.file ?? id,
     parts: lazy(() => generatorFiles(stage, 'ConfigMap')),
   };
-}
-
-/** The origin of the file that gave a field its value. */
-export function originOfField(resource: Resource, path: FieldPath): Origin | undefined {
-  const built = valueAt(resource.body, path);
-  const setter = partsOf(resource).findLast(
-    ({ value }) => built !== undefined && sameJson(valueAt(value, path), built),
-  );
-  return setter?.origin ?? resource.origin;
 }
 
 /** Trades the annotation that Kustomize leaves on each object for an origin in the user's files. */
@@ -115,20 +93,6 @@ export function patchDocuments(stage: Stage, id: string, path: FieldPath): { val
   if (file) return parseDocuments(stagedText(stage, join(id, entry)), file.name);
   const added = path[0] === 'patches' ? originOfPatch?.(Number(path[1])) : undefined;
   return embeddedDocuments(entry, added ?? origin, added ? ['patch'] : path);
-}
-
-/** The YAML in a string field. As a block scalar it starts on the line after its key. */
-export function embeddedDocuments(text: string, origin: Origin, path: FieldPath): { value: Json; origin: Origin }[] {
-  return parseDocuments(text, origin.file).map((document) => ({
-    value: document.value,
-    origin: {
-      file: origin.file,
-      lineOf(field) {
-        const start = origin.lineOf?.(path);
-        return start === undefined ? undefined : start + (document.origin.lineOf?.(field) ?? 0);
-      },
-    },
-  }));
 }
 
 /** What a patch writes: a merge as a whole, a JSON patch operation by operation. */

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import { type Resource, groupOf, toResource, versionOf, withBody } from '../../model/resource';
 import { mergeValues } from '../../model/values';
+import { type Written, withPart } from '../../model/written';
 import { groupBy } from '../../util/collections';
 import { type Json, type JsonObject, asArray, asObject, asString, isObject, own } from '../../util/json';
 import type { Origin } from '../../util/location';
 import { type FieldPath, scalarsOf, valueAt, withValueAt } from '../../util/path';
-import type { Written } from './file';
-import { patchDocuments, patchesOf, pointerSteps, withPart } from './origins';
+import { patchDocuments, patchesOf, pointerSteps } from './origins';
 import { type Stage, stagedText } from './stage';
 
 /** Words that YAML 1.1 reads as booleans and Kustomize as text, dates, and annotations that it acts on. */

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import type { Written } from '../../model/written';
 import { CheckError } from '../../util/errors';
 import { type Json, type JsonObject, asObject, objectsIn } from '../../util/json';
 import { type Location, locate, originBelow } from '../../util/location';
@@ -13,7 +14,6 @@ import {
   PLUGIN_FIELDS,
   PLUGIN_FILE_FIELDS,
   RESOURCE_FIELDS,
-  type Written,
   isInline,
   isRemote,
   kustomizationFile,

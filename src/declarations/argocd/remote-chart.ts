@@ -1,8 +1,7 @@
 import { basename, dirname } from 'node:path';
-import { type RemoteChart, isExactVersion } from '../../sources/cache';
-import { withoutSlash } from '../../sources/cache/address';
+import { type RemoteChart, isExactVersion, isRange } from '../../model/remote-chart';
+import { withoutSlash } from '../../util/address';
 import { textOf } from '../fields';
-import { isRange } from '../repo';
 import type { ArgoSource } from './application';
 
 /** The chart of a Helm-repository or OCI source; undefined for a git source. */

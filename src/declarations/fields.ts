@@ -1,5 +1,5 @@
 import { type Resource, describeResource } from '../model/resource';
-import { originOfField } from '../sources/kustomize/origins';
+import { originOfField } from '../model/written';
 import { type Json, type JsonObject, asObject } from '../util/json';
 import { type Location, type Origin, locate } from '../util/location';
 import type { FieldPath } from '../util/path';

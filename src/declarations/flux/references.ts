@@ -1,5 +1,5 @@
 import type { Resource } from '../../model/resource';
-import { type Json, asObject, asString, own } from '../../util/json';
+import { type Json, asObject, asString } from '../../util/json';
 
 export interface Reference {
   readonly kind: string;
@@ -31,18 +31,3 @@ export function describeReference({ kind, namespace, name }: Reference): string 
 }
 
 export const NOT_IN_REPO = 'the repo does not define it';
-export const ENCRYPTED = 'it is SOPS-encrypted';
-
-export function isEncrypted(text: string): boolean {
-  return text.startsWith('ENC[');
-}
-
-/** The entries of a ConfigMap or a Secret, decoded. An encrypted one stays as it is. */
-export function entriesOf({ kind, body }: Resource): Map<string, string> {
-  const read = (field: string, decode: boolean): [string, string][] =>
-    Object.entries(asObject(own(body, field))).map(([key, value]) => {
-      const text = typeof value === 'object' ? '' : String(value);
-      return [key, decode && !isEncrypted(text) ? Buffer.from(text, 'base64').toString() : text];
-    });
-  return new Map(kind === 'Secret' ? [...read('data', true), ...read('stringData', false)] : read('data', false));
-}

@@ -1,6 +1,6 @@
 import { type Engine, engineOf } from '../../model/engine';
 import type { Resource } from '../../model/resource';
-import type { Written } from '../../sources/kustomize/file';
+import type { Written } from '../../model/written';
 import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../../util/json';
 import { type Location, originBelow } from '../../util/location';
 import { type FieldPath, valueAt } from '../../util/path';
