@@ -5,7 +5,7 @@ export { main } from './cli/main';
 export { knowledgeOf } from './deprecations/catalog';
 export type { DeprecationCatalog as Knowledge } from './model/catalog';
 export { type Engine, type EngineName, engineOf } from './model/engine';
-export type { Effect, Finding, NotChecked, Severity, Surface } from './model/finding';
+export type { Effect, Finding, JudgedGap as NotChecked, Severity, StandingLimit, Surface } from './model/finding';
 export type { Report, Results, Target, Verdict } from './model/report';
 export type { ChartSide, CheckRequest, ManifestsSide, Side } from './model/request';
 export type { Resource, ResourceRef } from './model/resource';

@@ -101,7 +101,7 @@ function narrowed(jobs: readonly Job[], only: readonly string[] = []): readonly 
 function failureOf({ name, target }: Job, error: unknown): Partial<Results> {
   return {
     targets: [target?.() ?? { name }],
-    notChecked: [{ what: name, why: messageOf(error), target: name, blocking: true }],
+    notChecked: [{ what: name, why: messageOf(error), target: name }],
   };
 }
 

@@ -67,7 +67,12 @@ async function needsCheck(next: Deployable, { old, deletes, leaves }: Pair): Pro
 function branchJobs(next: Deployable, old: Deployable | undefined): Job[] {
   const [from, to, target] = [old?.content.branch, next.content.branch, targetName(next)];
   if (!from || !to || from === to) return [];
-  const gap = { what: `the move from ${from} to ${to}`, why: 'the working tree is taken for both', target };
+  const gap = {
+    what: `the move from ${from} to ${to}`,
+    why: 'the working tree is taken for both',
+    target,
+    limit: 'not-given',
+  } as const;
   return [instantJob(target, () => ({ notChecked: [gap] }))];
 }
 
@@ -75,7 +80,11 @@ function removalJobs(old: Deployable, { deletes = false, isHidden }: Pair, name:
   if (onlyDeclares(old) || isHidden || !(old.declaration ?? old.content.pins[0])) return [];
   if (old.unreached || !old.declaration) {
     const why = 'nothing in the repo applied it, so whether its objects are deleted is unknown';
-    return [instantJob(name, () => ({ notChecked: [{ what: `the removal of ${name}`, why, target: name }] }))];
+    return [
+      instantJob(name, () => ({
+        notChecked: [{ what: `the removal of ${name}`, why, target: name, limit: 'not-given' }],
+      })),
+    ];
   }
   const target = (): Target => ({ ...describeDeployable(old, name), from: old.content.pins[0]?.pin().version });
   const run = async (): Promise<Results> => {

@@ -51,7 +51,11 @@ export class ClusterManifests {
       const listed = new Set(other.content.objects?.map(keyOf));
       // The reason may quote a value of its Secrets.
       if (rendered instanceof CheckError)
-        notChecked.push({ what: `the objects of ${targetName(other)}`, why: 'its chart does not render' });
+        notChecked.push({
+          what: `the objects of ${targetName(other)}`,
+          why: 'its chart does not render',
+          limit: 'unchanged',
+        });
       else
         objects.push(
           ...rendered.filter((object) => groups.includes(groupOf(object.apiVersion)) && !listed.has(keyOf(object))),

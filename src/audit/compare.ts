@@ -101,8 +101,8 @@ function gapsOf({ deployable, deployed }: Comparison): NotChecked[] {
   const [before = [], after = []] = [deployed?.content.missing, deployable.content.missing];
   const isIn = (gaps: readonly NotChecked[], { what }: NotChecked): boolean => gaps.some((gap) => gap.what === what);
   return [
-    ...after.map((gap) => (isIn(before, gap) ? gap : { ...gap, blocking: true })),
-    ...before.filter((gap) => !isIn(after, gap)).map(({ what, why }) => ({ what, why })),
+    ...after.map((gap) => (isIn(before, gap) ? gap : { ...gap, limit: undefined })),
+    ...before.filter((gap) => !isIn(after, gap)).map((gap): NotChecked => ({ ...gap, limit: 'unchanged' })),
   ];
 }
 

@@ -47,7 +47,16 @@ async function plan(pinned: PinnedDeployable, step: Step, comparing: Comparing):
   if (!pin.move || !(isVersion || semver.validRange(written.replaceAll(',', ' ')))) {
     return joinResults([
       listed(pinned),
-      { notChecked: [{ what: `the versions after "${written}"`, why: 'it is not a semantic version', target: name }] },
+      {
+        notChecked: [
+          {
+            what: `the versions after "${written}"`,
+            why: 'it is not a semantic version',
+            limit: 'undecidable',
+            target: name,
+          },
+        ],
+      },
     ]);
   }
   const { versions, sideAt } = pin.move;
@@ -72,9 +81,7 @@ async function plan(pinned: PinnedDeployable, step: Step, comparing: Comparing):
         .then((next) => compare({ target: name, deployable, deployed: deployable, old, new: next }, comparing))
         .catch(expectedOnly);
       if (!(results instanceof CheckError)) return results;
-      return joinResults([
-        { notChecked: [{ what: `version ${version}`, why: results.message, target: name, blocking: true }] },
-      ]);
+      return joinResults([{ notChecked: [{ what: `version ${version}`, why: results.message, target: name }] }]);
     });
   const reportAt = async (index: number): Promise<Report> =>
     buildReport('audit', { ...(await resultsAt(index)), partial: true }, comparing.judgement);

@@ -89,7 +89,7 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
   if (inventory instanceof CheckError) {
     // No run can do better on a release that needs values from outside the repo, so that holds up no other.
     const gap = { what: target.name, why: messageOf(explained(inventory, unresolved)), target: target.name };
-    return withTarget(target, { notChecked: [{ ...gap, blocking: unresolved.unknown.length === 0 }] });
+    return withTarget(target, { notChecked: [{ ...gap, limit: unresolved.unknown[0]?.limit }] });
   }
   const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
   const { findings, notChecked } = redactResults(scanInventory(inventory, knowledge, target.name), {

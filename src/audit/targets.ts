@@ -65,5 +65,7 @@ export function gapsJob(deployable: Deployable, withUnknown = false): Job {
     ...missing,
     ...(withUnknown ? (unresolved?.unknown ?? []) : []),
   ];
-  return instantJob(target, () => ({ notChecked: gaps.map(({ what, why }) => ({ what, why, target })) }));
+  return instantJob(target, () => ({
+    notChecked: gaps.map((gap) => ({ ...gap, limit: gap.limit ?? 'unchanged', target })),
+  }));
 }

@@ -45,7 +45,7 @@ export async function withoutUncertain(
     what: `a finding of ${rule}`,
     why: `it may come from a value that the repo does not show: ${message}`,
     target: request.target,
-    blocking: !isRendered,
+    limit: isRendered ? ('not-given' as const) : undefined,
   }));
   return {
     ...results,

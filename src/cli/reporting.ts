@@ -57,9 +57,9 @@ export function judgementOf(options: ReportOptions, { config, knowledge }: Conte
 }
 
 function saveBaseline(file: string, outcome: Outcome, judgement: Judgement): Baseline {
-  const gap = outcome.notChecked.find((entry) => entry.blocking);
-  if (gap) throw new CheckError(`no baseline was written, since ${gap.what} could not be checked: ${gap.why}`);
   const baseline = baselineOf(buildReport('', outcome, { ...judgement, baseline: undefined }).findings);
+  const gap = buildReport('', outcome, { ...judgement, baseline }).notChecked.find((entry) => entry.blocking);
+  if (gap) throw new CheckError(`no baseline was written, since ${gap.what} could not be checked: ${gap.why}`);
   onFile(file, () => writeFileSync(file, `${JSON.stringify(baseline, null, 2)}\n`));
   return baseline;
 }

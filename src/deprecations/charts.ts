@@ -58,9 +58,9 @@ export function withCarried(
     if (!file) continue;
     const what = `the registry file of the chart ${chart.name}`;
     const known = file instanceof CheckError ? undefined : projectNamed(catalog.projects(), file.project);
-    if (file instanceof CheckError) notChecked.push({ what, why: file.message });
+    if (file instanceof CheckError) notChecked.push({ what, why: file.message, limit: 'undecidable' });
     else if (known && !chartSignOf(known, chart.name))
-      notChecked.push({ what, why: `it is about ${known.title}, which has no such chart` });
+      notChecked.push({ what, why: `it is about ${known.title}, which has no such chart`, limit: 'undecidable' });
     else files.push(file);
   }
   if (files.length === 0) return { catalog, notChecked };

@@ -78,7 +78,14 @@ function readParts({ file, text, named }: UserFile): FilesInventory {
       const matters =
         looksLikeManifest(document.text) ||
         (DATA_FILE.test(file) && (named || (!isTemplate && /values/.test(posix.basename(file)))));
-      if (matters) parts.unparsed.push({ what: file, why, blocking: !isTemplate, file, text: document.text });
+      if (matters)
+        parts.unparsed.push({
+          what: file,
+          why,
+          limit: isTemplate ? 'undecidable' : undefined,
+          file,
+          text: document.text,
+        });
     }
   }
   // A registry file spells every name that it lists, and relies on none.

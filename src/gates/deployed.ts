@@ -41,7 +41,7 @@ export async function readLiveObjects(
 const BASELINE = 'what is deployed';
 
 export function missingBaseline(why: string, target: string): NotChecked {
-  return { what: BASELINE, why, target, blocking: true };
+  return { what: BASELINE, why, target };
 }
 
 export function isMissingBaseline({ what }: NotChecked): boolean {

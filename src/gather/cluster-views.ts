@@ -53,7 +53,8 @@ export function findLive(cluster: Cluster, log: LookupLog): ClusterView['find'] 
     } catch (error) {
       if (!(error instanceof ApiError) || (error.status !== 403 && error.status !== 404)) throw error;
       const what = `the chart's lookup of ${name ? `${api.kind} ${name}` : api.plural}`;
-      if (error.status === 403) log.notChecked.push({ what, why: 'your rights forbid it, so it found nothing' });
+      if (error.status === 403)
+        log.notChecked.push({ what, why: 'your rights forbid it, so it found nothing', limit: 'forbidden' });
       return [];
     }
   }

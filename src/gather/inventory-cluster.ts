@@ -69,7 +69,7 @@ export async function readClusterInventory(
       servedApis,
     },
     notChecked: [
-      ...unreadable.map(({ message }) => ({ what: 'stored Helm releases', why: message, blocking: true })),
+      ...unreadable.map(({ message }) => ({ what: 'stored Helm releases', why: message })),
       ...live.notChecked,
     ],
   };
@@ -121,7 +121,7 @@ async function readLive(
     notChecked: [...groupBy(refused, ({ status }) => status)].map(([status, group]) => ({
       what: `live objects of kind ${listOf(group.map(({ kind }) => kind).sort(), 12)}`,
       why: status === 403 ? 'your rights forbid listing them' : `the cluster answered ${status}`,
-      blocking: refused.length === lists.length,
+      limit: status === 403 && refused.length < lists.length ? 'forbidden' : undefined,
     })),
   };
 }

@@ -80,7 +80,7 @@ export async function readInventory(paths: readonly string[], settings: ScanSett
   const loose = settings.valuesOf ? [{ chart: settings.valuesOf, values: values.layers }] : [];
   const gaps = unparsed
     .filter(({ file }) => !isChartContent(file, folders))
-    .map(({ what, why, blocking }) => ({ what, why, blocking }));
+    .map(({ what, why, limit }) => ({ what, why, limit }));
   return {
     inventory: {
       ...files,
@@ -110,7 +110,7 @@ function readUserFile({ path, named }: { path: string; named: boolean }): UserFi
     return { file: displayName(path), text: readText(path), named };
   } catch (error) {
     if (named) throw error;
-    return { what: path, why: expectedOnly(error).message, blocking: true };
+    return { what: path, why: expectedOnly(error).message };
   }
 }
 
@@ -140,7 +140,11 @@ async function readChart(path: string, values: UserValues | undefined, scan: Sca
   } catch (error) {
     return {
       ...reading,
-      gap: { what: `what the chart ${path} renders`, why: expectedOnly(error).message, blocking: values !== undefined },
+      gap: {
+        what: `what the chart ${path} renders`,
+        why: expectedOnly(error).message,
+        limit: values ? undefined : 'not-given',
+      },
     };
   }
 }

@@ -69,7 +69,7 @@ export interface DeployableContent {
   readonly unresolved?: UnresolvedInputs;
   /** Why it cannot be rendered. */
   readonly failure?: string;
-  /** The parts of it that cannot, and are left out. One is `blocking` when the rest says nothing without it. */
+  /** The parts of it that cannot, and are left out. One has no `limit` when the rest says nothing without it. */
   readonly missing?: readonly NotChecked[];
 }
 

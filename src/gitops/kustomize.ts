@@ -20,7 +20,11 @@ export async function stageFolder(folder: Place, sources: Sources, edit?: StageO
   const missing: NotChecked[] = [];
   const fetch = (address: string): Promise<Place | undefined> =>
     fetchRemoteResource(sources, address).catch((error: unknown) => {
-      missing.push({ what: `the remote resource ${hideUrlCredentials(address)}`, why: expectedOnly(error).message });
+      missing.push({
+        what: `the remote resource ${hideUrlCredentials(address)}`,
+        why: expectedOnly(error).message,
+        limit: 'unchanged',
+      });
       return undefined;
     });
   return { stage: await stageKustomization(folder, { edit, fetch }), missing };

@@ -113,7 +113,7 @@ export class Walk {
         ? `Applications nest deeper than the limit of ${MAX_DEPTH} levels`
         : await renderDeployable(deployable).catch(reasonFor);
     if (typeof rendered !== 'string') return [deployable, rendered];
-    const gap = { what: 'the releases that its chart declares', why: rendered, blocking: true };
+    const gap = { what: 'the releases that its chart declares', why: rendered };
     return [
       { ...deployable, content: { ...content, missing: [...(content.missing ?? []), gap] } },
       content.objects ?? [],

@@ -66,11 +66,11 @@ function inUnparsed({ unparsed }: FilesInventory, catalog: DeprecationCatalog): 
   const names = new Set(
     listedIn(catalog).flatMap(({ entry }) => (entry.surface === 'api' && entry.rewrite ? [entry.name] : [])),
   );
-  return unparsed.flatMap(({ file, text, why, blocking }) => {
+  return unparsed.flatMap(({ file, text, why, limit }) => {
     const written = Array.from(text.matchAll(/apiVersion["']?: *["']?([\w./-]+)/g), ([, name = '']) => name).find(
       (name) => names.has(name),
     );
-    if (blocking) return [{ text: why }];
+    if (!limit) return [{ text: why }];
     return written
       ? [{ location: { file }, text: `${written} is written in a template, which cannot be parsed.` }]
       : [];

@@ -67,7 +67,7 @@ export function planMigration(files: readonly UserFile[], catalog: DeprecationCa
         leftAlone: [...leftAlone, ...declined, ...strays],
         refused,
         notes: notesOn(done, catalog),
-        isIncomplete: inventory.unparsed.some(({ blocking }) => blocking),
+        isIncomplete: inventory.unparsed.some(({ limit }) => !limit),
       };
     }
     for (const { file, text } of current.filter((candidate) => splices.has(candidate.file))) {

@@ -33,10 +33,34 @@ export interface Finding {
   fingerprint: string;
 }
 
+/** The reasons for which a run may pass with something unchecked. A failure is never one. */
+export type StandingLimit =
+  /** Only a cluster could tell, and none was to be read. */
+  | 'no-cluster'
+  /** The user's rights do not allow reading it. */
+  | 'forbidden'
+  | 'encrypted'
+  /** It lies outside what the check was given, as a Secret that is not in the repo does. */
+  | 'not-given'
+  /** All was read, and neither a render nor the model can tell. */
+  | 'undecidable'
+  /** It was so before, and the change does not touch it. */
+  | 'unchanged'
+  /** A finding says that the change is refused before it gets that far. It holds until that finding is waived. */
+  | 'rejected'
+  /** A flag or a waiver says to go on without it. */
+  | 'accepted';
+
+/** A gap: something that the verdict rests on, and that was not seen. Without a `limit`, the run cannot pass. */
 export interface NotChecked {
   what: string;
   why: string;
   target?: string;
+  limit?: StandingLimit;
+}
+
+/** A gap in a report. */
+export interface JudgedGap extends NotChecked {
   /** The main question stays open, so the run cannot pass. */
   blocking?: boolean;
 }

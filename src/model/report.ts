@@ -1,6 +1,6 @@
 import type { Location } from '../util/location';
 import type { EngineName } from './engine';
-import type { Finding, NotChecked } from './finding';
+import type { Finding, JudgedGap, NotChecked } from './finding';
 import type { Waiver } from './waiver';
 
 export const REPORT_VERSION = 1;
@@ -57,6 +57,7 @@ export interface Results {
 export interface Report extends Omit<Results, 'waivers'> {
   schemaVersion: typeof REPORT_VERSION;
   verdict: Verdict;
+  notChecked: JudgedGap[];
   /** The command that made it. */
   command: string;
   /** The least severity that fails the run. */

@@ -1,7 +1,7 @@
 // SOPS encrypts a document's values and leaves its keys readable.
 import type { Resource } from './resource';
 
-export const ENCRYPTED = 'it is SOPS-encrypted';
+export const ENCRYPTED = { why: 'it is SOPS-encrypted', limit: 'encrypted' } as const;
 
 export function isEncrypted(text: string): boolean {
   return text.startsWith('ENC[');

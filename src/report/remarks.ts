@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Finding, NotChecked, Severity } from '../model/finding';
+import type { Finding, JudgedGap, Severity } from '../model/finding';
 import type { Report, Target } from '../model/report';
 import { isDefined } from '../util/collections';
 import type { Location } from '../util/location';
@@ -80,7 +80,7 @@ function fromFinding(finding: Finding): Unplaced {
     : { ...remark, severity, message, fix };
 }
 
-function fromGap(gap: NotChecked): Unplaced {
+function fromGap(gap: JudgedGap): Unplaced {
   const { target, what, blocking } = gap;
   return {
     rule: 'not-checked',

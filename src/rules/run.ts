@@ -20,7 +20,7 @@ export function runRules<Input>(rules: readonly Rule<Input>[], input: Input, tar
         else findings.push(toFinding(rule, result, target));
       }
     } catch (error) {
-      notChecked.push({ what: `rule ${rule.id}`, why: `it failed: ${messageOf(error)}`, target, blocking: true });
+      notChecked.push({ what: `rule ${rule.id}`, why: `it failed: ${messageOf(error)}`, target });
     }
   }
   return { findings, notChecked: uniqueBy(notChecked, ({ what, why }) => `${what}\n${why}`) };

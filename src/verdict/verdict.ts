@@ -1,4 +1,4 @@
-import { EFFECTS, type Finding, SEVERITIES, type Severity } from '../model/finding';
+import { EFFECTS, type Finding, type JudgedGap, type NotChecked, SEVERITIES, type Severity } from '../model/finding';
 import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Waiver } from '../model/waiver';
@@ -44,7 +44,9 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     withSeverity(finding, judgement),
   );
   const findings = (judgement.baseline ? applyBaseline(weighed, judgement.baseline) : weighed).sort(worstFirst);
-  const notChecked = uniqueBy(outcome.notChecked, (entry) => JSON.stringify(entry));
+  const notChecked = uniqueBy(outcome.notChecked, (entry) => JSON.stringify(entry)).map((gap) =>
+    judgeGap(gap, findings),
+  );
   const verdict = verdictOf({ findings, notChecked }, judgement.failOn);
   const report: Report = {
     schemaVersion: REPORT_VERSION,
@@ -62,8 +64,16 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
   ) as Report;
 }
 
+/** A gap blocks unless a standing limit accounts for it. */
+export function judgeGap(gap: NotChecked, findings: readonly Finding[]): JudgedGap {
+  const isRefusal = ({ effect, target, waived }: Finding): boolean =>
+    effect === 'rejected' && target === gap.target && !waived;
+  const stands = gap.limit === 'rejected' ? findings.some(isRefusal) : gap.limit !== undefined;
+  return { ...gap, limit: stands ? gap.limit : undefined, blocking: stands ? undefined : true };
+}
+
 export function verdictOf(
-  { findings, notChecked }: Pick<Results, 'findings' | 'notChecked'>,
+  { findings, notChecked }: Pick<Report, 'findings' | 'notChecked'>,
   failOn: FailOn = 'error',
 ): Verdict {
   if (findings.some((finding) => fails(finding, failOn))) return 'fail';

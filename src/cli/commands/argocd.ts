@@ -97,7 +97,7 @@ async function judge(run: Run): Promise<Decision> {
     const outcome = await Promise.race([check(run, policy.floor ? operator : team), run.deadline]);
     return decide('argocd', outcome, { ...policy, judgement: judgementOf({ failOn }, team) });
   } catch (error) {
-    const notChecked = [{ what: 'this revision', why: messageOf(error), blocking: true }];
+    const notChecked = [{ what: 'this revision', why: messageOf(error) }];
     return decide('argocd', { targets: [], findings: [], notChecked, partial: true }, policy);
   }
 }
@@ -109,7 +109,9 @@ async function check({ invocation, options, sources }: Run, context: Context): P
     objects: context.objects(),
   });
   if (options.withoutBaseline === 'block') return outcome;
-  const notChecked = outcome.notChecked.map((gap) => (isMissingBaseline(gap) ? { ...gap, blocking: false } : gap));
+  const notChecked = outcome.notChecked.map((gap) =>
+    isMissingBaseline(gap) ? { ...gap, limit: 'accepted' as const } : gap,
+  );
   return { ...outcome, notChecked };
 }
 

@@ -74,7 +74,7 @@ async function scanPaths(
   const target = paths.length === 1 ? displayName(paths.join()) : 'files';
   const isEmpty = [resources, documents, scripts, charts, reading.notChecked].every(({ length }) => length === 0);
   // An empty pipe usually means that the program before it failed.
-  const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan', blocking: true }] : [];
+  const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan' }] : [];
   return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, catalog, target, options);
 }
 

@@ -30,4 +30,4 @@ export function describeReference({ kind, namespace, name }: Reference): string 
   return `${kind} ${namespace}/${name}`;
 }
 
-export const NOT_IN_REPO = 'the repo does not define it';
+export const NOT_IN_REPO = { why: 'the repo does not define it', limit: 'not-given' } as const;

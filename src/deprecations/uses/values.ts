@@ -55,7 +55,9 @@ export function untiedValues(inventory: Inventory, projects: readonly Project[])
       );
       const chart = recognise.charts?.[0]?.name ?? project;
       const why = `nothing says which chart it is for; if it is ${chart}, scan it with --values-of ${chart}`;
-      return keys.length > 0 ? [{ what: `${unique(keys).join(', ')} in ${origin?.file}`, why }] : [];
+      return keys.length > 0
+        ? [{ what: `${unique(keys).join(', ')} in ${origin?.file}`, why, limit: 'not-given' }]
+        : [];
     }),
   );
 }

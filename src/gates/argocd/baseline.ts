@@ -75,12 +75,14 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
   return {
     old: { kind: 'manifests', resources: applied(deployed) },
     counterpartOf,
-    notChecked: lostHistory ? [{ what, why: `only live objects were compared, since ${lostHistory}` }] : [],
+    notChecked: lostHistory
+      ? [{ what, why: `only live objects were compared, since ${lostHistory}`, limit: 'not-given' }]
+      : [],
   };
 }
 
 function fromHistory({ application, next, synced }: Sync, unreachable: string): Baseline {
-  const notChecked = [{ what: 'the live objects', why: unreachable }];
+  const notChecked: NotChecked[] = [{ what: 'the live objects', why: unreachable, limit: 'no-cluster' }];
   if (synced instanceof CheckError) {
     throw new CheckError(`${unreachable}; and the last sync cannot be rendered: ${synced.message}`);
   }

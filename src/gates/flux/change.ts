@@ -89,7 +89,7 @@ async function checkConsequences(
   const among = { ...setting, extras: { ...setting.extras, objects: [...(setting.extras.objects ?? []), ...plain] } };
   const parts = await mapParallel(active, (object) =>
     (object.live ? checkDeletion(object, among) : checkRelease(object, among)).catch((error: unknown) => ({
-      notChecked: [{ what: describeResource(object), why: expectedOnly(error).message, target, blocking: true }],
+      notChecked: [{ what: describeResource(object), why: expectedOnly(error).message, target }],
     })),
   );
 
@@ -110,7 +110,7 @@ async function checkDeletion(live: Resource, setting: ReleaseSetting): Promise<P
 }
 
 function unseenIn(object: Resource): NotChecked[] {
-  if (isSealed(object)) return [{ what: `changes to ${describeResource(object)}`, why: ENCRYPTED }];
+  if (isSealed(object)) return [{ what: `changes to ${describeResource(object)}`, ...ENCRYPTED }];
   if (groupKindOf(object) !== FLUX_KUSTOMIZATION) return [];
-  return [{ what: `what ${describeResource(object)} applies`, why: 'it needs a gate of its own' }];
+  return [{ what: `what ${describeResource(object)} applies`, why: 'it needs a gate of its own', limit: 'not-given' }];
 }

@@ -51,7 +51,7 @@ export async function kustomizationGate(
 
       const files = [...built.files, ...(configFile ? [relative(folder.root, configFile)] : [])];
       const notChecked = [
-        ...built.missing.map((entry) => ({ ...entry, blocking: true })),
+        ...built.missing.map((entry) => ({ ...entry, limit: undefined })),
         ...(stamp ? gapsInStamp(stamp, folder.root, files) : []),
       ];
       return { ...joinResults([results, { notChecked }]), partial: true };

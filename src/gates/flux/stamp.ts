@@ -20,7 +20,7 @@ export function gapsInStamp(stamp: string, root: string, files: readonly string[
   });
   if (missing.length === 0) return [];
   const why = "the gate's configMapGenerator does not hold it, so a change there would not run the gate again";
-  return [{ what: `later changes to ${listOf(missing, 10)}`, why, blocking: true }];
+  return [{ what: `later changes to ${listOf(missing, 10)}`, why }];
 }
 
 function digestOf(file: string): string {

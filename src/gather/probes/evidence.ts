@@ -27,7 +27,11 @@ export async function gatherValuesEvidence(
 ): Promise<ValuesEvidence> {
   const keys = settingsOf(next.values.merged);
   if (!request.old || keys.length === 0) return NOTHING;
-  if (!old) return { ...NOTHING, notChecked: [{ what: WHETHER_KEYS_WORK, why: 'the old side is not a chart' }] };
+  if (!old)
+    return {
+      ...NOTHING,
+      notChecked: [{ what: WHETHER_KEYS_WORK, why: 'the old side is not a chart', limit: 'not-given' }],
+    };
 
   const both = mergeValues(old.values.merged, next.values.merged);
   const sides: Sides = {
@@ -58,7 +62,7 @@ async function findInertKeys(
   const prober = await createProber(next, next.chart, next.values.merged);
   if (!prober) {
     const why = 'the copy of the new chart that is probed does not render';
-    return { inert: [], notChecked: [{ what: WHETHER_KEYS_WORK, why, blocking: true }] };
+    return { inert: [], notChecked: [{ what: WHETHER_KEYS_WORK, why }] };
   }
 
   const results = await examine(prober, suspects);
@@ -114,5 +118,5 @@ async function inertAmongDropped(sides: Sides, dropped: JsonObject | undefined):
 function notDecided(keys: readonly Setting[]): NotChecked[] {
   if (keys.length === 0) return [];
   const why = 'the new chart refuses other values there, or uses them where no render shows it';
-  return [{ what: `whether these values still work: ${listKeys(keys, 8)}`, why }];
+  return [{ what: `whether these values still work: ${listKeys(keys, 8)}`, why, limit: 'undecidable' }];
 }

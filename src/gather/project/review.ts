@@ -92,8 +92,6 @@ function assertFound(trees: readonly ProjectTree[], layout: Layout): void {
 
 function unrenderedCharts({ charts, version }: ProjectRelease): NotChecked[] {
   return charts.flatMap(({ name, failure }) =>
-    failure === undefined
-      ? []
-      : [{ what: `the RBAC verbs and templated CRDs of ${name} in ${version}`, why: failure, blocking: true }],
+    failure === undefined ? [] : [{ what: `the RBAC verbs and templated CRDs of ${name} in ${version}`, why: failure }],
   );
 }

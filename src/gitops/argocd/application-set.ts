@@ -27,8 +27,7 @@ export async function applicationSetDeployable(
   const missing: NotChecked[] = [];
   for (const [index, generator] of objectsIn(spec.generators).entries()) {
     const made = await generate(set, generator, { repo, clusters, isGo: spec.goTemplate === true }).catch(reasonFor);
-    if (typeof made === 'string')
-      missing.push({ what: `the Applications of generator ${index + 1}`, why: made, blocking: true });
+    if (typeof made === 'string') missing.push({ what: `the Applications of generator ${index + 1}`, why: made });
     else applications.push(...made);
   }
   const policy = asString(asObject(spec.syncPolicy).applicationsSync) ?? 'sync';

@@ -96,7 +96,7 @@ async function artifactOf(
   if (['GitRepository', 'Bucket', 'ExternalArtifact'].includes(reference.kind)) {
     return sourceArtifact(context, reference, textOf(spec.chart) ?? '.', location);
   }
-  throw new CheckError(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO}`);
+  throw new CheckError(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO.why}`);
 }
 
 /** What the HelmRelease itself says, when its source cannot be read. */

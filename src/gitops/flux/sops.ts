@@ -32,9 +32,6 @@ export function decrypted(content: DeployableContent): DeployableContent {
   return {
     ...content,
     side: () => Promise.resolve({ kind: 'manifests', resources: objects.map(withoutEncryption) }),
-    unresolved: joinUnresolved([
-      unresolved,
-      { unknown: [{ what: 'the data of some of its objects', why: ENCRYPTED }] },
-    ]),
+    unresolved: joinUnresolved([unresolved, { unknown: [{ what: 'the data of some of its objects', ...ENCRYPTED }] }]),
   };
 }

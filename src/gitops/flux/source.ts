@@ -49,7 +49,7 @@ export async function sourceArtifact(
     return { ...localArtifact(root ?? { tree: repo.tree, path: repo.scope }, path, location), branch };
   const why = source
     ? 'its content is not in this repo, and only charts and git repositories are fetched'
-    : NOT_IN_REPO;
+    : NOT_IN_REPO.why;
   throw new CheckError(`${describeReference(reference)} cannot be read: ${why}`);
 }
 

@@ -70,7 +70,7 @@ function substituteIn(resource: Resource, { variables, missing }: PostBuild): Re
     if (sources.length === 0) return '';
     unknown.push({
       what: `variable ${name} from ${sources.map(describeReference).join(' or ')}`,
-      why: from ? ENCRYPTED : NOT_IN_REPO,
+      ...(from ? ENCRYPTED : NOT_IN_REPO),
     });
     return hasDefault && !from ? '' : placeholderFor(name);
   };

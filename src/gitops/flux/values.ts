@@ -40,7 +40,7 @@ export async function readReleaseValues(release: Resource, lookup: Lookup): Prom
   const steps = await Promise.all(entries.map((entry, index) => readStep(release, entry, index, lookup)));
   const inline = withPlaceholders(asObject(specOf(release).values));
   const encrypted =
-    inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', why: ENCRYPTED }];
+    inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', ...ENCRYPTED }];
   return {
     unresolved: joinUnresolved([...steps.map((step) => step.unresolved), { unknown: encrypted }]),
     inputs: [inline, steps.map(({ layers = [], set = null }) => [layers.map(({ values }) => values), set])],
@@ -64,7 +64,7 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
     );
   }
   if (!object || text === undefined || isEncrypted(text)) {
-    const unknown = [{ what, why: object ? ENCRYPTED : NOT_IN_REPO }];
+    const unknown = [{ what, ...(object ? ENCRYPTED : NOT_IN_REPO) }];
     if (!targetPath) return { index, unresolved: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
     return { index, set: assignmentOf(targetPath, placeholderFor(key), false), unresolved: { unknown } };
   }
@@ -81,7 +81,7 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
   const written = readValuesText(text, originAt(object, field), field);
   const layers = written.map(({ values, origin }) => ({ values: withPlaceholders(values), origin }));
   const secrets = isSecret ? layers.flatMap(({ values }) => textsIn(values)) : [];
-  const unknown = text.includes('ENC[') ? [{ what, why: ENCRYPTED }] : [];
+  const unknown = text.includes('ENC[') ? [{ what, ...ENCRYPTED }] : [];
   return { index, layers, unresolved: joinUnresolved([unresolvedIn(object), { secrets, unknown }]) };
 }
 

@@ -31,7 +31,7 @@ export const claimResizeRefused: Rule = {
         };
       } else if (next > old && mayGrow(upgrade, asString(valueAt(before, 'spec.storageClassName'))) === undefined) {
         const why = 'its storage class was not seen, and is taken to allow expansion';
-        yield { what: `whether ${describeResource(resource)} can grow`, why };
+        yield { what: `whether ${describeResource(resource)} can grow`, why, limit: 'no-cluster' };
       }
     }
   },

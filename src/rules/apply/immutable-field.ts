@@ -45,7 +45,7 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
   const { path, related = [], says } = problem;
   if (valueAt(before, path) === BOUND_VOLUME && valueAt(after, path) !== undefined) {
     const why = 'it must name the volume that the claim is bound to, which only the cluster can tell';
-    return { what: `spec.volumeName of ${describeResource(resource)}`, why };
+    return { what: `spec.volumeName of ${describeResource(resource)}`, why, limit: 'no-cluster' };
   }
   const changes = related.map((changed) => describeChange(prediction, path, changed));
   const detection = traced(upgrade, {
@@ -83,13 +83,13 @@ function* unseenStorageClass({ resource, live, before, after }: Prediction): Gen
   const [old, next] = [before, after].map((claim) => valueAt(claim, 'spec.storageClassName'));
   if (old !== undefined || next === undefined) return;
   const why = 'it is newly set, which is refused unless the claim already has that class or none';
-  yield { what: `spec.storageClassName of ${describeResource(resource)}`, why };
+  yield { what: `spec.storageClassName of ${describeResource(resource)}`, why, limit: 'no-cluster' };
 }
 
 function* jobsTakenAsGone(upgrade: Upgrade): Generator<NotChecked> {
   for (const { old, new: next } of changesOf(upgrade).kept) {
     if (!isTakenAsGone(upgrade, old) || sameJson(old.body.spec, next.body.spec)) continue;
     const why = 'it has ttlSecondsAfterFinished and is taken to be gone; while it exists, its template cannot change';
-    yield { what: `whether ${describeResource(next)} still exists`, why };
+    yield { what: `whether ${describeResource(next)} still exists`, why, limit: 'no-cluster' };
   }
 }

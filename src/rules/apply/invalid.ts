@@ -27,7 +27,11 @@ export function* faultsOf(
       const [problem] = problems;
       if (problem.kind === 'unknown' && endpoint.minor > NEWEST_MINOR) {
         const what = `${describeField(resource.body, problem.path)} of ${describeResource(resource)}`;
-        yield { what, why: `Kubernetes 1.${NEWEST_MINOR} has no such field, and newer versions are not modelled` };
+        yield {
+          what,
+          why: `Kubernetes 1.${NEWEST_MINOR} has no such field, and newer versions are not modelled`,
+          limit: 'undecidable',
+        };
         continue;
       }
       yield traced(upgrade, {
@@ -61,6 +65,7 @@ export const invalidObject: Rule = {
       yield {
         what: `a fault in both versions of ${describeResource(resource)}`,
         why: `the old one is taken to be deployed, yet ${fault.slice(0, -1)}`,
+        limit: 'unchanged',
       };
     }
   },

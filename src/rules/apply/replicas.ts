@@ -62,6 +62,6 @@ function* unseenAutoscaling(upgrade: Upgrade): Generator<NotChecked> {
     const workload = workloads.get(keyOf({ apiVersion, kind, name, namespace: autoscaler.namespace }));
     if (!workload || canSee(upgrade, workload) || typeof valueAt(workload.body, REPLICAS) !== 'number') continue;
     const why = 'its manifest sets replicas, which would overwrite or conflict with what the autoscaler has set';
-    yield { what: `whether ${describeResource(workload)} has been autoscaled`, why };
+    yield { what: `whether ${describeResource(workload)} has been autoscaled`, why, limit: 'no-cluster' };
   }
 }

@@ -66,6 +66,7 @@ function* unjudged(upgrade: Upgrade): Generator<NotChecked> {
   yield {
     what: `the validity of the release's ${listOf(unique(kinds), 5)} objects`,
     why: 'their CRD was not found; --objects can supply it',
+    limit: 'not-given',
   };
 }
 

@@ -59,5 +59,6 @@ export function undecided(object: Resource, faults: readonly Fault[]): NotChecke
   return byField(faults.filter(({ kind }) => kind === 'unknown')).map(({ text }) => ({
     what: `the validity of ${describeResource(object)}`,
     why: text,
+    limit: 'undecidable',
   }));
 }

@@ -59,10 +59,15 @@ export const crdNotApplied: Rule = {
         yield {
           what: 'whether you have applied crds/ yourself',
           why: "without a cluster, the old chart's CRDs are taken to be in force",
+          limit: 'no-cluster',
         };
     }
     if (shipped.some(({ crd }) => upgrade.cluster.live?.unreadable.has(groupKindOf(crd)))) {
-      yield { what: 'the CRDs in the cluster', why: "they cannot be read, so the old release's stand in for them" };
+      yield {
+        what: 'the CRDs in the cluster',
+        why: "they cannot be read, so the old release's stand in for them",
+        limit: 'forbidden',
+      };
     }
   },
 };

@@ -36,6 +36,7 @@ export const crdStoredVersionDropped: Rule = {
         yield {
           what: `whether ${crd.name} was ever stored as ${dropped.join(' or ')}`,
           why: 'only the cluster has status.storedVersions; if it was, the server refuses the new CRD',
+          limit: 'no-cluster',
         };
       }
       for (const version of stored.filter((name) => !listed.has(name))) {

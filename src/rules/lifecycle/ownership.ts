@@ -14,6 +14,7 @@ const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 const LIVE_METADATA: NotChecked = {
   what: 'whether the objects that already exist were adopted by hand',
   why: 'their live labels and annotations were not seen',
+  limit: 'no-cluster',
 };
 
 export const objectNotOwned: Rule = {
@@ -77,7 +78,11 @@ function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: E
 }
 
 function unreadable(resource: Resource): NotChecked {
-  return { what: `whether ${describeResource(resource)} already exists`, why: 'its kind could not be read' };
+  return {
+    what: `whether ${describeResource(resource)} already exists`,
+    why: 'its kind could not be read',
+    limit: 'forbidden',
+  };
 }
 
 function isOwned({ releaseName, namespace }: Upgrade, object: Resource | undefined): boolean {

@@ -53,6 +53,7 @@ function* notServed(upgrade: Upgrade, resource: Resource): Results {
     yield {
       what: `whether ${resource.kind} is served by the time of the sync`,
       why: 'its CRD is not in the cluster yet',
+      limit: 'accepted',
     };
     return;
   }
@@ -91,6 +92,7 @@ function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): 
     yield {
       what: `whether the cluster already serves ${api}`,
       why: 'no cluster was read, and the old version lacks it',
+      limit: 'no-cluster',
     };
   }
   const { reason, ...advice } = inCrdsFolder ? LEFT_IN_FOLDER : latenessOf(upgrade, resource, crd);

@@ -28,7 +28,7 @@ export const removalUnrecorded: PolicyRule = {
       ];
       const prefix = policy.surfaces?.[surface.type]?.removal === 'minor' ? requiredCommit(review) : undefined;
       if (prefix && !commits)
-        yield { what: `the ${prefix} commit for ${surface.name}`, why: 'folders have no commits' };
+        yield { what: `the ${prefix} commit for ${surface.name}`, why: 'folders have no commits', limit: 'not-given' };
       else if (prefix && !commits?.some((subject) => subject.replace(/^(\w+)\([^)]*\)/, '$1').startsWith(prefix))) {
         gaps.push(`no commit starts with ${prefix}`);
       }

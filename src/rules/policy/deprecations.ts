@@ -27,6 +27,7 @@ export function unknownSteps({ unknown, surface, release }: Deprecation): NotChe
       release.code || (release.usesLaterFiles && step === 'table')
         ? `there is no tag for ${release.version}`
         : 'no source files were found; policy.sources in the config says where they are',
+    limit: 'not-given',
   }));
 }
 

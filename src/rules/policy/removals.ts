@@ -87,7 +87,7 @@ function* earlyRemovals(review: Review): Generator<Detection | NotChecked> {
     if (reasons.length > 0) yield about(surface, `is removed before its lead time is over: ${listOf(reasons)}`);
     else if (review.policy.leadTime?.months && deprecation?.missing.length === 0 && !deprecation.release.date) {
       const why = `neither a tag nor the changelog gives the date of ${deprecation.release.version}`;
-      yield { what: `the lead time of ${surface.name}`, why, blocking: !isWaived(review) };
+      yield { what: `the lead time of ${surface.name}`, why, limit: isWaived(review) ? 'accepted' : undefined };
     }
   }
 }

@@ -104,6 +104,7 @@ function* unseenBindings(upgrade: Upgrade): Generator<NotChecked> {
     yield {
       what: `what ${describeSubject(subject)} gains through ${listOf(unique(roles.map(describeResource)))}`,
       why: 'the role is not in the release, among your objects or one of the defaults',
+      limit: 'not-given',
     };
   }
 }

@@ -44,6 +44,7 @@ export const keyMissing: Rule = {
         yield {
           what: `whether ${described} has ${keys}`,
           why: `${readers} will need it, and it was not seen`,
+          limit: 'not-given',
         };
         continue;
       }

@@ -91,6 +91,7 @@ export const keyUnproven: Rule = {
       yield {
         what: `whether these values, which the new chart ignores, worked before: ${listKeys(unlisted, 8)}`,
         why: 'the old chart could not be probed for them; for a deployed release, pass it with --old-chart',
+        limit: 'not-given',
       };
     }
   },

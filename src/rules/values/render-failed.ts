@@ -29,7 +29,7 @@ export const renderFailed: Rule = {
         fix: fixFor({ ...complaint, path }, upgrade),
       };
     }
-    yield { what: 'the new objects', why: 'the new chart does not render' };
+    yield { what: 'the new objects', why: 'the new chart does not render', limit: 'rejected' };
   },
 };
 

@@ -36,6 +36,7 @@ export async function askServer(
       notChecked.push({
         what: `admission of ${describeResource(resource)}`,
         why: `its dry run did not get that far: ${problem}`,
+        limit: 'undecidable',
       });
   }
   return { refusals, notChecked };

@@ -95,7 +95,7 @@ export async function readLiveState(
   return {
     live: { objects: indexByKey(objects), unreadable: reader.unreadable },
     userObjects: objects.filter(isUsers),
-    notChecked: reader.notChecked(namedKinds),
+    notChecked: reader.notChecked(),
   };
 }
 
@@ -137,12 +137,12 @@ class Reader {
     );
   }
 
-  /** Rights that forbid a kind are the user's choice. A server that fails on one of the release's kinds is a fault. */
-  notChecked(releaseKinds: ReadonlySet<string>): NotChecked[] {
+  /** Rights that forbid a kind are the user's choice. A server that fails is a fault. */
+  notChecked(): NotChecked[] {
     return [...groupBy(this.#refusals, ({ status }) => status)].map(([status, refusals]) => ({
       what: `live objects of kind ${listOf(unique(refusals.map(({ api }) => api.kind)).sort(), 12)}`,
       why: status === 403 ? 'your rights forbid reading them' : `the cluster answered ${status}`,
-      blocking: (status !== 403 && refusals.some(({ api }) => releaseKinds.has(groupKindOf(api)))) || undefined,
+      limit: status === 403 ? 'forbidden' : undefined,
     }));
   }
 
