@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Chart } from '../../model/chart';
 import { traitsOf } from '../../model/chart-traits';
+import { RenderRefused } from '../../sources/helm/refusal';
 import type { Renderer } from '../../sources/helm/renderer';
-import { expectedOnly } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { scalarsOf } from '../../util/path';
 import { type BaseRender, type ChangedLine, baseRenderOf } from '../../values/output';
@@ -73,7 +73,7 @@ async function outputOf(
     return output && output + crdsInstalledBy(chart, values);
   } catch (error) {
     // A probe can make Helm refuse in ways that no real values do. A Helm that hangs or dies ends the check.
-    if (expectedOnly(error).message.startsWith('could not render')) return undefined;
+    if (error instanceof RenderRefused) return undefined;
     throw error;
   }
 }

@@ -8,6 +8,7 @@ import { lazy, memoize } from '../../util/memoize';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
 import { helmInUse } from './program';
+import { RenderRefused } from './refusal';
 import { type Rendering, type TemplateSettings, helmTemplate } from './template';
 import { type ResolvedValues, valuesFile } from './user-values';
 
@@ -60,9 +61,9 @@ export function createRenderer(input: RendererInput): Renderer {
           await settings(),
         );
       } catch (error) {
-        throw error instanceof CheckError
-          ? new CheckError(redactText(error.message, { values: [values.merged], resources: [] }))
-          : error;
+        if (!(error instanceof CheckError)) throw error;
+        const message = redactText(error.message, { values: [values.merged], resources: [] });
+        throw error instanceof RenderRefused ? new RenderRefused(message) : new CheckError(message);
       }
     },
   };

@@ -6,6 +6,7 @@ import { CheckError } from '../../util/errors';
 import { type Finished, complaintOf, run } from '../process';
 import { type ClusterView, startFakeApiServer } from './fake-api-server';
 import { helmInUse, helmProgram } from './program';
+import { RenderRefused, causeOf } from './refusal';
 import { withUsersFileNames } from './user-values';
 
 export interface TemplateSettings {
@@ -21,10 +22,6 @@ export interface TemplateSettings {
 
 /** Helm's output, or its reason for refusing the chart with these values. The reason may quote the user's values. */
 export type Rendering = { output: string; failure?: undefined } | { output?: undefined; failure: string };
-
-/** Errors that the chart and its values cause. Any other is a fault of the setup, which must not pass for a verdict. */
-const CHART_FAULT =
-  /\/templates\/|values don't meet|requires kubeVersion|unable to build kubernetes objects|error (?:parsing|converting|unmarshaling)|type mismatch|library charts are not installable/;
 
 /** The render of an install stops at an object that exists already. The rules judge that, so Helm is told to go on. */
 const NOT_OWNED = /cannot be imported into the current release/;
@@ -62,8 +59,9 @@ export async function helmTemplate(
   const complaint =
     finished.code === 0 ? 'Helm printed only part of its output' : withUsersFileNames(complaintOf(finished));
   const failure = complaint.replace(/ ?Use --debug flag to render out invalid YAML$/, '');
-  if (finished.code === 1 && CHART_FAULT.test(failure) && !failure.startsWith('failed to parse ')) return { failure };
-  throw new CheckError(`could not render ${chartPath}: ${failure}`);
+  const cause = causeOf(finished.code, failure);
+  if (cause === 'chart') return { failure };
+  throw new (cause === 'input' ? RenderRefused : CheckError)(`could not render ${chartPath}: ${failure}`);
 }
 
 function capabilityFlags({ kubeVersion, apiVersions = [] }: TemplateSettings): string[] {
