@@ -6,12 +6,16 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { apiServerFolder, binFolder } from '../../scripts/tools.mjs';
 import { writeFiles } from './files';
+import { startKubelet } from './kubelet';
 import { eventually, freePorts, startServer, succeed } from './programs';
 
 const BIN = binFolder('kubernetes');
 
-/** A real API server on loopback, with no controllers and no kubelet. `version` picks another release, such as `1.29`. */
-export async function startCluster({ version = undefined, flags = [] } = {}) {
+/**
+ * A real API server on loopback. `version` picks another release, such as `1.29`. With `controllers`, the real controller
+ * manager and scheduler run too, and a stand-in for the kubelets of as many `nodes`, so that pods start and end.
+ */
+export async function startCluster({ version = undefined, flags = [], controllers = false, nodes = 1 } = {}) {
   const apiServer = join(version ? apiServerFolder(version) : BIN, 'kube-apiserver');
   const cwd = mkdtempSync(join(tmpdir(), 'hc-cluster-'));
   const [port, storePort, peerPort] = await freePorts(3);
@@ -32,7 +36,7 @@ export async function startCluster({ version = undefined, flags = [] } = {}) {
   });
   const servers = [
     startServer(join(BIN, 'etcd'), etcdFlags(store, peerPort), { cwd }),
-    startServer(apiServer, [...apiServerFlags(store, port), ...flags], { cwd }),
+    startServer(apiServer, [...apiServerFlags(store, port), admissionFlag(controllers), ...flags], { cwd }),
   ];
 
   let agent;
@@ -41,6 +45,8 @@ export async function startCluster({ version = undefined, flags = [] } = {}) {
     new Promise((resolve, reject) => {
       agent ??= new Agent({ keepAlive: true, ca: readFileSync(caFile) });
       const all = { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...headers };
+      // Node sends the body of a DELETE only when told that there is one.
+      if (body !== undefined) all['transfer-encoding'] = 'chunked';
       httpsRequest(url + path, { method, agent, headers: all }, async (response) => {
         const answer = await text(response);
         const isJson = response.headers['content-type']?.includes('json');
@@ -57,6 +63,20 @@ export async function startCluster({ version = undefined, flags = [] } = {}) {
   });
 
   const kubeconfig = kubeconfigFor(token);
+  let kubelet;
+  if (controllers) {
+    const common = [`--kubeconfig=${kubeconfig}`, '--secure-port=0', '--leader-elect=false'];
+    servers.push(
+      startServer(join(BIN, 'kube-controller-manager'), [...common, ...controllerFlags(caFile)], { cwd }),
+      startServer(join(BIN, 'kube-scheduler'), common, { cwd }),
+    );
+    kubelet = await startKubelet(request, { nodes });
+    await eventually('the controllers', () => {
+      servers.forEach((server) => server.assertRunning());
+      return answers('/api/v1/namespaces/default/serviceaccounts/default');
+    });
+  }
+
   const env = { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(cwd, 'cache') };
   const kubectl = (args, input = '') => succeed(join(BIN, 'kubectl'), args, { env, input });
   return {
@@ -72,6 +92,7 @@ export async function startCluster({ version = undefined, flags = [] } = {}) {
       return kubeconfigFor((await kubectl(['-n', namespace, 'create', 'token', name])).trim());
     },
     async stop() {
+      await kubelet?.stop();
       agent?.destroy();
       await Promise.all(servers.map((server) => server.stop()));
       rmSync(cwd, { recursive: true, force: true });
@@ -117,6 +138,25 @@ function apiServerFlags(store, port) {
     '--service-account-key-file=sa.key',
     '--service-account-signing-key-file=sa.key',
     '--service-account-issuer=https://kubernetes.default.svc',
-    '--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook,StorageObjectInUseProtection',
+  ];
+}
+
+/** No webhook can answer here, and no node reports in. Two more plugins count on a controller to follow them up. */
+function admissionFlag(controllers) {
+  const always = ['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook', 'TaintNodesByCondition'];
+  const unattended = controllers ? [] : ['ServiceAccount', 'StorageObjectInUseProtection'];
+  return `--disable-admission-plugins=${[...always, ...unattended].join(',')}`;
+}
+
+function controllerFlags(caFile) {
+  return [
+    // The nodes send no heartbeat, so the controller that evicts the pods of silent nodes stays off.
+    '--controllers=*,-node-lifecycle-controller',
+    '--service-account-private-key-file=sa.key',
+    `--root-ca-file=${caFile}`,
+    '--flex-volume-plugin-dir=volume-plugins',
+    '--pvclaimbinder-sync-period=1s',
+    '--kube-api-qps=200',
+    '--kube-api-burst=400',
   ];
 }
