@@ -4,6 +4,7 @@ import type { Deployable } from '../gitops/deployable';
 import type { RenderSettings } from '../gitops/render';
 import { joinUnresolved } from '../gitops/unresolved-inputs';
 import type { Finding, NotChecked } from '../model/finding';
+import { secretsOf } from '../model/known-secrets';
 import { type Results, joinResults } from '../model/report';
 import type { CheckRequest } from '../model/request';
 import { isCrd } from '../model/resource';
@@ -13,7 +14,7 @@ import { waiversOnPin } from '../verdict/waiver-annotations';
 import { carryOver } from './carried-over';
 import type { ClusterManifests } from './cluster-manifests';
 import type { AuditOptions } from './job';
-import { explained, withoutUncertain, withoutSecrets } from './unresolved';
+import { explained, withoutUncertain } from './unresolved';
 
 export interface Comparison extends Pick<CheckRequest, 'target' | 'old' | 'new'> {
   /** The deployable as it is to be. */
@@ -45,9 +46,10 @@ export async function compare(comparison: Comparison, options: Comparing): Promi
   const repos = {
     notChecked: [...unresolved.unknown, ...gapsOf(comparison)].map((gap) => ({ ...gap, target })),
     waivers: deployable.declaration && waiversOnPin(deployable.declaration, target),
+    secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target)],
   };
   const findings = results.findings.map((finding) => inRepo(finding, deployable));
-  return withoutSecrets(unresolved, joinResults([{ ...results, findings }, repos]));
+  return joinResults([{ ...results, findings }, repos]);
 }
 
 async function requestOf(comparison: Comparison, options: Comparing): Promise<CheckRequest> {

@@ -8,7 +8,7 @@ import { renderSide } from '../gather/render-sides';
 import { type Deployable, targetName } from '../gitops/deployable';
 import { ALL_RESOLVED } from '../gitops/unresolved-inputs';
 import type { DeprecationCatalog } from '../model/catalog';
-import { redactResults } from '../model/redact';
+import { secretsOf } from '../model/known-secrets';
 import { type Results, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { objectsOf } from '../model/upgrade';
@@ -21,7 +21,7 @@ import { ClusterManifests } from './cluster-manifests';
 import { inRepo, renderSettings } from './compare';
 import type { AuditOptions, Job } from './job';
 import { describeDeployable, floatingNote, gapsJob, withTarget } from './targets';
-import { explained, withoutSecrets } from './unresolved';
+import { explained } from './unresolved';
 
 /** The jobs of an audit with no mode: each deployable's objects against the registry. */
 export function scanJobs(deployables: readonly Deployable[], options: AuditOptions): Job[] {
@@ -91,19 +91,13 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
     const gap = { what: target.name, why: messageOf(explained(inventory, unresolved)), target: target.name };
     return withTarget(target, { notChecked: [{ ...gap, limit: unresolved.unknown[0]?.limit }] });
   }
-  const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
-  const { findings, notChecked } = redactResults(scanInventory(inventory, knowledge, target.name), {
-    values,
-    resources: inventory.resources,
-  });
+  const { findings, notChecked, secrets } = scanInventory(inventory, knowledge, target.name);
   const waivers = [
     ...waiversOn(inventory.resources, target.name),
     ...(declaration ? waiversOnPin(declaration, target.name) : []),
   ];
-  const found = { findings: findings.map((finding) => inRepo(finding, deployable)), notChecked, waivers };
+  const found = { findings: findings.map((finding) => inRepo(finding, deployable)), notChecked, waivers, secrets };
   const isWorthARow = pins.length > 0 || !inventory.resources.every(isGitOpsObject) || findings.length > 0;
-  return withoutSecrets(
-    unresolved,
-    joinResults([isWorthARow ? withTarget(target, found) : found, floatingNote(target)]),
-  );
+  const substituted = { secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target.name)] };
+  return joinResults([isWorthARow ? withTarget(target, found) : found, floatingNote(target), substituted]);
 }

@@ -2,11 +2,12 @@
 import { renderObjects } from '../gitops/render';
 import { type UnresolvedInputs, PLACEHOLDER } from '../gitops/unresolved-inputs';
 import type { Finding } from '../model/finding';
-import { redactResults } from '../model/redact';
+import { secretsOf } from '../model/known-secrets';
+import { redactText } from '../model/redact-text';
 import type { Results } from '../model/report';
 import type { CheckRequest, Side } from '../model/request';
-import { type Resource, toResource } from '../model/resource';
-import { REDACTED, hide, secretsFoundIn } from '../model/secrets';
+import type { Resource } from '../model/resource';
+import { REDACTED } from '../model/secrets';
 import { listOf } from '../model/words';
 import { CheckError, expectedOnly } from '../util/errors';
 import { formatPath, scalarsOf } from '../util/path';
@@ -18,14 +19,8 @@ export function explained(error: unknown, unresolved: UnresolvedInputs): unknown
     unresolved.unknown.map(({ what, why }) => `${what} (${why})`),
     3,
   );
-  const message = hide(error.message, secretsFoundIn(error.message, unresolved.secrets));
+  const message = redactText(error.message, [secretsOf({ fromSecrets: unresolved.secrets })]);
   return new CheckError(unknown ? `${message}. Unknown: ${unknown}` : message);
-}
-
-/** A value from a Secret is secret whatever it looks like. */
-export function withoutSecrets({ secrets }: UnresolvedInputs, results: Results): Results {
-  const secret = toResource({ apiVersion: 'v1', kind: 'Secret', stringData: Object.fromEntries(secrets.entries()) });
-  return secret && secrets.length > 0 ? redactResults(results, { values: [], resources: [secret] }) : results;
 }
 
 /** The results, with the errors that the real values might not have moved to what was not checked. */

@@ -2,7 +2,7 @@ import { isAliasChange } from '../deprecations/alias';
 import type { GatheredUpgrade } from '../gather/upgrade';
 import { changesOf } from '../model/changes';
 import type { Finding } from '../model/finding';
-import { redactResults } from '../model/redact';
+import { secretsOf } from '../model/known-secrets';
 import type { Results, Target } from '../model/report';
 import { keyOf, sameText } from '../model/resource';
 import { type Upgrade, objectsOf } from '../model/upgrade';
@@ -14,16 +14,15 @@ import { waiversOn } from '../verdict/waiver-annotations';
 /** Runs the rules on what was gathered. It is pure, so it may be asked again with other facts. */
 export function judgeUpgrade({ target, upgrade, assumed, notChecked, lookedUp }: GatheredUpgrade): Results {
   const judged = runRules(rulesFor(upgrade), upgrade, target);
-  const results: Results = {
+  const values = [upgrade.old.values.merged, upgrade.new.values.merged];
+  const resources = [...objectsOf(upgrade.old), ...objectsOf(upgrade.new), ...upgrade.objects, ...lookedUp];
+  return {
     targets: [describeTarget(target, upgrade, assumed)],
     findings: dropDuplicates(judged.findings),
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target),
+    secrets: [secretsOf({ values, resources }, target)],
   };
-  return redactResults(results, {
-    values: [upgrade.old.values.merged, upgrade.new.values.merged],
-    resources: [...objectsOf(upgrade.old), ...objectsOf(upgrade.new), ...upgrade.objects, ...lookedUp],
-  });
 }
 
 function describeTarget(name: string, upgrade: Upgrade, assumed: string[]): Target {

@@ -12,6 +12,7 @@ export async function checkPolicy(request: PolicyRequest): Promise<Outcome> {
     targets: [target],
     findings: judged.findings,
     notChecked: [...notChecked.map((entry) => ({ ...entry, target: target.name })), ...judged.notChecked],
+    secrets: [],
     requiredBump: requiredBump(review),
   };
 }

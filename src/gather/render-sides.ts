@@ -2,7 +2,8 @@ import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernete
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
-import { redactText } from '../model/redact';
+import { secretsOf } from '../model/known-secrets';
+import { redactText } from '../model/redact-text';
 import type { RenderRequest, Side } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { Cluster } from '../sources/cluster/client';
@@ -93,10 +94,12 @@ export async function renderSides(
   ]);
 
   if (old.failure !== undefined) {
-    const reason = redactText(old.failure, {
-      values: [oldChart?.values.merged ?? {}],
-      resources: [...lookups.seen, ...(request.objects ?? [])],
-    });
+    const reason = redactText(old.failure, [
+      secretsOf({
+        values: [oldChart?.values.merged ?? {}],
+        resources: [...lookups.seen, ...(request.objects ?? [])],
+      }),
+    ]);
     throw new CheckError(
       `the old chart does not render with its values, so there is nothing to compare with: ${reason}`,
     );
@@ -109,6 +112,6 @@ export async function renderSide(side: Side, settings: Omit<RenderRequest, 'old'
   const gitVersion = settings.kubeVersion?.replace(/^v/, '') ?? NEWEST_MODELLED_VERSION;
   const { new: rendered } = await renderSides({ ...settings, new: side }, gitVersion);
   if (rendered.failure === undefined) return rendered;
-  const reason = redactText(rendered.failure, { values: [rendered.renderer?.values.merged ?? {}], resources: [] });
+  const reason = redactText(rendered.failure, [secretsOf({ values: [rendered.renderer?.values.merged ?? {}] })]);
   throw new CheckError(`the chart does not render: ${reason}`);
 }

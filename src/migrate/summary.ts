@@ -1,6 +1,7 @@
 import { createTwoFilesPatch } from 'diff';
 import type { FilesInventory } from '../deprecations/files';
-import { redactText } from '../model/redact';
+import { secretsOf } from '../model/known-secrets';
+import { redactText } from '../model/redact-text';
 import { counted } from '../model/words';
 import { printable } from '../report/paint';
 import { unique } from '../util/collections';
@@ -21,7 +22,7 @@ export function diffsOf(changed: readonly ChangedFile[], { resources, documents 
     ...documents.map(({ value }) => asObject(value)),
     ...resources.map(({ body }) => asObject(valueAt(body, 'spec.values'))),
   ];
-  return redactText(changed.map(diffOf).join(''), { values, resources });
+  return redactText(changed.map(diffOf).join(''), [secretsOf({ values, resources })]);
 }
 
 /** With no context: the lines around a rewrite may hold a Secret's data. */

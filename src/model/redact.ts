@@ -1,92 +1,118 @@
-import { type Json, type JsonObject, isObject } from '../util/json';
+// The one way out for results. Every field is cleaned unless it is listed here as a name, so a new one cannot leak.
+import { groupBy } from '../util/collections';
+import { type Json, type JsonObject, asObject, asString, isObject } from '../util/json';
+import { type Location, formatLocation } from '../util/location';
 import { scalarsOf } from '../util/path';
-import type { Finding } from './finding';
-import type { Results } from './report';
-import type { Resource } from './resource';
-import { REDACTED, hide, isSecret, isSecretName, secretsFoundIn, secretsInResource, secretsInValues } from './secrets';
+import type { KnownSecrets } from './known-secrets';
+import { redactorFor } from './redact-text';
+import { isSecretName } from './secret-values';
+import { REDACTED, hideUrlCredentials, isSecret } from './secrets';
 
-/** Where secrets come from, and the names that must stay readable. */
-export interface SecretSources {
-  readonly values: readonly JsonObject[];
-  readonly resources: readonly Resource[];
+type Clean = (text: string) => string;
+
+/** Fields that identify or classify. Waivers and programs match on them. */
+const NAME_FIELDS = new Set([
+  ...['rule', 'surface', 'effect', 'severity', 'fingerprint', 'verdict', 'command', 'failOn', 'requiredBump', 'limit'],
+  ...['target', 'resource', 'apiVersion', 'kind', 'namespace', 'name', 'path', 'file', 'usedWaivers'],
+  ...['engine', 'chart', 'chartFolder', 'releaseName', 'project', 'date', 'expires'],
+  ...['version', 'kubeVersion', 'untilVersion', 'newest', 'highestPassing'],
+]);
+
+/** Fields that hold a part of a manifest or of values: the part at the nearest `path` of the nearest `resource`. */
+const CONTENT_FIELDS = new Set(['before', 'after', 'value']);
+
+/** Where in the input a part of the results comes from. */
+interface Place {
+  readonly inSecret: boolean;
+  readonly path: string;
 }
 
-const NAMING_FIELD = /^(?:name|\w+Name|namespace|key|image|kind|apiVersion|apiGroups?|resources|verbs|resourceNames)$/;
+const NOWHERE: Place = { inSecret: false, path: '' };
 
-const COMMAND_WORD =
-  /(?<=^| )(?:helm|kubectl|show|crds|apply|delete|label|annotate|patch|--[a-z-]+)(?=[ =]|$)|\borphan\b|\bkeep$/g;
+/** A copy of results or of a report that is safe to show, without the `secrets` that it carried. */
+export function redact<Carrier extends { secrets?: readonly KnownSecrets[] }>(
+  carrier: Carrier,
+): Omit<Carrier, 'secrets'> {
+  const { secrets = [], ...rest } = carrier;
+  const whole = JSON.parse(JSON.stringify(rest)) as JsonObject;
+  const cleanerOf = cleanersFor(whole, secrets);
+  const fields = Object.entries(whole).map(([field, value = null]) => {
+    if (!Array.isArray(value)) return [field, cleanedField(field, value, NOWHERE, cleanerOf(value))];
+    const items = value.map((item) => cleaned(item, NOWHERE, cleanerOf(item)));
+    return [field, field === 'targets' ? items.map((item, index) => withVersionsOf(value[index], item)) : items];
+  });
+  return Object.fromEntries(fields) as Omit<Carrier, 'secrets'>;
+}
 
-/** The net under every rule: whatever a message quotes, no secret leaves, and no name is hidden. */
-export function redactResults<Found extends Omit<Results, 'targets'>>(results: Found, sources: SecretSources): Found {
-  const said = [results.findings.map(({ message, fix, change }) => ({ message, fix, change })), results.notChecked];
-  const clean = redactorFor([...scalarsOf(said as Json)].map(([, text]) => text as string).join('\n'), sources);
-  return {
-    ...results,
-    findings: results.findings.map((finding) => redactFinding(finding, clean)),
-    notChecked: results.notChecked.map((entry) => ({ ...entry, what: clean(entry.what), why: clean(entry.why) })),
+/** One target's secrets do not garble another's findings. What belongs to no known target is held against them all. */
+function cleanersFor(whole: JsonObject, secrets: readonly KnownSecrets[]): (item: Json) => Clean {
+  const byTarget = groupBy(secrets, ({ target }) => target);
+  const targetOf = (item: Json | undefined): string | undefined => {
+    const target = asString(asObject(item).target ?? asObject(item).name);
+    return byTarget.has(target) ? target : undefined;
   };
+  const cleaners = [...groupBy(Object.values(whole).flat(), targetOf)].map(([target, items]) => {
+    const known = target === undefined ? secrets : [target, undefined].flatMap((name) => byTarget.get(name) ?? []);
+    const said = [...scalarsOf(items as Json)].map(([, scalar]) => scalar as string).join('\n');
+    return [target, redactorFor(said, known)] as const;
+  });
+  const byName = new Map(cleaners);
+  return (item) => byName.get(targetOf(item)) ?? hideUrlCredentials;
 }
 
-export function redactText(text: string, sources: SecretSources): string {
-  return redactorFor(text, sources)(text);
+/** Only on a target are `from` and `to` sure to be versions. */
+function withVersionsOf(original: Json | undefined, target: Json): Json {
+  const versions = Object.entries(asObject(original)).filter(([field]) => field === 'from' || field === 'to');
+  return { ...asObject(target), ...asObject(cleanedContent(Object.fromEntries(versions), false, hideUrlCredentials)) };
 }
 
-function redactorFor(text: string, sources: SecretSources): (text: string) => string {
-  const candidates = [...sources.values.flatMap(secretsInValues), ...sources.resources.flatMap(secretsInResource)];
-  const found = secretsFoundIn(text, candidates);
-  const names = found.length > 0 ? [namesIn(sources), ...commandWordsIn(text)].join('\n') : '';
-  const secrets = found.filter((secret) => !names.includes(secret));
-  return (part) => hide(part, secrets);
-}
-
-/** A Secret may hold a word such as `helm` or `server`, and the commands to paste must still work. */
-function commandWordsIn(text: string): string[] {
-  const commands = text.match(/^(?:helm|kubectl) .*/gm) ?? [];
-  return commands.flatMap((line) => line.match(COMMAND_WORD) ?? []);
-}
-
-/** The names of objects, keys, variables, flags and images, as one text to search. */
-function namesIn({ values, resources }: SecretSources): string {
-  const names = new Set<string | number>();
-  for (const [path] of scalarsOf(values as Json)) path.forEach((step) => names.add(step));
-  for (const resource of resources) {
-    for (const [path, value] of scalarsOf(resource.head ?? resource.body)) {
-      path.forEach((step) => names.add(step));
-      if (typeof value !== 'string' || (isSecret(resource) && path[0] !== 'metadata')) continue;
-      if (NAMING_FIELD.test(String(path.findLast((step) => typeof step === 'string')))) names.add(value);
-      else names.add(/^--?[\w.-]+/.exec(value)?.[0] ?? '');
-    }
-  }
-  return [...names].join('\n');
-}
-
-function redactFinding(finding: Finding, clean: (text: string) => string): Finding {
-  const { message, fix, change, resource, path = '' } = finding;
-  const secretData = resource !== undefined && isSecret(resource) && /^(?:data|stringData|$)/.test(path);
-  const sensitive = secretData || isSecretName(/[\w-]*(?="?]?$)/.exec(path)?.[0] ?? '');
-  const masked = (value: Json | undefined): Json | undefined =>
-    value === undefined ? value : mask(value, sensitive, clean);
-  return {
-    ...finding,
-    message: clean(message),
-    fix: fix && clean(fix),
-    change: change && { before: masked(change.before), after: masked(change.after) },
+function cleaned(value: Json, outer: Place, clean: Clean): Json {
+  if (Array.isArray(value)) return value.map((item) => cleaned(item, outer, clean));
+  if (!isObject(value)) return typeof value === 'string' ? clean(value) : value;
+  const place = {
+    inSecret: isObject(value.resource) ? namesSecret(value.resource) : outer.inSecret || namesSecret(value),
+    path: asString(value.path) ?? outer.path,
   };
+  const fields = Object.entries(value).map(([field, item = null]) =>
+    field === 'fix' && typeof item === 'string'
+      ? [field, cleanedFix(item, value.location as Location | undefined, clean)]
+      : [field, cleanedField(field, item, place, clean)],
+  );
+  return Object.fromEntries(fields) as JsonObject;
 }
 
-/** Plain manifests have no values to compare with, so here the name beside a value decides too. */
-function mask(value: Json, sensitive: boolean, clean: (text: string) => string): Json {
-  if (Array.isArray(value)) return value.map((item) => mask(item, sensitive, clean));
+function cleanedField(field: string, value: Json, place: Place, clean: Clean): Json {
+  if (NAME_FIELDS.has(field) && ![value].flat().some(isObject)) return cleanedContent(value, false, hideUrlCredentials);
+  if (!CONTENT_FIELDS.has(field)) return cleaned(value, place, clean);
+  const isData = place.inSecret && /^(?:data|stringData|$)|last-applied-configuration/.test(place.path);
+  return cleanedContent(value, isData || isSecretName(/[\w-]*(?="?]?$)/.exec(place.path)?.[0] ?? ''), clean);
+}
+
+/** Here a value's place decides too, so that even a secret too short to search for is hidden. */
+function cleanedContent(value: Json, isHidden: boolean, clean: Clean): Json {
+  if (Array.isArray(value)) return value.map((item) => cleanedContent(item, isHidden, clean));
   if (isObject(value)) {
-    const isVariable = typeof value.name === 'string';
     const entries = Object.entries(value).map(([key, item = null]) => {
-      const holdsSecret = (key === 'value' && isVariable) || (isSecretName(key) && !isObject(item));
-      return [key, mask(item, sensitive || holdsSecret, clean)] as const;
+      const isData = namesSecret(value) && (key === 'data' || key === 'stringData');
+      const isTelling = isSecretName((key === 'value' && asString(value.name)) || key) && !isObject(item);
+      return [key, cleanedContent(item, isHidden || isData || isTelling, clean)] as const;
     });
     return Object.fromEntries(entries);
   }
-  if (sensitive && (typeof value === 'string' || typeof value === 'number')) return REDACTED;
-  if (typeof value !== 'string') return value;
-  const flag = /^--?([\w.-]+)=/.exec(value);
-  return flag && isSecretName(flag[1] ?? '') ? flag[0] + REDACTED : clean(value);
+  if (typeof value !== 'string' && typeof value !== 'number') return value;
+  if (isHidden) return REDACTED;
+  const text = clean(String(value));
+  return text === String(value) ? value : text;
+}
+
+/** Lines with a value left out would do harm when pasted, so a fix that holds a secret points to the place instead. */
+function cleanedFix(fix: string, location: Location | undefined, clean: Clean): string {
+  if (clean(fix) === fix) return fix;
+  const [advice = ''] = fix.split('\n');
+  const byHand = `The change involves a secret, so make it by hand${location ? ` in ${formatLocation(location)}` : ''}.`;
+  return clean(advice) === advice ? `${advice.replace(/:$/, '.')} ${byHand}` : byHand;
+}
+
+function namesSecret({ apiVersion, kind }: JsonObject): boolean {
+  return typeof kind === 'string' && isSecret({ apiVersion: asString(apiVersion) ?? 'v1', kind });
 }

@@ -1,6 +1,7 @@
 import type { Location } from '../util/location';
 import type { EngineName } from './engine';
 import type { Finding, JudgedGap, NotChecked } from './finding';
+import type { KnownSecrets } from './known-secrets';
 import type { Waiver } from './waiver';
 
 export const REPORT_VERSION = 1;
@@ -52,9 +53,11 @@ export interface Results {
   notChecked: NotChecked[];
   /** From annotations on the objects that were checked. */
   waivers?: Waiver[];
+  /** What the other fields may still hold. `redact` hides these, once, on the way out. */
+  secrets: KnownSecrets[];
 }
 
-export interface Report extends Omit<Results, 'waivers'> {
+export interface Report extends Omit<Results, 'waivers' | 'secrets'> {
   schemaVersion: typeof REPORT_VERSION;
   verdict: Verdict;
   notChecked: JudgedGap[];
@@ -74,5 +77,6 @@ export function joinResults(parts: readonly Partial<Results>[]): Results {
     findings: parts.flatMap((part) => part.findings ?? []),
     notChecked: parts.flatMap((part) => part.notChecked ?? []),
     waivers: parts.flatMap((part) => part.waivers ?? []),
+    secrets: parts.flatMap((part) => part.secrets ?? []),
   };
 }

@@ -10,7 +10,11 @@ import { formatPath } from '../util/path';
 import type { Detection, Rule, RuleDescription } from './rule';
 
 /** A rule that throws costs that rule alone, and keeps the run from passing. */
-export function runRules<Input>(rules: readonly Rule<Input>[], input: Input, target: string): Omit<Results, 'targets'> {
+export function runRules<Input>(
+  rules: readonly Rule<Input>[],
+  input: Input,
+  target: string,
+): Pick<Results, 'findings' | 'notChecked'> {
   const findings: Finding[] = [];
   const notChecked: NotChecked[] = [];
   for (const rule of rules) {

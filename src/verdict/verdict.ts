@@ -1,6 +1,6 @@
 import { EFFECTS, type Finding, type JudgedGap, type NotChecked, SEVERITIES, type Severity } from '../model/finding';
+import { redact } from '../model/redact';
 import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
-import { hideUrlCredentials } from '../model/secrets';
 import type { Waiver } from '../model/waiver';
 import { runRules } from '../rules/run';
 import { waiverRules } from '../rules/waivers';
@@ -30,6 +30,7 @@ export interface Outcome extends Results, Pick<Report, 'shard' | 'requiredBump'>
 
 export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplete: 2 };
 
+/** Judges an outcome. All that a command prints is made from the report, so this is where secrets are hidden. */
 export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
   const { targets, shard, requiredBump } = outcome;
   const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])];
@@ -59,9 +60,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     findings,
     notChecked,
   };
-  return JSON.parse(
-    JSON.stringify(report, (_key, value: unknown) => (typeof value === 'string' ? hideUrlCredentials(value) : value)),
-  ) as Report;
+  return redact({ ...report, secrets: outcome.secrets });
 }
 
 /** A gap blocks unless a standing limit accounts for it. */

@@ -98,7 +98,7 @@ async function judge(run: Run): Promise<Decision> {
     return decide('argocd', outcome, { ...policy, judgement: judgementOf({ failOn }, team) });
   } catch (error) {
     const notChecked = [{ what: 'this revision', why: messageOf(error) }];
-    return decide('argocd', { targets: [], findings: [], notChecked, partial: true }, policy);
+    return decide('argocd', { targets: [], findings: [], notChecked, secrets: [], partial: true }, policy);
   }
 }
 

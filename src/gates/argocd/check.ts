@@ -33,7 +33,7 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
   };
   const results = await checkUpgrade(request, destination instanceof CheckError ? undefined : destination);
   return {
-    targets: results.targets,
+    ...results,
     findings: results.findings.map((finding) =>
       baseline.first ? { ...finding, waived: FIRST_SYNC } : allowingForOthers(finding, sync),
     ),
@@ -57,5 +57,11 @@ function allowingForOthers(finding: Finding, { application, whole }: Sync): Find
 }
 
 export function withoutBaseline(target: string, { message }: CheckError): Outcome {
-  return { targets: [{ name: target }], findings: [], notChecked: [missingBaseline(message, target)], partial: true };
+  return {
+    targets: [{ name: target }],
+    findings: [],
+    notChecked: [missingBaseline(message, target)],
+    secrets: [],
+    partial: true,
+  };
 }

@@ -6,7 +6,7 @@ import { kustomizationEngine, ownerLabels } from '../../gitops/flux/kustomizatio
 import { joinUnresolved, unresolvedIn } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
 import type { Finding, NotChecked } from '../../model/finding';
-import { redactResults } from '../../model/redact';
+import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, describeResource, groupKindOf, keyOf, labelOf, withBody } from '../../model/resource';
@@ -63,7 +63,7 @@ export async function checkChange(
   const findings = uniqueBy(all.findings, (finding) =>
     finding.resource ? [finding.rule, keyOf(finding.resource), finding.path, finding.message].join('\0') : finding,
   );
-  return redactResults({ ...all, findings }, { values: [{ secrets: [...secrets] }], resources: [] });
+  return { ...all, findings, secrets: [...all.secrets, secretsOf({ fromSecrets: secrets })] };
 }
 
 /** Flux prunes only what still carries the Kustomization's labels. */

@@ -13,7 +13,7 @@ import {
   releaseNames,
 } from '../../gitops/flux/helm-release';
 import { gitSourceOf } from '../../gitops/flux/source';
-import { redactResults } from '../../model/redact';
+import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
 import type { ChartSide, CheckRequest } from '../../model/request';
 import type { Resource } from '../../model/resource';
@@ -59,11 +59,10 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
     waits && lacksPrerequisite(finding) ? asUncertain(finding, 'A release in dependsOn may bring it.') : finding,
   );
   const notChecked = unknown.map((entry) => ({ ...entry, target }));
-  const all = joinResults([
+  return joinResults([
     { ...results, findings },
-    { notChecked, waivers: waiversOnPin(wanted, target) },
+    { notChecked, waivers: waiversOnPin(wanted, target), secrets: [secretsOf({ fromSecrets: secrets }, target)] },
   ]);
-  return redactResults(all, { values: [{ secrets: [...secrets] }], resources: [] });
 }
 
 /** Deleting a HelmRelease uninstalls its release. */

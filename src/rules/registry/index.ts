@@ -4,6 +4,7 @@ import { versionsOf } from '../../deprecations/status';
 import { untiedValues } from '../../deprecations/uses/values';
 import { describePin } from '../../deprecations/wording';
 import type { DeprecationCatalog } from '../../model/catalog';
+import { secretsOf } from '../../model/known-secrets';
 import type { Results } from '../../model/report';
 import { listOf } from '../../model/words';
 import { uniqueBy } from '../../util/collections';
@@ -52,11 +53,13 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
     return pins.map((pin) => describePin(project, pin));
   });
   const gaps = [...notChecked, ...untiedValues(inventory, catalog.projects())];
+  const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
   return {
     targets: [
       { name: target, assumed: versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : undefined },
     ],
     findings: judged.findings,
     notChecked: [...gaps.map((entry) => ({ ...entry, target })), ...judged.notChecked],
+    secrets: [secretsOf({ values, resources: inventory.resources }, target)],
   };
 }

@@ -1,11 +1,11 @@
-import { secretsInValues } from '../../model/secrets';
+import { secretsOf } from '../../model/known-secrets';
 import type { InertKey, Setting } from '../../model/values-evidence';
 import { formatPath } from '../../util/path';
 import { listKeys, withSettings } from '../../values/settings';
 import { formatYaml } from '../../yaml/format';
 
 export function mayBeSecret(setting: Setting): boolean {
-  return secretsInValues(withSettings({}, [setting])).length > 0;
+  return secretsOf({ values: [withSettings({}, [setting])] }).inputs.some(({ secrets }) => secrets.length > 0);
 }
 
 /** How to get the keys' effect back, with the YAML to paste. */

@@ -1,7 +1,8 @@
 import { isAddOn, namesOfApis } from '../../kubernetes/served-apis';
 import type { Chart } from '../../model/chart';
 import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
-import { redactText } from '../../model/redact';
+import { secretsOf } from '../../model/known-secrets';
+import { redactText } from '../../model/redact-text';
 import { CheckError } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { lazy, memoize } from '../../util/memoize';
@@ -62,7 +63,7 @@ export function createRenderer(input: RendererInput): Renderer {
         );
       } catch (error) {
         if (!(error instanceof CheckError)) throw error;
-        const message = redactText(error.message, { values: [values.merged], resources: [] });
+        const message = redactText(error.message, [secretsOf({ values: [values.merged] })]);
         throw error instanceof RenderRefused ? new RenderRefused(message) : new CheckError(message);
       }
     },

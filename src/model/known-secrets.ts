@@ -1,0 +1,129 @@
+// The secrets among a check's inputs. They travel with its results, and redact.ts hides them on the way out.
+import { type Json, type JsonObject, asObject, asString } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, scalarsOf, valueAt } from '../util/path';
+import { type Resource, isCrd } from './resource';
+import { couldBeSecret, isPlain, isSecretName } from './secret-values';
+import { isSecret, secretDataOf } from './secrets';
+
+export interface SecretSources {
+  /** The user's values. */
+  readonly values?: readonly JsonObject[];
+  readonly resources?: readonly Resource[];
+  /** Values that were read from a Secret. */
+  readonly fromSecrets?: readonly string[];
+}
+
+export interface KnownSecrets {
+  /** The target whose results may hold them. Default: any. */
+  readonly target?: string;
+  readonly inputs: readonly InputSecrets[];
+}
+
+/** What one set of values or one object holds. It is small, so an audit need not keep the objects themselves. */
+export interface InputSecrets {
+  readonly secrets: string[];
+  /** Secret data such as `admin`, which a sentence may use as a word. It is hidden only where it stands as a value. */
+  readonly words: string[];
+  /** Of objects, keys, variables, flags and images. They stay readable. */
+  readonly names: Set<string>;
+}
+
+const NAMING_FIELD = /^(?:name|\w+Name|namespace|image|kind|apiVersion|apiGroups?|resources|verbs|resourceNames)$/;
+/** `key` names a label or an entry beside one of these. On its own it may be a private key. */
+const BESIDE_KEY = ['name', 'operator', 'path', 'effect'];
+const ARGUMENTS = /^(?:args|command)$/;
+const FLAG = /^--?[a-zA-Z][\w.-]*(?==|$)/;
+/** `--token=abc`, or `password: abc` in a configuration file. `$VARIABLE` and `{{ template }}` are no values. */
+const ASSIGNMENT =
+  /(?<![\w.-])([\w.-]+)["']?[ \t]*[:=][ \t]*(?![$]|["']?(?:\$[({]|\{\{))(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))/g;
+const SWITCH = /^(?:true|false|null|none)$/i;
+
+export function secretsOf(
+  { values = [], resources = [], fromSecrets = [] }: SecretSources,
+  target?: string,
+): KnownSecrets {
+  const read = emptyInput();
+  for (const text of fromSecrets) addSecretData(read, '', text);
+  return { target, inputs: [read, ...values.map(inValues), ...resources.map(inResource)] };
+}
+
+const inValues = memoize((values: JsonObject): InputSecrets => {
+  const input = emptyInput();
+  for (const [path, value] of scalarsOf(values)) {
+    for (const step of path) input.names.add(String(step));
+    const key = keyOfValue(values, path);
+    if (couldBeSecret(key, value)) add(input, key, value);
+  }
+  return input;
+});
+
+/** A large CRD or ConfigMap is not parsed for this. */
+function inResource(resource: Resource): InputSecrets {
+  const isBulky = isCrd(resource) || resource.kind === 'ConfigMap';
+  return inObject((isBulky && resource.head) || resource.body);
+}
+
+const inObject = memoize((body: JsonObject): InputSecrets => {
+  const input = emptyInput();
+  const ref = { apiVersion: asString(body.apiVersion) ?? '', kind: asString(body.kind) ?? '' };
+  if (isSecret(ref)) {
+    for (const [key, text] of secretDataOf(body)) {
+      input.names.add(key);
+      addSecretData(input, key, text);
+    }
+  }
+  const { apiVersion, kind, metadata } = body;
+  const readable = isSecret(ref) || isCrd(ref) ? { apiVersion, kind, metadata } : body;
+  for (const [path, value] of scalarsOf(readable)) {
+    for (const step of path) if (typeof step === 'string') input.names.add(step);
+    if (typeof value === 'string') addField(input, readable, path, value);
+  }
+  return input;
+});
+
+function addField(input: InputSecrets, body: JsonObject, path: FieldPath, text: string): void {
+  const field = lastKey(path);
+  const isKeyName = field === 'key' && BESIDE_KEY.some((other) => valueAt(body, [...path.slice(0, -1), other]));
+  if (NAMING_FIELD.test(field) || isKeyName) {
+    input.names.add(text);
+    return;
+  }
+  const key = keyOfValue(body, path);
+  const isVariable = field === 'value' && path.includes('env');
+  if (isSecretName(key) || (isVariable && couldBeSecret(key, text))) add(input, key, text);
+  else if (ARGUMENTS.test(field)) input.names.add(FLAG.exec(text)?.[0] ?? '');
+  addAssignments(input, text);
+}
+
+/** The key that says what a value is: its own, its variable's name, or the flag before it. */
+function keyOfValue(root: JsonObject, path: FieldPath): string {
+  const [step, parent] = [path.at(-1), path.slice(0, -1)];
+  if (step === 'value') return asString(asObject(valueAt(root, parent)).name) ?? step;
+  const before = typeof step === 'number' ? asString(valueAt(root, [...parent, step - 1])) : undefined;
+  const isFlagsValue = before && FLAG.exec(before)?.[0] === before && !asString(valueAt(root, path))?.startsWith('--');
+  return isFlagsValue ? before : lastKey(path);
+}
+
+function addSecretData(input: InputSecrets, key: string, text: string): void {
+  add(input, key, text);
+  addAssignments(input, text);
+}
+
+function addAssignments(input: InputSecrets, text: string): void {
+  for (const [, key = '', doubleQuoted, singleQuoted, bare = ''] of text.matchAll(ASSIGNMENT))
+    if (isSecretName(key)) add(input, '', doubleQuoted ?? singleQuoted ?? bare);
+}
+
+function add({ secrets, words }: InputSecrets, key: string, value: Json): void {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (!SWITCH.test(text)) (isPlain(text) && !isSecretName(key) ? words : secrets).push(text);
+}
+
+function lastKey(path: FieldPath): string {
+  return path.findLast((step) => typeof step === 'string') ?? '';
+}
+
+function emptyInput(): InputSecrets {
+  return { secrets: [], words: [], names: new Set() };
+}

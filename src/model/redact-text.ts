@@ -1,0 +1,83 @@
+import { unique } from '../util/collections';
+import type { InputSecrets, KnownSecrets } from './known-secrets';
+import { couldBeSecret, isPlain } from './secret-values';
+import { REDACTED, hideUrlCredentials } from './secrets';
+
+type Span = readonly [start: number, end: number];
+
+/** Shorter text cannot be told from the words around it. */
+const SHORTEST_SECRET = 4;
+const SHORTEST_LINE = 8;
+const SETTING = /^(?:- )?([\w.-]+) ?[:=](?: |$)"?(.*?)"?$/;
+
+export function redactText(text: string, known: readonly KnownSecrets[]): string {
+  return redactorFor(text, known)(text);
+}
+
+/** Hides secrets in the parts of `whole`, which is searched once. A secret that is part of a name shows in that name. */
+export function redactorFor(whole: string, known: readonly KnownSecrets[]): (part: string) => string {
+  const inputs = unique(known.flatMap((each) => each.inputs));
+  const occurring = (pick: (input: InputSecrets) => string[]): string[] =>
+    unique(unique(inputs.flatMap(pick)).flatMap(spellingsOf)).filter(
+      (spelling) => spelling.length >= SHORTEST_SECRET && whole.includes(spelling),
+    );
+  const [secrets, words] = [occurring((input) => input.secrets), occurring((input) => input.words)];
+  const found = [...secrets, ...words];
+  const allNames = found.length > 0 ? unique(inputs.flatMap((input) => [...input.names])) : [];
+  const names = allNames.filter((name) => found.some((secret) => name.includes(secret)));
+
+  return (part) => {
+    const readable = names.flatMap((name) => spansOf(name, part));
+    const hidden = [
+      ...secrets.flatMap((secret) => spansOf(secret, part).filter((span) => !isPlain(secret) || isWord(part, span))),
+      ...words.flatMap((word) => spansOf(word, part).filter((span) => isValue(part, span))),
+    ].filter(([start, end]) => !readable.some(([from, to]) => from <= start && end <= to));
+    return hideUrlCredentials(without(hidden, part));
+  };
+}
+
+/** As it is, quoted, encoded, or a line at a time. */
+function spellingsOf(secret: string): string[] {
+  const lines = secret.split('\n').map((line) => line.trim());
+  return [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    secret.replaceAll("'", "''"),
+    Buffer.from(secret).toString('base64'),
+    ...lines.filter((line) => line.length >= SHORTEST_LINE && !isOrdinarySetting(line)),
+  ];
+}
+
+/** A line such as `enabled: true`, of a configuration file that is kept in a Secret. */
+function isOrdinarySetting(line: string): boolean {
+  const [, key, value = ''] = SETTING.exec(line) ?? [];
+  return key !== undefined && !couldBeSecret(key, value);
+}
+
+function spansOf(wanted: string, text: string): Span[] {
+  const spans: Span[] = [];
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + wanted.length))
+    spans.push([at, at + wanted.length]);
+  return spans;
+}
+
+function isWord(text: string, [start, end]: Span): boolean {
+  return !/[a-zA-Z\d]/.test(text.charAt(start - 1) + text.charAt(end));
+}
+
+/** The whole text, in quotes, or assigned to something. */
+function isValue(text: string, [start, end]: Span): boolean {
+  const [before, after] = [text.slice(Math.max(start - 2, 0), start), text.slice(end, end + 2)];
+  if (/(?:^|: )$/.test(before)) return /^\r?(?:\n|$)/.test(after);
+  return /["'=:]$/.test(before) && !/^[\w-]/.test(after);
+}
+
+function without(spans: readonly Span[], text: string): string {
+  let result = '';
+  let position = 0;
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    if (start >= position) result += text.slice(position, start) + REDACTED;
+    position = Math.max(position, end);
+  }
+  return result + text.slice(position);
+}
