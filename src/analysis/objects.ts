@@ -6,7 +6,7 @@ import { uniqueBy } from '../util/collections';
 import { objectsIn } from '../util/json';
 import { memoize } from '../util/memoize';
 import { valueAt } from '../util/path';
-import { removalsOf } from './removals';
+import { isInOtherSource, removalsOf } from './removals';
 
 /** An object as others name it: with no API group, and with their own namespace even where its kind has none. */
 export type Name = Omit<ResourceRef, 'apiVersion'>;
@@ -28,9 +28,11 @@ export const objectsBeforeAndAfter = memoize((upgrade: Upgrade): ObjectsBeforeAn
   const deleted = new Set(removals.filter(({ spared, recreated }) => !spared && !recreated).map(({ hook }) => hook));
   const hooks = hooksThatRun(upgrade).filter((hook) => outlivesItsRun(hook) && !deleted.has(hook));
   const spared = removals.filter(({ spared }) => spared).map(({ resource }) => resource);
+  const { kept, removed } = changesOf(upgrade);
+  const moved = removed.filter((resource) => isInOtherSource(upgrade, resource));
   return {
-    before: objectsOf([...changesOf(upgrade).kept.map(({ old }) => old), ...removals.map(({ resource }) => resource)]),
-    after: objectsOf([...upgrade.new.resources, ...spared, ...hooks]),
+    before: objectsOf([...kept.map(({ old }) => old), ...moved, ...removals.map(({ resource }) => resource)]),
+    after: objectsOf([...upgrade.new.resources, ...spared, ...moved, ...hooks]),
     users: objectsOf(usersObjects(upgrade)),
   };
 });

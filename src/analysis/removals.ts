@@ -1,8 +1,8 @@
-import { engineFor } from '../kubernetes/engine/settings';
+import { engineFor, syncOptionsOn } from '../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun, outlivesItsRun, replacesExisting, runsOnDeploy } from '../kubernetes/hooks';
 import { podTemplateOf } from '../kubernetes/pods';
 import { type Changes, type ResourcePair, changesOf, liveObject } from '../model/changes';
-import { type Resource, annotationOf, groupKindOf, indexByKey, keyOf } from '../model/resource';
+import { type Resource, annotationOf, groupKindOf, indexByKey, isCrd, keyOf } from '../model/resource';
 import type { Upgrade } from '../model/upgrade';
 import { groupBy } from '../util/collections';
 import { memoize } from '../util/memoize';
@@ -22,14 +22,14 @@ export interface Removal {
 
 export const KEEP_POLICY = 'helm.sh/resource-policy';
 
-/** Those that the cluster is known not to have are left out: there is nothing to lose. */
+/** Those that the cluster is known not to have, or that another source goes on with, are left out: nothing is lost. */
 export const removalsOf = memoize((upgrade: Upgrade): Removal[] => {
   const changes = changesOf(upgrade);
   const successors = successorsOf(changes);
   const hooks = indexByKey(upgrade.new.hooks);
   const running = new Set(hooksThatRun(upgrade));
   return changes.removed
-    .filter((resource) => !isKnownAbsent(upgrade, resource))
+    .filter((resource) => !isKnownAbsent(upgrade, resource) && !isInOtherSource(upgrade, resource))
     .map((resource) => {
       const hook = hooks.get(keyOf(resource));
       const runs = hook !== undefined && running.has(hook);
@@ -82,11 +82,23 @@ export function isKnownAbsent(upgrade: Upgrade, resource: Resource): boolean {
   return isSeenLive(upgrade, resource) && !liveObject(upgrade, resource);
 }
 
+export function isInOtherSource({ circumstances }: Upgrade, resource: Resource): boolean {
+  return circumstances.inOtherSources?.has(keyOf(resource)) ?? false;
+}
+
 function whySpared(upgrade: Upgrade, resource: Resource): string | undefined {
-  const { engine } = upgrade;
+  const isUninstall = upgrade.operation === 'uninstall';
+  const engine = { ...upgrade.engine, prune: upgrade.engine.prune || isUninstall };
   const live = liveObject(upgrade, resource);
-  if (engine.helmRelease && annotationOf(live ?? resource, KEEP_POLICY) === 'keep') {
+  // Deleting an Application is no sync: `Delete=false` and Helm's `keep` save an object, and `Prune=false` does not.
+  const deletesApplication = isUninstall && engine.name === 'argocd';
+  if ((engine.helmRelease || deletesApplication) && annotationOf(live ?? resource, KEEP_POLICY) === 'keep') {
     return `it is marked ${KEEP_POLICY}: keep`;
+  }
+  if (deletesApplication) {
+    return isCrd(resource) || syncOptionsOn(live ?? resource).has('Delete=false')
+      ? 'it is exempt from deletion'
+      : undefined;
   }
   if (engineFor(engine, resource, live).prune) return undefined;
   return engine.prune ? 'it is exempt from pruning' : 'pruning is off';

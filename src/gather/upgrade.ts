@@ -32,7 +32,7 @@ export interface GatheredUpgrade {
 
 /** All the I/O of one comparison: it renders, probes, and reads the cluster if there is one. */
 export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): Promise<GatheredUpgrade> {
-  const { releaseName, namespace, engine, knowledge: catalog } = request;
+  const { releaseName, namespace, engine, knowledge: catalog, circumstances = {} } = request;
   const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_MODELLED_VERSION);
   const sides = await renderSides(request, version.full, cluster);
 
@@ -43,7 +43,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const { old, next, regenerated } = releasesOf(request, sides, resolve);
 
   const [reading, measured] = await Promise.all([
-    cluster && readLiveState(cluster, releaseName, namespace, [old, next]),
+    cluster && readLiveState(cluster, releaseName, namespace, [old, next], circumstances.deletedAlong),
     measure(request, sides, next),
   ]);
   const ownKeys = new Set(objectsOf(old).map(keyOf));
@@ -59,6 +59,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     cluster: { kubeVersion: version.plain, apis, live: reading?.live },
     objects: [...usersFiles, ...(reading?.userObjects ?? []).filter((object) => !inFiles.has(keyOf(object)))],
     evidence: { ...request.evidence, ...measured, regenerated, renderFailure: sides.new.failure },
+    circumstances,
     catalog,
   };
 

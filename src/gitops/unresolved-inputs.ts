@@ -1,3 +1,4 @@
+import { PLACEHOLDER } from '../model/circumstances';
 import type { NotChecked } from '../model/finding';
 import type { Resource } from '../model/resource';
 import { unique, uniqueBy } from '../util/collections';
@@ -8,6 +9,8 @@ import { scalarsOf } from '../util/path';
 export interface UnresolvedInputs {
   /** Inputs that the repo does not show. */
   readonly unknown: readonly NotChecked[];
+  /** Those are all variables, which leave every key known. */
+  readonly onlyVariables?: boolean;
   /** The `what` of each Secret among those that may set any key of a release's values. */
   readonly hiddenKeys?: readonly string[];
   /** Values that came from a Secret. */
@@ -16,8 +19,7 @@ export interface UnresolvedInputs {
 
 export const ALL_RESOLVED: UnresolvedInputs = { unknown: [], secrets: [] };
 
-/** Starts every value that stands in for an unknown one. It is valid in a name, a label and a host name. */
-export const PLACEHOLDER = 'x-unknown';
+export { PLACEHOLDER };
 
 export function placeholderFor(name: string): string {
   return `${PLACEHOLDER}-${name
@@ -33,6 +35,7 @@ export function joinUnresolved(parts: readonly Partial<UnresolvedInputs>[]): Unr
       parts.flatMap((part) => part.unknown ?? []),
       ({ what }) => what,
     ),
+    onlyVariables: parts.every((part) => part.onlyVariables === true || !part.unknown?.length),
     hiddenKeys: unique(parts.flatMap((part) => part.hiddenKeys ?? [])),
     secrets: unique(parts.flatMap((part) => part.secrets ?? [])),
   };

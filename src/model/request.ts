@@ -1,5 +1,6 @@
 import type { JsonObject } from '../util/json';
 import type { DeprecationCatalog } from './catalog';
+import type { Circumstances } from './circumstances';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
@@ -64,6 +65,7 @@ export interface CheckRequest {
   readonly knowledge: DeprecationCatalog;
   /** What is known before anything is rendered. */
   readonly evidence?: Evidence;
+  readonly circumstances?: Circumstances;
   /** The revision that the upgrade would get. Default: 2, or 1 for an install. */
   readonly revision?: number;
   readonly noHooks?: boolean;

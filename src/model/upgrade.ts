@@ -2,6 +2,7 @@ import type { JsonObject } from '../util/json';
 import type { FieldPath } from '../util/path';
 import type { DeprecationCatalog } from './catalog';
 import type { Chart } from './chart';
+import type { Circumstances } from './circumstances';
 import type { TargetCluster } from './cluster';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
@@ -40,6 +41,7 @@ export interface Upgrade {
   /** The user's own objects: from their files, and (`live`) from the cluster. None belongs to the old release. */
   readonly objects: readonly Resource[];
   readonly evidence: Evidence;
+  readonly circumstances: Circumstances;
   readonly catalog: DeprecationCatalog;
 }
 

@@ -3,9 +3,12 @@ import { applyRules } from './apply';
 import { crdRules } from './crd';
 import { gitopsRules } from './gitops';
 import { lifecycleRules } from './lifecycle';
+import { dataDeleted } from './lifecycle/data-deleted';
 import { releaseNotUpgradable } from './lifecycle/release-status';
+import { volumesStranded } from './lifecycle/volumes-stranded';
 import { policyRules } from './policy';
 import { rbacRules } from './rbac';
+import { boundRoleNarrowed } from './rbac/lost';
 import { referenceRules } from './references';
 import { registryRules } from './registry';
 import type { Rule, RuleDescription } from './rule';
@@ -22,7 +25,13 @@ const objectRules: readonly Rule[] = [
   ...registryRules,
 ];
 
-export function rulesFor({ evidence }: Upgrade): readonly Rule[] {
+/** That an uninstall deletes objects is no news, so only the harm is asked for. What comes back loses only its data. */
+function uninstallRules(isReinstalled = false): Rule[] {
+  return [dataDeleted, volumesStranded, ...(isReinstalled ? [] : [...referenceRules, boundRoleNarrowed])];
+}
+
+export function rulesFor({ operation, circumstances, evidence }: Upgrade): readonly Rule[] {
+  if (operation === 'uninstall') return uninstallRules(circumstances.isReinstalled);
   return evidence.renderFailure === undefined
     ? [...objectRules, ...valuesRules]
     : [releaseNotUpgradable, ...valuesRules];

@@ -40,6 +40,7 @@ export function upgradeOf({ old, new: next, objects, live, engine = 'helm4', kub
     },
     objects: resourcesOf(objects, 'objects.yaml'),
     evidence: {},
+    circumstances: {},
     catalog: knowledgeOf({ today: '2026-08-01' }),
     ...rest,
   };

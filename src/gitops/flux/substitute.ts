@@ -76,7 +76,7 @@ function substituteIn(resource: Resource, { variables, missing }: PostBuild): Re
   };
   try {
     const body = asObject(parseYaml(envsubst(formatYaml(resource.body), valueOf), 'the result'));
-    return withUnresolved(toResource(body, resource.origin) ?? resource, { unknown, secrets });
+    return withUnresolved(toResource(body, resource.origin) ?? resource, { unknown, onlyVariables: true, secrets });
   } catch (error) {
     const reason = expectedOnly(error).message;
     throw new CheckError(

@@ -1,3 +1,4 @@
+import { MAY_BE_PLACEHOLDER } from '../../analysis/placeholders';
 import type { Problem, ProblemKind } from '../../kubernetes/problem';
 import { NEWEST_MINOR } from '../../kubernetes/version';
 import type { NotChecked } from '../../model/finding';
@@ -58,7 +59,11 @@ export const invalidObject: Rule = {
       fix: (place, { says }) =>
         /^must be a string, not a (number|boolean)/.test(says) ? `Put it in quotes, in ${place}.` : `Correct ${place}.`,
     });
-    for (const { resource, inherited } of predictionsOf(upgrade)) {
+    for (const { resource, inherited, uncertain } of predictionsOf(upgrade)) {
+      for (const problems of byField(uncertain)) {
+        const why = `${MAY_BE_PLACEHOLDER}: ${sentenceOf(resource.body, problems)}`;
+        yield { what: `a refusal of ${describeResource(resource)}`, why, limit: 'not-given' };
+      }
       const [problems] = byField(inherited);
       if (!problems) continue;
       const fault = sentenceOf(resource.body, problems);

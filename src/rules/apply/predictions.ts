@@ -1,3 +1,4 @@
+import { restsOnPlaceholder } from '../../analysis/placeholders';
 import { type Outcome, apply } from '../../kubernetes/engine/apply';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun } from '../../kubernetes/hooks';
@@ -30,6 +31,8 @@ export interface Prediction extends Submission, Outcome {
   readonly recreated?: { readonly cause?: Problem };
   /** Refusals that the deployed manifest would meet too, so that the cluster must differ from the model. */
   readonly inherited: readonly Problem[];
+  /** Refusals of a placeholder, which the real value might not meet. */
+  readonly uncertain: readonly Problem[];
 }
 
 /** A forced sync answers these with deletion. */
@@ -110,12 +113,15 @@ function predict(submission: Submission, upgrade: Upgrade): Prediction | undefin
 
   const isOld = oldFaultsOf(submission, endpoint);
   const isRatcheted = (problem: Problem): boolean => (!live || problem.kind === 'invalid') && isOld(problem);
+  const refusals = outcome.refusals.filter((problem) => !isRatcheted(problem));
+  const uncertain = refusals.filter(({ path }) => restsOnPlaceholder(upgrade, path, resource, old));
   return {
     ...submission,
     ...outcome,
     endpoint,
     recreated,
-    refusals: outcome.refusals.filter((problem) => !isRatcheted(problem)),
+    refusals: refusals.filter((problem) => !uncertain.includes(problem)),
+    uncertain,
     tolerated: outcome.tolerated.filter((problem) => !isOld(problem)),
     inherited: live ? [] : outcome.refusals.filter(isRatcheted),
   };

@@ -12,7 +12,16 @@ import { sameJson } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, scalarsOf } from '../../util/path';
 import type { Detection, Rule } from '../rule';
-import { type Fault, byField, faultsBeyond, faultsOf, isLoss, isRefusal, undecided } from './faults';
+import {
+  type Fault,
+  allowingForPlaceholders,
+  byField,
+  faultsBeyond,
+  faultsOf,
+  isLoss,
+  isRefusal,
+  undecided,
+} from './faults';
 import { applyAdvice } from './not-applied';
 import { type ShippedCrd, otherCrdOf, shippedCrdOf } from './shipped';
 
@@ -115,7 +124,8 @@ function newFaults(
   const known =
     faults.length > 0 && old && before ? faultsOf(old, before, { kubeVersion, serverSide: engine.wasServerSide }) : [];
   const excused = known.filter(({ kind }) => kind !== 'undeclared' || !crd.live);
-  return faultsBeyond(excused, faults).filter(({ kind }) => kind !== 'transition' || !engine.recreate);
+  const fresh = faultsBeyond(excused, faults).filter(({ kind }) => kind !== 'transition' || !engine.recreate);
+  return allowingForPlaceholders(upgrade, fresh, object, old);
 }
 
 /** Labels change with every version of a chart, and no schema judges them. */

@@ -1,8 +1,10 @@
+import { MAY_BE_PLACEHOLDER, restsOnPlaceholder } from '../../analysis/placeholders';
 import { type Write, admit } from '../../kubernetes/crd/admit';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import type { Violation } from '../../kubernetes/crd/violation';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, describeResource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
 import { groupBy } from '../../util/collections';
 import { type FieldPath, formatPath } from '../../util/path';
 
@@ -28,6 +30,20 @@ export function faultsOf(object: Resource, crd: Resource, options: WriteOptions)
     })),
     ...violations,
   ];
+}
+
+/** A CRD may well take the real value where it refuses a placeholder, so that fault is left open. */
+export function allowingForPlaceholders(
+  upgrade: Upgrade,
+  faults: readonly Fault[],
+  object: Resource,
+  old?: Resource,
+): Fault[] {
+  return faults.map((fault) =>
+    isRefusal(fault) && restsOnPlaceholder(upgrade, fault.path, object, old)
+      ? { ...fault, kind: 'unknown', problem: `${fault.problem}, though ${MAY_BE_PLACEHOLDER}` }
+      : fault,
+  );
 }
 
 export function isLoss({ kind }: Fault): boolean {

@@ -8,7 +8,7 @@ import { uniqueBy } from '../../util/collections';
 import { type Json, type JsonObject, isObject, objectsIn, own, sameJson } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
-import { type Fault, faultsBeyond, faultsOf, isLoss } from './faults';
+import { type Fault, allowingForPlaceholders, faultsBeyond, faultsOf, isLoss } from './faults';
 import { type ShippedCrd, shippedCrdOf } from './shipped';
 
 /** One of the user's objects, of a kind that the new release defines. */
@@ -54,9 +54,10 @@ export function faultsUnder(upgrade: Upgrade, object: Resource, crd: Resource, b
   const found = faults(crd);
   if (found.length === 0) return [];
   const isUsers = usersFields(object, baseline);
-  return faultsBeyond(faults(baseline), found).filter(
+  const fresh = faultsBeyond(faults(baseline), found).filter(
     (fault) => fault.path[0] !== 'status' && (!isLoss(fault) || isUsers(fault.path)),
   );
+  return allowingForPlaceholders(upgrade, fresh, object);
 }
 
 /** Tells the fields that someone set from the defaults that the server added to a live object. */

@@ -6,7 +6,7 @@ import type { Rule } from '../rule';
 /** A release that a commit ends, as the repo declares it. */
 export interface Deletion {
   readonly declaration?: ResourceRef;
-  readonly location: Location;
+  readonly location?: Location;
   /** Whether the controller deletes its objects. */
   readonly deletes: boolean;
   /** When it is installed again: what changed, such as "release name". */

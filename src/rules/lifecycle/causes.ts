@@ -5,6 +5,7 @@ import { chartFileText } from '../../yaml/chart-values';
 
 /** Why an object leaves the release, as a sentence without its full stop. */
 export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal): string {
+  if (upgrade.operation === 'uninstall') return 'The release is uninstalled';
   if (hook) return 'It becomes a hook, which is no part of the release';
   if (upgrade.new.crds.some((crd) => keyOf(crd) === keyOf(resource))) {
     return 'It moves to crds/, which is no part of the release';
@@ -25,9 +26,9 @@ function newTemplateOf(upgrade: Upgrade, { origin }: Resource): string {
 }
 
 /** The annotation that makes the engine leave an object in the cluster. */
-export function keepAnnotation({ engine }: Upgrade): string {
+export function keepAnnotation({ engine, operation }: Upgrade): string {
   if (engine.helmRelease) return `${KEEP_POLICY}=keep`;
   return engine.name === 'argocd'
-    ? 'argocd.argoproj.io/sync-options=Prune=false'
+    ? `argocd.argoproj.io/sync-options=Prune=false${operation === 'uninstall' ? ',Delete=false' : ''}`
     : 'kustomize.toolkit.fluxcd.io/prune=disabled';
 }

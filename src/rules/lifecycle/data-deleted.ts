@@ -38,7 +38,7 @@ export const dataDeleted: Rule = {
       const message = `${causeOf(upgrade, removal)}, so it is deleted, along with ${lossOf(upgrade, resource)}.`;
       yield { resource, message: message + uselessKeep(upgrade, removal), fix: fixFor(upgrade, removal) };
     }
-    yield* hooksThatNowRerun(upgrade);
+    if (upgrade.operation !== 'uninstall') yield* hooksThatNowRerun(upgrade);
   },
 };
 

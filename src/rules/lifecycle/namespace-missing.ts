@@ -5,6 +5,7 @@ import { type Resource, describeResource } from '../../model/resource';
 import { listOf, shellCommand } from '../../model/words';
 import { groupBy } from '../../util/collections';
 import type { Rule } from '../rule';
+import { missing } from './prerequisites';
 
 export const namespaceMissing: Rule = {
   id: 'namespace-missing',
@@ -21,7 +22,9 @@ export const namespaceMissing: Rule = {
     const provided = new Set([
       upgrade.namespace,
       ...upgrade.old.resources.map(({ namespace }) => namespace),
-      ...[...upgrade.new.resources, ...created].filter(({ kind }) => kind === 'Namespace').map(({ name }) => name),
+      ...[...upgrade.new.resources, ...created, ...(upgrade.circumstances.appliedFirst ?? [])]
+        .filter(({ kind }) => kind === 'Namespace')
+        .map(({ name }) => name),
     ]);
     for (const [name, objects] of groupBy(created, ({ namespace }) => namespace)) {
       if (name === undefined || provided.has(name)) continue;
@@ -29,7 +32,11 @@ export const namespaceMissing: Rule = {
       if (!isKnownAbsent(upgrade, resource)) continue;
       yield {
         resource,
-        message: `It does not exist, so the server refuses ${listOf(objects.map(describeResource), 3)}.`,
+        ...missing(
+          'Namespace',
+          upgrade,
+          `It does not exist, so the server refuses ${listOf(objects.map(describeResource), 3)}.`,
+        ),
         fix: `Set the value that names it, or create it first:\n${shellCommand('kubectl', 'create', 'namespace', '--', name)}`,
       };
     }

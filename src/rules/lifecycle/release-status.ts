@@ -11,8 +11,9 @@ export const releaseNotUpgradable: Rule = {
     'behind, and when the release was uninstalled with its history kept.',
   example: 'A CI job was cancelled during an upgrade, and the release is stuck in pending-upgrade.',
   remedy: 'Wait for the other operation or roll it back. Install an uninstalled release again with --install.',
-  *check({ evidence: { blockingStatus: status }, releaseName, namespace }) {
-    if (status === undefined) return;
+  *check({ evidence: { blockingStatus: status }, releaseName, namespace, engine }) {
+    // helm-controller waits for its own running upgrade, and unlocks one that was interrupted.
+    if (status === undefined || engine.name === 'flux') return;
     if (!status.startsWith('pending')) {
       yield {
         message: `The newest revision is ${status}, so there is no deployed release to upgrade.`,

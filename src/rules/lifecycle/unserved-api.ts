@@ -8,6 +8,7 @@ import { listOf } from '../../model/words';
 import { memoize } from '../../util/memoize';
 import type { Detection, Rule } from '../rule';
 import { defines } from './definitions';
+import { missing } from './prerequisites';
 import { absenceOf, isServed, replacementsFor } from './served';
 
 type Results = Generator<Detection | NotChecked>;
@@ -35,6 +36,7 @@ export const apiNotServed: Rule = {
   remedy: 'Use a chart version or values that render a served API, or install the CRD before the upgrade.',
   *check(upgrade) {
     for (const resource of [...upgrade.new.resources, ...hooksThatRun(upgrade)]) {
+      if (isDefinedFirst(upgrade, resource)) continue;
       const crd = newDefinitions(upgrade).find((one) => defines(one, resource));
       if (crd) yield* checkAgainstCrd(upgrade, resource, crd);
       else if (!isServed(upgrade, resource)) yield* notServed(upgrade, resource);
@@ -45,6 +47,10 @@ export const apiNotServed: Rule = {
 const newDefinitions = memoize((upgrade: Upgrade) =>
   [...upgrade.new.resources, ...hooksThatRun(upgrade), ...upgrade.new.crds].filter(isCrd),
 );
+
+function isDefinedFirst({ circumstances: { appliedFirst = [] } }: Upgrade, { apiVersion, kind }: Resource): boolean {
+  return apisDefinedBy(appliedFirst).some((api) => api.apiVersion === apiVersion && api.kind === kind);
+}
 
 function* notServed(upgrade: Upgrade, resource: Resource): Results {
   const options = annotationOf(resource, 'argocd.argoproj.io/sync-options') ?? '';
@@ -61,10 +67,11 @@ function* notServed(upgrade: Upgrade, resource: Resource): Results {
   const otherwise = isBuiltIn
     ? 'Turn the object off in your values.'
     : 'Install its CRD first, or turn the object off in your values.';
+  const message = `It cannot be applied, as ${absenceOf(upgrade, resource)}.`;
   yield {
     resource,
     path: ['apiVersion'],
-    message: `It cannot be applied, as ${absenceOf(upgrade, resource)}.`,
+    ...(isBuiltIn ? { message } : missing('CustomResourceDefinition', upgrade, message)),
     fix: replacement ? `Use a version or values that write it as ${replacement}.` : otherwise,
   };
 }
@@ -96,7 +103,8 @@ function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): 
     };
   }
   const { reason, ...advice } = inCrdsFolder ? LEFT_IN_FOLDER : latenessOf(upgrade, resource, crd);
-  yield { ...at, ...advice, message: `The cluster does not serve ${api} yet, and the new CRD ${crd.name} ${reason}.` };
+  const message = `The cluster does not serve ${api} yet, and the new CRD ${crd.name} ${reason}.`;
+  yield { ...at, ...advice, ...missing('CustomResourceDefinition', upgrade, message) };
 }
 
 function appliesFromCrdsFolder(upgrade: Upgrade, resource: Resource): boolean {

@@ -1,9 +1,13 @@
+import { MAY_BE_PLACEHOLDER, isPlaceholder } from '../../analysis/placeholders';
 import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
-import { formatPath } from '../../util/path';
+import { formatPath, valueAt } from '../../util/path';
 import { type Complaint, complaintsIn } from '../../values/failure';
 import { type Misfit, misfitBehind } from '../../values/misfits';
 import type { Rule } from '../rule';
+
+/** How Helm's schema check and Go's templates speak of a string that they refuse. */
+const ABOUT_TEXT = /string|pattern/;
 
 export const renderFailed: Rule = {
   id: 'render-failed',
@@ -19,19 +23,38 @@ export const renderFailed: Rule = {
     const { renderFailure } = upgrade.evidence;
     if (renderFailure === undefined) return;
     const { chart, values } = upgrade.new;
+    const isAwaited = upgrade.circumstances.unknownValues === 'awaited';
     for (const complaint of complaintsIn(renderFailure, chart?.name ?? '', values.merged)) {
       const misfit = chart && misfitBehind(complaint, chart, values.merged);
       const { path, template } = { ...complaint, ...misfit };
+      const message = messageFor(complaint) + (misfit ? ` ${describeMisfit(misfit)}` : '');
+      if (mayBeDueToUnknownValues(complaint, upgrade)) {
+        yield { what: 'whether the new chart renders', why: `${MAY_BE_PLACEHOLDER}: ${message}` };
+        continue;
+      }
       yield {
         path,
+        effect: isAwaited ? 'breaking' : undefined,
         location: (path && locateValue(values, path)) ?? (template === undefined ? undefined : { file: template }),
-        message: messageFor(complaint) + (misfit ? ` ${describeMisfit(misfit)}` : ''),
+        message: isAwaited ? `${message} Some of its values are not known yet.` : message,
         fix: fixFor({ ...complaint, path }, upgrade),
       };
     }
-    yield { what: 'the new objects', why: 'the new chart does not render', limit: 'rejected' };
+    yield {
+      what: 'the new objects',
+      why: 'the new chart does not render',
+      limit: isAwaited ? 'not-given' : 'rejected',
+    };
   },
 };
+
+/** Variables leave every key known, so once the old chart has taken their placeholders, only a complaint about text is in doubt. */
+function mayBeDueToUnknownValues({ path, reason }: Complaint, upgrade: Upgrade): boolean {
+  const { unknownValues } = upgrade.circumstances;
+  if (unknownValues !== 'variables') return unknownValues === 'keys';
+  if (upgrade.operation === 'install' || isPlaceholder(reason)) return true;
+  return (path !== undefined && isPlaceholder(valueAt(upgrade.new.values.merged, path))) || ABOUT_TEXT.test(reason);
+}
 
 function messageFor({ kind, path = [], reason, template = 'a template' }: Complaint): string {
   const key = formatPath(path);

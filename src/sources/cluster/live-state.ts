@@ -47,6 +47,7 @@ export async function readLiveState(
   releaseName: string,
   namespace: string,
   releases: readonly [Release, Release],
+  deletedAlong?: ReadonlySet<string>,
 ): Promise<LiveReading> {
   const named = releases.flatMap(objectsOf);
   const namedKinds = new Set(named.map(groupKindOf));
@@ -82,7 +83,9 @@ export async function readLiveState(
   const newNamespaces = served
     .filter((api) => groupKindOf(api) === 'Namespace')
     .flatMap((api) => namespaces.filter((name) => !inUse.has(name)).map((name) => reader.get(api, name)));
-  const objects = (await Promise.all([...lists, ...crds, ...newNamespaces])).flat();
+  const objects = (await Promise.all([...lists, ...crds, ...newNamespaces]))
+    .flat()
+    .filter((object) => !deletedAlong?.has(keyOf(object)));
 
   const oldKeys = new Set(objectsOf(releases[0]).map(keyOf));
   const isUsers = (object: Resource): boolean => {
