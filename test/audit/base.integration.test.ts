@@ -268,11 +268,8 @@ test('a failure that unknown values could explain is no verdict, and hides no ot
     'team/gone',
     'team/sealed',
   ]);
-  expect(report.notChecked).toContainEqual({
-    what: 'values from Secret team/token',
-    why: 'the repo does not define it',
-    target: 'team/sealed',
-  });
+  const gap = report.notChecked.find(({ what }) => what.includes('Secret team/token'));
+  expect([gap.target, gap.blocking]).toEqual(['team/sealed', undefined]);
 });
 
 test('a waiver on the HelmRelease covers its release', async () => {

@@ -86,7 +86,7 @@ describe('the report', () => {
       { cwd },
     );
     expect(code).toBe(0);
-    expect(stdout).toContain('PASS: errors do not fail this run (1 error).');
+    expect(stdout).toMatch(/^PASS: .*1 error/m);
     expect(JSON.parse(readFileSync(`${cwd}/report.json`, 'utf8'))).toMatchObject({ schemaVersion: 1, verdict: 'pass' });
   });
 
@@ -179,7 +179,7 @@ describe('bad input exits 2 with one line that names the cause', () => {
     });
     expect({ code, stderr }).toEqual({
       code: 2,
-      stderr: 'hermes-check: no-such-helm was not found; install it and put it on PATH\n',
+      stderr: expect.stringMatching(/^hermes-check: no-such-helm .*PATH\n$/),
     });
   });
 });

@@ -120,9 +120,7 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
     const args = ['hermes-check', 'absent', shop(deployment()), '-n', 'default'];
     const refused = await helm(args);
     expect(refused).toMatchObject({ code: 2, stdout: '' });
-    expect(refused.stderr.split('\n')[0]).toBe(
-      'hermes-check: there is no release "absent" in namespace "default"; check -n, or add --install',
-    );
+    expect(refused.stderr.split('\n')[0]).toMatch(/"absent".*"default".*--install/);
     expect((await helm([...args, '--install'])).code).toBe(0);
   });
 

@@ -39,7 +39,7 @@ describe('the GitHub Action', () => {
   test('fails a breaking bump at its pin, and keeps one comment up to date through later pushes', async () => {
     const failed = await push(repo.breaking);
     expect(failed, failed.log).toMatchObject({ code: 1, verdict: 'fail', summary: expect.stringContaining('FAIL') });
-    expect(failed.log).toMatch(/^::error file=apps\/shop\.yaml,line=\d+,title=An immutable field changes/m);
+    expect(failed.log).toMatch(/^::error file=apps\/shop\.yaml,line=\d+,title=.*spec\.selector/m);
     expect(readdirSync(failed.reports)).toEqual(['report.html', 'report.json', 'report.md', 'report.sarif']);
     expect(api.comments).toMatchObject([{ body: expect.stringMatching(/FAIL.*spec\.selector/s) }]);
 

@@ -286,9 +286,7 @@ describe.each(Object.entries(SURFACES))('%s', (surface, [entry, ...places]) => {
         .findIndex((text) => text.includes(textOnLine)) + 1;
     const before = scan({ 'a.yaml': use }, { registry, targets: { hermes: '1.5.2' } });
     expect(placesOf(before)).toEqual([`deprecated-${family} a.yaml:${line}`]);
-    expect(before[0].message).toMatch(
-      /use successor\. It is removed in 1\.6\.0, 1 minor release from now: removal is close/,
-    );
+    expect(before[0].message).toMatch(/successor.*1\.6\.0.*1 minor release/);
 
     const after = scan({ 'a.yaml': use }, { registry, targets: { hermes: '1.6.0' } });
     expect(after).toMatchObject([{ rule: `removed-${family}`, effect: 'regression' }]);

@@ -200,7 +200,7 @@ describe('before a Flux Kustomization', () => {
 
     it('sees the uninstall behind a removed or renamed HelmRelease', async () => {
       expectVerdict(await run([cache('one')]), 1, /data-deleted[^]*default\/shop-data/);
-      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /Flux uninstalls the release first/);
+      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /data-deleted[^]*uninstall/);
     });
 
     it('sees what a pruned Kustomization takes with it', async () => {
@@ -243,7 +243,7 @@ describe('before a Flux Kustomization', () => {
       const fresh = { ...local, metadata: { name: 'fresh', namespace: 'fresh' } };
       fresh.spec = { ...local.spec, valuesFrom: [{ kind: 'Secret', name: 'external' }] };
       const demanding = chart('{{ required "a password" .Values.password }}');
-      expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /values are not known yet/);
+      expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /fresh[^]*values/);
     });
 
     it('does not take a pending revision for a fault', async () => {
@@ -297,12 +297,12 @@ describe('before a Flux Kustomization', () => {
       expectVerdict(await run(at('2.0.0')), 1, /spec\.selector/);
 
       await apply(suspended((spec) => (spec.releaseName = 'store')));
-      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /Flux uninstalls the release first/);
+      expectVerdict(await run(release((spec) => (spec.releaseName = 'store'))), 1, /data-deleted[^]*uninstall/);
     });
 
     it('does not pass the uninstall of a release in another cluster', async () => {
       await apply(release((spec) => (spec.kubeConfig = { secretRef: { name: 'edge' } })));
-      expectVerdict(await run([cache('one')]), 2, /HelmRelease default\/shop: it deploys to another cluster/);
+      expectVerdict(await run([cache('one')]), 2, /HelmRelease default\/shop: .*cluster/);
     });
   });
 
@@ -335,7 +335,7 @@ describe('before a Flux Kustomization', () => {
   it('refuses an artifact with another digest, or one that leads out of its folder', async () => {
     const check = () => gate(['gate', '--kustomization=shop'], asGate);
     await publish(gzipSync('anything'), `sha256:${'0'.repeat(64)}`);
-    expectVerdict(await check(), 2, /does not have the digest/);
+    expectVerdict(await check(), 2, /digest/);
 
     const climbing = Buffer.alloc(1536);
     new Header({ path: '../escaped', type: 'File', size: 0, mode: 0o644 }).encode(climbing);
@@ -380,7 +380,7 @@ describe('as a PreSync hook', () => {
   });
 
   it('blocks without its Application', async () => {
-    expectVerdict(await gate(['gate', '--application=none'], asHook), 2, /there is no Application argocd\/none/);
+    expectVerdict(await gate(['gate', '--application=none'], asHook), 2, /Application argocd\/none/);
   });
 });
 

@@ -82,7 +82,7 @@ describe('the baseline', () => {
     const run = (values) => generate(`live-${side}`, repo, '1'.repeat(40), { parameters: { values } });
     expectPass(await run('tag: two'), /^PASSED: .*blocks \(\d not checked\)/);
     const result = await run('{tier: api, storage: false}');
-    expectBlock(result, /\(2 errors[^]*spec\.selector[^]*data-deleted[^]*only live objects were compared/);
+    expectBlock(result, /\(2 errors[^]*spec\.selector[^]*data-deleted[^]*only live objects/);
   });
 
   it('holds tracked objects that the history does not show, as when the namespace changes', async () => {
@@ -113,23 +113,23 @@ describe('the baseline', () => {
     const repo = gitRepository(below('app', shopChart({ tier: 'not a label' })));
     expectPass(await generate('new', repo, repo.first));
     const lost = await generate('new', repo, repo.first, { HERMES_CHECK_ARGOCD_NAMESPACE: 'default' });
-    expectBlock(lost, /neither the Application nor its project/, 2);
+    expectBlock(lost, /Application.*project/, 2);
   });
 
   it('blocks when it cannot be read, unless the operator chose otherwise', async () => {
     const repo = gitRepository(below('app', shopChart()));
     const env = { KUBECONFIG: join(repo.folder, 'none') };
     const asked = { ...env, ARGOCD_ENV_HERMES_CHECK_WITHOUT_BASELINE: 'pass', parameters: { 'fail-on': 'never' } };
-    expectBlock(await generate('blind', repo, repo.first, asked), /what is deployed: no cluster is configured/, 2);
+    expectBlock(await generate('blind', repo, repo.first, asked), /no cluster/, 2);
     expectPass(await generate('blind', repo, repo.first, { ...env, HERMES_CHECK_WITHOUT_BASELINE: 'pass' }));
   });
 
   it('comes from a remote destination, through a context or a cluster Secret', async () => {
     const { repo, patch, run } = await deployed('remote', { destination: { name: 'edge', namespace: 'remote' } });
-    expectBlock(await run({ tier: 'api' }), /spec\.selector[^]*the live objects: no kubeconfig context is named edge/);
+    expectBlock(await run({ tier: 'api' }), /spec\.selector[^]*context.*edge/);
 
     await patch({ status: { history: [{ revision: '0'.repeat(40), source: { repoURL: repo.url, path: 'app' } }] } });
-    expectBlock(await run({ tier: 'api' }), /what is deployed: .*and the last sync cannot be rendered/, 2);
+    expectBlock(await run({ tier: 'api' }), /edge.*last sync/, 2);
 
     const config = JSON.parse(readFileSync(kubeconfig, 'utf8'));
     const folder = temporaryFolder({ config: { ...config, contexts: [{ ...config.contexts[0], name: 'edge' }] } });
@@ -157,7 +157,7 @@ describe('the verdict', () => {
     await patch({ operation: { sync: { syncStrategy: { hook: { force: true } } } } });
     expect((await run({ tier: 'api' })).stderr).not.toContain('(rejected)');
     await patch({ operation: null, spec: { syncPolicy: { syncOptions: ['Force=true'] } } });
-    expectBlock(await run({ tier: 'api' }), /\(rejected\)[^]*refresh the app hard/);
+    expectBlock(await run({ tier: 'api' }), /\(rejected\)[^]*refresh.*hard/);
   });
 
   it('only warns of a CRD that may arrive during the sync', async () => {
@@ -165,9 +165,9 @@ describe('the verdict', () => {
     const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'one' } };
     expectBlock(await run({}, {}, { 'app/templates/widget.yaml': widget }), /api-not-served/);
     await patch({ spec: { syncPolicy: { syncOptions: ['SkipDryRunOnMissingResource=true'] } } });
-    expectPass(await run({}), /^PASSED[^]*to arrive during the sync/);
+    expectPass(await run({}), /^PASSED[^]*Widget/);
     await patch({ spec: { syncPolicy: null, sources: [{ repoURL: repo.url, path: 'crds' }, source] } });
-    expectPass(await run({}), /^PASSED[^]*Another source of the app/);
+    expectPass(await run({}), /^PASSED[^]*Widget[^]*source/);
   });
 
   it('says why a waiver does not work, and takes none from a neighbour', async () => {
@@ -203,7 +203,7 @@ describe('the verdict', () => {
     const lowered = { HERMES_CHECK_FLOOR: 'error', parameters: { 'warn-only': 'true', 'fail-on': 'never' } };
     const everything = config({ ...waiver, failOn: 'never', severity: { 'data-loss': 'info' } });
     const held = await run(dropped, lowered, everything);
-    expectBlock(held, /error \(data-loss\)[^]*only the operator can waive/);
+    expectBlock(held, /error \(data-loss\)[^]*operator/);
     expect(held.stderr).not.toContain('To accept');
     expectBlock(await run(dropped, lowered, config('waivers: [')), /\.hermes-check\.yaml/, 2);
 

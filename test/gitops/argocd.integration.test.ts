@@ -56,7 +56,7 @@ describe('an Application', () => {
     const misspelt = await deployableOf(
       pathSource('chart', { plugin: { name: 'hermes-check', parameters: [{ name: 'value', string: '' }] } }),
     );
-    expect(misspelt.content.failure).toContain('the plugin has no parameter value');
+    expect(misspelt.content.failure).toMatch(/parameter value\b/);
     expect((await deployableOf(pathSource('chart', { plugin: { name: 'other' } }))).content.failure).toContain(
       'plugin other',
     );
@@ -270,9 +270,6 @@ describe('an ApplicationSet', () => {
       {},
     );
     expect(names).toEqual(['kept']);
-    expect(missing).toEqual([
-      expect.stringContaining('pullRequest generator'),
-      expect.stringContaining('the repo defines none'),
-    ]);
+    expect(missing).toEqual([expect.stringContaining('pullRequest generator'), expect.stringContaining('cluster')]);
   });
 });

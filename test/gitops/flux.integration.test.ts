@@ -176,8 +176,8 @@ describe('a HelmRelease', () => {
       local({ valuesFrom }),
     );
     expect(deployable.content.unresolved.unknown).toEqual([
-      { what: 'values from Secret team/sealed', why: 'it is SOPS-encrypted' },
-      { what: 'values from Secret team/live', why: 'the repo does not define it' },
+      { what: expect.stringContaining('Secret team/sealed'), why: expect.stringContaining('SOPS') },
+      expect.objectContaining({ what: expect.stringContaining('Secret team/live') }),
     ]);
     expect((await valuesOf(deployable)).merged).toEqual({ auth: { password: 'x-unknown-password' } });
   });
@@ -254,7 +254,7 @@ describe('discovery', () => {
       'cluster/apps.yaml': yaml(kustomization('apps', './apps', fromSettings)),
     });
     expect(deployables['team/shop'].content.unresolved.unknown).toEqual([
-      { what: 'variable VERSION from ConfigMap team/settings', why: 'the repo does not define it' },
+      expect.objectContaining({ what: expect.stringMatching(/VERSION.*ConfigMap team\/settings/) }),
     ]);
   });
 

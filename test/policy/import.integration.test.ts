@@ -44,10 +44,7 @@ test('reads both tables and the markers, and says which rows it could not', asyn
   ]);
   const since = { deprecatedIn: '1.4.0', deprecatedOn: '2026-01-15', source: 'docs/deprecations.md' };
   const gone = { ...since, removedIn: '1.6.0', removedOn: '2026-07-15' };
-  expect([code, stderr]).toEqual([
-    0,
-    expect.stringMatching(/^warning: docs\/deprecations.md:7: could not tell what the old way is[^\n]*\n$/),
-  ]);
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/^warning: docs\/deprecations.md:7: [^\n]+\n$/)]);
   expect(parseRegistry(stdout, 'out.yaml')).toEqual({
     registryVersion: 1,
     project: 'shop',

@@ -43,7 +43,9 @@ export const WAIVED = reportWith({
 export const INCOMPLETE = reportWith({
   notChecked: [{ what: 'the chart', why: 'its repository is unreachable', target: 'shop', blocking: true }],
 });
-export const WITH_GAP = reportWith({ notChecked: [{ what: 'values', why: 'they are encrypted', target: 'shop' }] });
+export const WITH_GAP = reportWith({
+  notChecked: [{ what: 'values', why: 'they are encrypted', target: 'shop', limit: 'encrypted' }],
+});
 
 export const AWKWARD_EVERYWHERE = reportWith({
   targets: [{ name: AWKWARD, from: AWKWARD, assumed: [AWKWARD], pin: pinOf(AWKWARD, AWKWARD) }, { name: 'shop' }],

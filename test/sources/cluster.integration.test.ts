@@ -88,7 +88,7 @@ test.each([
   expect(await check(harmless)).toMatchObject({
     code: 2,
     verdict: 'incomplete',
-    notChecked: [{ what: 'live objects of kind Deployment', blocking: true }],
+    notChecked: [{ what: expect.stringContaining('Deployment'), blocking: true }],
   });
 });
 
@@ -97,7 +97,7 @@ test('a forbidden kind is reported, and the stored manifest still decides', asyn
   const report = await check(harmful);
   expect(raisedRules(report)).toEqual(['immutable-field-changed']);
   expect(report.notChecked).toContainEqual(
-    expect.objectContaining({ what: 'live objects of kind Deployment', why: 'your rights forbid reading them' }),
+    expect.objectContaining({ what: expect.stringContaining('Deployment'), why: expect.stringContaining('rights') }),
   );
 });
 

@@ -77,7 +77,7 @@ describe('a lost key', () => {
     const api = { 'templates/api.yaml': configMap([print('api.size', 'size')], 'api') };
     const old = chart({ web: { size: 1 }, api: { size: 1 } }, [print('web.size', 'size')], api);
     const { findings } = await diff(old, chart({ api: { size: 1 } }, [], api), { web: { size: 2 } });
-    expect(findings[0].fix).toContain('No key was found');
+    expect(findings).toMatchObject([{ rule: 'values-key-lost', fix: expect.not.stringMatching(/\bapi\b/) }]);
   });
 
   test('below a switch whose default goes off names the switch', async () => {

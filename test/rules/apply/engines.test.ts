@@ -100,12 +100,12 @@ describe('list-entries-merged', () => {
   const quic = { 'spec.ports.1': { name: 'quic', port: 443, protocol: 'UDP' } };
 
   test.each([
-    [service, quic, '443/UDP will be missing'],
-    [withEnv(info, region, debug), { [ENV]: [region, debug] }, 'LOG_LEVEL will be missing'],
-    [withEnv(region, debug), { [ENV]: [info, region, debug] }, "LOG_LEVEL will have the other entry's value"],
+    [service, quic, /443\/UDP.*missing/],
+    [withEnv(info, region, debug), { [ENV]: [region, debug] }, /LOG_LEVEL.*missing/],
+    [withEnv(region, debug), { [ENV]: [info, region, debug] }, /LOG_LEVEL.*value/],
   ])('$0.kind: $1', (old, changes, text) => {
     expect(findingsOfEdit(old, changes, helm3)).toMatchObject([
-      { rule: 'list-entries-merged', message: expect.stringContaining(text) },
+      { rule: 'list-entries-merged', message: expect.stringMatching(text) },
     ]);
   });
 

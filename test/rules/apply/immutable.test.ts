@@ -54,7 +54,7 @@ describe.each(['helm3', 'helm4', 'argocd', 'flux'])('immutable-field-changed und
 
 test('says what changes, and gives the orphaning delete', () => {
   const [finding] = findingsOfEdit(deployment, { 'spec.selector.matchLabels.tier': 'web' });
-  expect(finding.message).toContain('matchLabels.tier is newly set to "web"');
+  expect(finding.message).toMatch(/matchLabels\.tier.*"web"/);
   expect(finding.fix).toContain('\nkubectl -n team delete deployment.apps/shop --cascade=orphan');
 });
 

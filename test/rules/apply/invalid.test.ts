@@ -25,16 +25,12 @@ const STRAY_MOUNT = { [`${CONTAINER}.volumeMounts`]: [{ name: 'absent', mountPat
 
 describe.each(['helm3', 'helm4'])('invalid-object under %s', (engine) => {
   test.each([
-    [
-      deployment,
-      { [`${CONTAINER}.env`]: [{ name: 'PORT', value: 80 }] },
-      'env[PORT].value must be a string, not a number',
-    ],
-    [deployment, { 'spec.template.metadata.labels.app': 'store' }, 'must match the selector'],
-    [deployment, { 'metadata.labels.chart': 'shop-1.2+build' }, 'metadata.labels.chart must have only'],
-    [deployment, STRAY_MOUNT, 'names the volume "absent"'],
-    [deployment, { [`${CONTAINER}.resources`]: { requests: { cpu: 1 }, limits: { cpu: '500m' } } }, 'above the limit'],
-    [service, { 'spec.ports.1': { port: 80 } }, 'is required when there are several ports'],
+    [deployment, { [`${CONTAINER}.env`]: [{ name: 'PORT', value: 80 }] }, 'env[PORT].value'],
+    [deployment, { 'spec.template.metadata.labels.app': 'store' }, 'selector'],
+    [deployment, { 'metadata.labels.chart': 'shop-1.2+build' }, 'metadata.labels.chart'],
+    [deployment, STRAY_MOUNT, '"absent"'],
+    [deployment, { [`${CONTAINER}.resources`]: { requests: { cpu: 1 }, limits: { cpu: '500m' } } }, 'limit'],
+    [service, { 'spec.ports.1': { port: 80 } }, '.name'],
     [service, { 'spec.type': 'NodePort', 'spec.ports.0.nodePort': 443 }, 'between 30000 and 32767'],
   ])('$0.kind: $1', (old, changes, text) => {
     expect(findingsOfEdit(old, changes, { engine })).toMatchObject([

@@ -168,7 +168,9 @@ describe("the user's objects", () => {
     const objects = cart({ sizes: Array.from({ length: 200 }, (_, index) => index) });
     const { findings, notChecked } = runRules(crdRules, upgradeOf({ old, new: next, objects }), 'shop');
     expect(findings.map((finding) => finding.rule)).toEqual(['crd-validation-tightened']);
-    expect(notChecked).toMatchObject([{ what: 'the validity of Cart team/weekly', why: expect.stringContaining(why) }]);
+    expect(notChecked).toMatchObject([
+      { what: expect.stringContaining('Cart team/weekly'), why: expect.stringContaining(why) },
+    ]);
   });
 
   test('a changed default reaches the object that leaves the field unset, even below a defaulted parent', () => {

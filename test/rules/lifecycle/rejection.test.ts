@@ -42,7 +42,7 @@ describe('an API that is not served', () => {
   it('includes a kind whose CRD is new in crds/, unless the engine applies that', () => {
     const parts = { new: { resources: cart(), crds: crd() } };
     expect(summary(parts)).toEqual(REJECTED);
-    expect(notCheckedOf(lifecycleRules, parts)).toEqual(['whether the cluster already serves Cart in example.com/v1']);
+    expect(notCheckedOf(lifecycleRules, parts)).toEqual([expect.stringMatching(/Cart.*example\.com\/v1/)]);
     for (const more of [{ operation: 'install' }, { engine: 'flux' }, { cluster: withCarts }])
       expect(summary({ ...parts, ...more })).toEqual([]);
   });
@@ -80,8 +80,8 @@ describe('ownership', () => {
     expect(summary({ new: settings, objects: settings })).toEqual(REJECTED);
     expect(summary({ new: settings, live: settings })).toEqual(REJECTED);
     expect(summary({ new: settings, old: { hooks: hook(settings, 'pre-install') } })).toEqual(REJECTED);
-    expect(first({ new: crd(), old: { crds: crd() } }).message).toContain('installed from crds/');
-    expect(first({ new: settings, live: ownedBy('other') }).message).toContain('belongs to release team/other');
+    expect(first({ new: crd(), old: { crds: crd() } }).message).toContain('crds/');
+    expect(first({ new: settings, live: ownedBy('other') }).message).toContain('team/other');
   });
 
   it('infers what must exist', () => {

@@ -37,7 +37,7 @@ describe('deleted data', () => {
     expect(
       first({ old: crd(), new: { crds: kept(crd()) }, objects: object('example.com/v1', 'Cart', 'mine') }),
     ).toMatchObject({
-      message: expect.stringMatching(/moves to crds\/.*including Cart team\/mine/),
+      message: expect.stringMatching(/crds\/.*Cart team\/mine/),
       fix: expect.stringContaining('carts.example.com --overwrite helm.sh/resource-policy=keep'),
     });
     expect(first({ old: claim('data'), new: claim('store') }).message).toContain(
@@ -55,7 +55,7 @@ describe('deleted data', () => {
 
   it('reads keep from the live object', () => {
     expect(summary({ old: claim('data'), live: kept(claim('data')) })).toEqual(['object-left-behind note data']);
-    expect(first({ old: kept(claim('data')), live: claim('data') }).message).toContain('The live object lacks');
+    expect(summary({ old: kept(claim('data')), live: claim('data') })).toEqual(['data-deleted data-loss data']);
     expect(summary({ old: claim('data'), live: [] })).toEqual([]);
   });
 

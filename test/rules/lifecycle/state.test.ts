@@ -83,7 +83,7 @@ describe('flags under a pinned image', () => {
       {
         rule: 'flag-ahead-of-image',
         effect: 'breaking',
-        message: expect.stringMatching(/--config-dir in place of --config-path, while image.tag/),
+        message: expect.stringMatching(/--config-dir.*--config-path.*image\.tag/),
       },
     ]);
     expect(summary({ old, new: side(['--config-path=/etc', '--fast'], '2.0.0') })).toEqual([

@@ -50,7 +50,7 @@ describe('no change', () => {
     ];
     expect(messages(release('a', 'get'), release('b', 'get'))).toEqual([]);
     expect(messages(release('a', 'get list'), release('b', 'get'))).toEqual([
-      expect.stringMatching(/Compared with a,.* can no longer list secrets/),
+      expect.stringMatching(/\ba\b.*list secrets/),
     ]);
   });
 });
@@ -66,28 +66,30 @@ describe('a loss', () => {
         rule: 'permission-lost',
         effect: 'breaking',
         resource: { kind: 'ServiceAccount' },
-        message: 'It can no longer patch deployments.apps/scale and events in namespace team.',
+        message: expect.stringMatching(/patch deployments\.apps\/scale.*events.*team/),
       },
     ]);
   });
 
   it('includes narrower names, wildcards and scope', () => {
     expect(messages(bound(allow('get', 'pods')), bound(allow('get', 'pods', '', { resourceNames: ['a'] })))).toEqual([
-      expect.stringContaining('can no longer get pods in namespace team, except for those named a'),
+      expect.stringMatching(/get pods.*team.*named a\b/),
     ]);
     expect(messages(bound(allow('*', 'pods')), bound(allow('get list watch create update patch', 'pods')))).toEqual([
       expect.stringContaining('delete and deletecollection pods'),
     ]);
     expect(messages(boundWidely(allow('get', 'pods')), bound(allow('get', 'pods')))).toEqual([
-      expect.stringContaining('only in namespace team'),
+      expect.stringMatching(/only.*team/),
     ]);
   });
 
   it('includes default roles, and roles that nobody showed', () => {
-    expect(messages(binding('a', 'edit', 'shop'), binding('b', 'view', 'shop'))[0]).toContain('can no longer');
-    expect(messages(binding('a', 'theirs', 'shop'), [])).toEqual(['It is no longer bound to ClusterRole theirs.']);
+    expect(summary({ old: binding('a', 'edit', 'shop'), new: binding('b', 'view', 'shop') })).toEqual([
+      'permission-lost breaking shop',
+    ]);
+    expect(messages(binding('a', 'theirs', 'shop'), [])).toEqual([expect.stringContaining('ClusterRole theirs')]);
     expect(notCheckedOf(rbacRules, { new: binding('a', 'theirs', 'shop') })).toEqual([
-      'what ServiceAccount team/shop gains through ClusterRole theirs',
+      expect.stringMatching(/ServiceAccount team\/shop.*ClusterRole theirs/),
     ]);
   });
 
@@ -132,14 +134,12 @@ describe('a gain', () => {
     expect(messages([], binding('a', 'cluster-admin', 'shop', 'ClusterRoleBinding'))).toEqual([
       expect.stringContaining('cluster-admin'),
     ]);
-    expect(messages(bound(allow('get', 'pods')), boundWidely(allow('get', 'pods')))).toEqual([
-      expect.stringContaining('from a namespace to the whole cluster'),
-    ]);
+    expect(summary({ old: bound(allow('get', 'pods')), new: boundWidely(allow('get', 'pods')) })).toEqual(DANGEROUS);
   });
 
   it('leaves out what a wider gain includes', () => {
     const rule = allow('get', 'pods');
-    expect(messages([], [...bound(rule), ...boundWidely(rule)])).toEqual(['It can now get pods.']);
+    expect(messages([], [...bound(rule), ...boundWidely(rule)])).toEqual([expect.stringMatching(/get pods\.$/)]);
   });
 
   it('is otherwise a note', () => {

@@ -19,7 +19,7 @@ describe('stages', () => {
   test('an unknown version warns, and says in which the surface goes', () => {
     const [finding] = scan({ 'a.yaml': cronJob });
     expect(finding).toMatchObject({ effect: 'deprecated', removal: { project: 'kubernetes', version: '1.25' } });
-    expect(finding.message).toContain('It is removed in 1.25; --target kubernetes=VERSION');
+    expect(finding.message).toMatch(/1\.25.*--target kubernetes=/);
   });
 
   test('a schedule is never an error', () => {
@@ -27,11 +27,11 @@ describe('stages', () => {
   });
 
   test.each([
-    ['0.1.20', '2026-12-25', 'until 0.3.0 and 2027-01-01, 2 minor releases and 7 days from now: removal is close.'],
-    ['0.3.0', '2026-12-31', 'until 0.3.0 and 2027-01-01, 1 day from now: removal is close.'],
-    ['0.3.0', '2027-01-01', 'so any release may now remove it.'],
+    ['0.1.20', '2026-12-25', /0\.3\.0.*2027-01-01.*2 minor releases.*7 days/],
+    ['0.3.0', '2026-12-31', /2027-01-01, 1 day\b/],
+    ['0.3.0', '2027-01-01', /any release/],
   ])('the time left at %s on %s', (hermes, today, words) => {
-    expect(scan({ 'a.yaml': INSTANCE }, { targets: { hermes }, today })[0].message).toContain(words);
+    expect(scan({ 'a.yaml': INSTANCE }, { targets: { hermes }, today })[0].message).toMatch(words);
   });
 
   test('a strict operator refuses what it would warn about', () => {

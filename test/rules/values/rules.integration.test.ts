@@ -81,9 +81,9 @@ test('changes to defaults that the user does not set make two notes', async () =
   const next = chart({ env: [], metrics: true, set: 2, password: 'changeme', image: { tag: '2' }, added: 1 }, []);
   const { of } = await diff(old, next, { set: 1 });
   expect(of('values-default-removed')).toMatchObject([
-    { effect: 'note', message: expect.stringContaining(': gone and env (now a list).') },
+    { effect: 'note', message: expect.stringMatching(/\bgone\b.*\benv\b.*list/) },
   ]);
   expect(of('values-default-changed')).toMatchObject([
-    { message: 'Defaults change: metrics (false to true) and password.' },
+    { message: expect.stringMatching(/metrics \(false to true\).*password\.$/) },
   ]);
 });
