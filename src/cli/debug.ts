@@ -9,6 +9,6 @@ export function logCalls(): void {
 }
 
 function withoutSecrets(argument: string): string {
-  const shown = /^--(?:set(?:-\w+)?=[^=]*=|(?:set(?:-\w+)?|password|post-renderer-args)=)/.exec(argument)?.[0];
+  const shown = /^--(?:set(?:-\w+)?=[\w.\\/[\]-]*=|(?:set(?:-\w+)?|password|post-renderer-args)=)/.exec(argument)?.[0];
   return shown ? shown + REDACTED : hideUrlCredentials(argument);
 }

@@ -2,6 +2,7 @@ import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernete
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { traitsOf } from '../model/chart-traits';
+import type { NotChecked } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
 import { redactText } from '../model/redact-text';
 import type { RenderRequest, Side } from '../model/request';
@@ -16,6 +17,7 @@ import { type SideChart, type SideObjects, objectsOfSide, parseChangedCrds, read
 
 export interface RenderedSide extends SideObjects {
   readonly renderer?: Renderer;
+  readonly notChecked?: readonly NotChecked[];
 }
 
 export interface RenderedSides {
@@ -104,7 +106,12 @@ export async function renderSides(
       `the old chart does not render with its values, so there is nothing to compare with: ${reason}`,
     );
   }
-  return { old: { ...old, renderer: oldRenderer }, new: { ...next, renderer: newRenderer }, newAgain, lookups };
+  return {
+    old: { ...old, renderer: oldRenderer },
+    new: { ...next, renderer: newRenderer, notChecked: newChart?.notChecked },
+    newAgain,
+    lookups,
+  };
 }
 
 /** One side on its own, as a first install. A chart that does not render is an error here. */

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type SortedObjects, sortObjects } from '../kubernetes/engine/tracking';
 import { traitsOf } from '../model/chart-traits';
 import type { Engine } from '../model/engine';
+import type { NotChecked } from '../model/finding';
 import type { ChartSide, Side, StoredSide } from '../model/request';
 import { type Resource, sameText } from '../model/resource';
 import { loadChart } from '../sources/helm/chart-files';
@@ -10,13 +11,17 @@ import { resolveValues } from '../sources/helm/user-values';
 import { CheckError, expectedOnly } from '../util/errors';
 import { asArray } from '../util/json';
 import { memoize } from '../util/memoize';
+import { confineSchemas } from '../values/schema-references';
 import { withFiles } from '../yaml/chart-values';
 import { crdsFolderOf } from '../yaml/crds-folder';
 import { formatJsonAsYaml } from '../yaml/format';
 import { parseRendered } from '../yaml/rendered';
 
 /** A side's chart and values, read but not rendered. */
-export type SideChart = Omit<RendererInput, 'settings' | 'revision'>;
+export interface SideChart extends Omit<RendererInput, 'settings' | 'revision'> {
+  /** The parts of its schemas that Helm is not allowed to load. */
+  readonly notChecked?: readonly NotChecked[];
+}
 
 export interface SideObjects extends SortedObjects {
   /** Helm's output, when a chart was rendered. */
@@ -37,8 +42,14 @@ export async function readAhead(side: Side): Promise<Side> {
 }
 
 export async function readSideChart(side: Side | undefined): Promise<SideChart | undefined> {
-  if (side?.kind === 'stored') return readStoredChart(side);
-  if (side?.kind !== 'chart') return undefined;
+  if (!side || side.kind === 'manifests') return undefined;
+  const read = side.kind === 'stored' ? await readStoredChart(side) : await readGivenChart(side);
+  if (read.flags?.some((flag) => /^--skip-schema-validation(?:=true)?$/.test(flag))) return read;
+  const { chart, notChecked } = confineSchemas(read.chart, side.kind === 'chart' && side.offline === true);
+  return chart === read.chart ? read : { ...read, chart, path: undefined, notChecked };
+}
+
+async function readGivenChart(side: ChartSide): Promise<SideChart> {
   const chart = chartOf(side);
   const common = { values: await resolveValues(side.values), flags: side.helmFlags };
   if (!side.defaults) return { ...common, chart, path: side.path };

@@ -71,7 +71,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     declaredApis: declared,
     upgrade: { ...upgrade, evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
-    notChecked: [sides.lookups, reading, measured.values, dryRun].flatMap((part) => part?.notChecked ?? []),
+    notChecked: [sides.new, sides.lookups, reading, measured.values, dryRun].flatMap((part) => part?.notChecked ?? []),
     lookedUp: sides.lookups.seen,
   };
 }

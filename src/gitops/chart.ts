@@ -45,6 +45,10 @@ const MAX_DEPTH = 10;
 
 /** A chart that is ready to render: with the dependencies that `helm dependency build` would bring. */
 export async function chartSide(folder: Folder, options: ChartOptions): Promise<ChartSide> {
+  return { ...(await completeSide(folder, options)), offline: options.sources.options.offline };
+}
+
+async function completeSide(folder: Folder, options: ChartOptions): Promise<ChartSide> {
   if (folder.packaged)
     return { kind: 'chart', path: folder.path, defaults: options.defaults && merged(options.defaults) };
   const chart = withDependencyVersion(await completeChart(folder, options), options.bump);

@@ -18,6 +18,8 @@ export interface ChartSide {
   /** Stands in for the chart's values.yaml: `--reuse-values`, Flux's `valuesFiles`. */
   readonly defaults?: JsonObject;
   readonly skipCrds?: boolean;
+  /** Helm may not fetch what the chart's schema refers to. */
+  readonly offline?: boolean;
   /** More flags for `helm template`, such as `--post-renderer` or `--skip-schema-validation`. */
   readonly helmFlags?: readonly string[];
   /** Changes the rendered objects before they are applied, as a HelmRelease's post-renderers do. */

@@ -33,8 +33,13 @@ export function couldBeSecret(key: string, value: Json): boolean {
   return isSecretName(key) || (typeof value === 'string' && !isOrdinary(key, value));
 }
 
+/** A host, a version, an image and the like. A word or a long number under any other key could still be a password. */
+export function isIdentifier(key: string, text: string): boolean {
+  return VERSION_OR_QUANTITY.test(text) || HOST.test(text) || (NAMING_KEY.test(key) && NAME.test(text));
+}
+
 function isOrdinary(key: string, text: string): boolean {
   const [, host, path = ''] = URL_PARTS.exec(text) ?? [];
   if (host) return PATH.test(path);
-  return isPlain(text) || HOST.test(text) || PATH.test(text) || (NAMING_KEY.test(key) && NAME.test(text));
+  return isPlain(text) || PATH.test(text) || isIdentifier(key, text);
 }

@@ -19,11 +19,6 @@ export function secretDataOf(secret: JsonObject): [key: string, text: string][] 
   return [...encoded, ...decoded, ...entriesIn('stringData')];
 }
 
-export function hide(text: string, secrets: readonly string[]): string {
-  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
-  return longestFirst.reduce((result, secret) => result.replaceAll(secret, REDACTED), text);
-}
-
 /** Removes what a URL can carry to sign in: a user and password, or a query. */
 export function hideUrlCredentials(text: string): string {
   return text

@@ -2,6 +2,7 @@ import { FAILSAFE_SCHEMA, type LoadOptions, Type, YAMLException, loadAll } from 
 import { CheckError, messageOf } from '../util/errors';
 import { type Json, isObject } from '../util/json';
 import { LIMITS } from '../util/limits';
+import { withoutParsedText } from './errors';
 import { resolvePlainScalar } from './scalars';
 
 const TAG = 'tag:yaml.org,2002:';
@@ -38,7 +39,11 @@ export function parseYaml(text: string, file: string, firstLine = 1): Json {
     return /<<|(?:^|[\s[{,:])&[^\s&]/.test(text) ? expand(value, 0, { nodes: 0 }) : value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new CheckError(messageOf(error), { file, line: firstLine });
-    throw new CheckError(`invalid YAML: ${error.reason}`, { file, line: firstLine + error.mark.line });
+    const hint = /alias|tag/.test(error.reason) ? '; text that starts with *, & or ! needs quotes' : '';
+    throw new CheckError(`invalid YAML: ${withoutParsedText(error.reason)}${hint}`, {
+      file,
+      line: firstLine + error.mark.line,
+    });
   }
 }
 

@@ -64,7 +64,7 @@ export const keyLost: Rule = {
       const shaped = unique(keys.flatMap((key) => key.shaped));
       return {
         message: `${ignores(keys)}, which shaped ${listOf(shaped, 3) || 'the old output'}.`,
-        fix: remedyFor(keys),
+        fix: remedyFor(keys, upgrade),
       };
     }),
 };
@@ -83,7 +83,7 @@ export const keyUnproven: Rule = {
     yield* byRoot('unproven', upgrade, (keys) => ({
       message: `${ignores(keys)}. The old chart lists ${keys.length === 1 ? 'it' : 'them'}, but no render can show the effect there.`,
       fix: keys.some((key) => key.successor ?? key.needsSwitch)
-        ? remedyFor(keys)
+        ? remedyFor(keys, upgrade)
         : 'For a deployed release, --old-chart settles it.',
     }));
     const unlisted = keysThatAre('unlisted', upgrade);

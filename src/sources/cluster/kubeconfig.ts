@@ -6,6 +6,7 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
 import { unique } from '../../util/collections';
 import { CheckError, messageOf } from '../../util/errors';
+import { withoutParsedText } from '../../yaml/errors';
 
 /** How to reach one API server. */
 export interface Connection {
@@ -91,5 +92,5 @@ function loadKubeconfig(paths: string | undefined): KubeConfig {
 
 /** What follows the first line is an excerpt of the file, which may hold a token. */
 function firstLine(error: unknown): string {
-  return messageOf(error).split('\n')[0] ?? '';
+  return withoutParsedText(messageOf(error).split('\n')[0] ?? '');
 }

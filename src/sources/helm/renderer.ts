@@ -6,6 +6,8 @@ import { redactText } from '../../model/redact-text';
 import { CheckError } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { lazy, memoize } from '../../util/memoize';
+import { readableWords, withoutQuotedInput } from '../../values/quotations';
+import { allDefaultsOf } from '../../values/settings';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
 import { helmInUse } from './program';
@@ -19,6 +21,7 @@ export interface Renderer {
   readonly values: ResolvedValues;
   /** The chart comes from a release record, and had subcharts that Helm did not store. */
   readonly lacksSubcharts: boolean;
+  /** Neither a failure nor a thrown error quotes the values. */
   render(variation?: Variation): Promise<Rendering>;
 }
 
@@ -49,6 +52,10 @@ export function createRenderer(input: RendererInput): Renderer {
     if (usesRevision && revision !== 1) return writeChart(atRevision(variant, revision));
     return variant === chart && path !== undefined ? path : writeChart(variant);
   });
+  const { releaseName, namespace, kubeVersion } = input.settings;
+  const words = lazy(() =>
+    readableWords(chart, [allDefaultsOf(chart), values.merged], [releaseName, namespace, kubeVersion]),
+  );
   return {
     chart,
     values,
@@ -56,14 +63,19 @@ export function createRenderer(input: RendererInput): Renderer {
     async render(variation = {}) {
       const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
       try {
-        return await helmTemplate(
+        const rendering = await helmTemplate(
           pathOf(variation.chart ?? chart),
           [...valuesArgs, ...flags, ...(variation.flags ?? [])],
           await settings(),
         );
+        return rendering.failure === undefined
+          ? rendering
+          : { failure: withoutQuotedInput(rendering.failure, words()) };
       } catch (error) {
         if (!(error instanceof CheckError)) throw error;
-        const message = redactText(error.message, [secretsOf({ values: [values.merged] })]);
+        const message = redactText(withoutQuotedInput(error.message, words()), [
+          secretsOf({ values: [values.merged] }),
+        ]);
         throw error instanceof RenderRefused ? new RenderRefused(message) : new CheckError(message);
       }
     },

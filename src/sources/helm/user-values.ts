@@ -1,10 +1,10 @@
-import { hide } from '../../model/secrets';
 import { type UserValues, type ValuesInput, type ValuesLayer, mergeValues } from '../../model/values';
 import { groupBy } from '../../util/collections';
 import { CheckError } from '../../util/errors';
 import { type Json, type JsonObject, asObject, isObject } from '../../util/json';
 import { lazy } from '../../util/memoize';
 import { type FieldPath, formatPath } from '../../util/path';
+import { withoutQuotedInput, wordsOf } from '../../values/quotations';
 import { withFiles } from '../../yaml/chart-values';
 import { parseDocuments } from '../../yaml/documents';
 import { formatJsonAsYaml } from '../../yaml/format';
@@ -112,11 +112,6 @@ async function mergedByHelm(args: readonly string[]): Promise<JsonObject> {
 
 /** Helm quotes the part of a flag that it cannot parse, which may be a piece of a password with a comma in it. */
 function withoutFlagValues(message: string, args: readonly string[]): string {
-  const pieces = args
-    .filter((arg) => /^--set(?!-file)/.test(arg))
-    .flatMap((arg) => arg.split('=').slice(2).join('=').split(/[,=]/));
-  return hide(
-    message,
-    pieces.filter((piece) => piece.length > 3),
-  );
+  const keys = args.flatMap((arg) => /^--set[\w-]*=([\w.\\/[\]-]*)/.exec(arg)?.[1] ?? []);
+  return withoutQuotedInput(message, new Set(keys.flatMap(wordsOf)));
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { CheckError } from '../../util/errors';
 import { stringsIn } from '../../util/json';
 import { once } from '../../util/memoize';
+import { withoutParsedText } from '../../yaml/errors';
 import { onFile } from '../files';
 import { type Finished, MissingProgram, complaintOf, run } from '../process';
 import { scratchFolder } from '../scratch';
@@ -68,7 +69,7 @@ async function build(folder: string): Promise<Finished> {
 
 /** Kustomize quotes whole objects and literals in some errors, and they may be secret. */
 function reasonOf(finished: Finished): string {
-  return complaintOf(finished)
+  return withoutParsedText(complaintOf(finished))
     .replace(/`.*`|\{".*\}|map\[.*\]|(?<=literal sources? ).*|(?<=patch: ?)".*"/g, '…')
     .slice(0, 600);
 }

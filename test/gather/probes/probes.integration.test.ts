@@ -51,7 +51,7 @@ describe('a lost key', () => {
     const [, moved] = report.of('values-key-lost');
     expect(moved.location.line).toBe(4);
     expect(moved.message).toContain('db.host and db.password');
-    expect(moved.fix).toContain('store:\n  db:\n    host: north\n    password: <your value of db.password>');
+    expect(moved.fix).toMatch(/store:\n {2}db:\n {4}host: north\n# Move db\.password .*to store\.db\.password$/);
     expect(JSON.stringify(report)).not.toContain('hunter2');
   });
 
