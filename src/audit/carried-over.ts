@@ -1,10 +1,10 @@
 // What an upgrade takes from the deployed release, beside what the repo says of the new one.
 import { readSideChart } from '../gather/sides';
-import { withIgnoredFields } from '../gitops/argocd/ignored-fields';
+import type { GatheredUpgrade } from '../gather/upgrade';
+import { respectingIgnoredFields } from '../gitops/argocd/ignored-fields';
 import type { Deployable } from '../gitops/deployable';
-import { renderObjects } from '../gitops/render';
-import type { ChartSide, CheckRequest, Side } from '../model/request';
-import { type Resource, inNamespace, indexByKey, keyOf } from '../model/resource';
+import type { ChartSide, CheckRequest } from '../model/request';
+import { indexByKey, keyOf } from '../model/resource';
 import { valuesForUpgrade } from '../sources/helm/reuse-values';
 import { resolveValues } from '../sources/helm/user-values';
 
@@ -17,7 +17,6 @@ export async function carryOver(
   deployable: Deployable,
 ): Promise<Sides> {
   if (!old) return { new: next };
-  if (deployable.upgrade?.ignoredFields?.length) return { old, new: await withFieldsKept(old, next, deployable) };
   if (old.kind !== 'chart' || next.kind !== 'chart') return { old, new: next };
   if (deployable.upgrade?.reusesValues) return { old, ...(await withValuesReused(old, next, deployable)) };
   return {
@@ -49,10 +48,13 @@ async function withValuesReused(
   return { new: { ...next, ...reused }, evidence };
 }
 
-async function withFieldsKept(old: Side, next: Side, deployable: Deployable): Promise<Side> {
-  const placed = (object: Resource): Resource => inNamespace(object, object.namespace ?? deployable.namespace);
-  const deployed = indexByKey((await renderObjects(old, deployable)).map(placed));
-  return withIgnoredFields(next, deployable.upgrade?.ignoredFields ?? [], (object) =>
-    deployed.get(keyOf(placed(object))),
+/** The new side with the deployed value of each field that an Application ignores. */
+export function withFieldsKept(gathered: GatheredUpgrade, { upgrade: settings }: Deployable): GatheredUpgrade {
+  if (!settings?.ignoredFields?.length) return gathered;
+  const { old, new: next } = gathered.upgrade;
+  const deployed = indexByKey(old.resources);
+  const resources = respectingIgnoredFields(next.resources, settings.ignoredFields, (object) =>
+    deployed.get(keyOf(object)),
   );
+  return { ...gathered, upgrade: { ...gathered.upgrade, new: { ...next, resources } } };
 }

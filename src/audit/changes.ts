@@ -22,7 +22,7 @@ export async function changeJobs(
   after: readonly Deployable[],
   options: AuditOptions,
 ): Promise<Job[]> {
-  const context = { ...options, manifests: new ClusterManifests(after), moves: new Moves(before, after) };
+  const context = { ...options, manifests: new ClusterManifests(after), moves: new Moves(before) };
   const filesOf = (deployable: Deployable): string[] => [fileOf(deployable), ...(deployable.content.files ?? [])];
   const wasApplied = new Set(before.filter(({ unreached }) => !unreached).flatMap(filesOf));
   const names = new Set(after.map(targetName));
@@ -87,10 +87,7 @@ function removalJobs(old: Deployable, { deletes = false, isHidden }: Pair, name:
     ];
   }
   const target = (): Target => ({ ...describeDeployable(old, name), from: old.content.pins[0]?.pin().version });
-  const run = async (): Promise<Results> => {
-    const results = await checkDeletion(old, { name, deletes }, context);
-    return withTarget(target(), await context.moves.withoutDepartures(results, old));
-  };
+  const run = async (): Promise<Results> => withTarget(target(), await checkDeletion(old, { name, deletes }, context));
   return [{ name, target, run }];
 }
 
@@ -121,18 +118,18 @@ async function checkChange(deployable: Deployable, pair: Pair, context: Context)
   const next = await deployable.content.side();
   const changed = causesOfReinstall(deployable, pair);
   if (deployed && changed.length > 0) {
-    const ending = await checkDeletion(
+    const deletion = await checkDeletion(
       deployed,
       { name: target, deletes: true, changed, successor: deployable },
       context,
     );
-    return joinResults([await compare({ target, deployable, new: next }, context), ending]);
+    return joinResults([await compare({ target, deployable, new: next }, context), deletion]);
   }
-  const own = deployed && withoutEndedInstructions(await deployedSide(deployed, deployable), next);
+  const own = deployed && withoutRemovedDeclarations(await deployedSide(deployed, deployable), next);
   const old = context.moves.withArrivals(own, next, deployable);
   const results = await compare({ target, deployable, deployed, old, new: next }, context);
   const race = leaves?.declaration && reportDeletion(deployable, target, { deletes: true, leaves: leaves.declaration });
-  return joinResults([await context.moves.withoutDepartures(results, deployable), race ?? {}]);
+  return joinResults([results, race ?? {}]);
 }
 
 /** What changes, if the controller deletes the old deployable before it installs the new one. */
@@ -143,8 +140,8 @@ function causesOfReinstall({ installation: after = {} }: Deployable, { old, dele
   return Object.keys(after).filter((key) => before[key] && after[key] && before[key] !== after[key]);
 }
 
-/** Each of those is a target of its own. */
-function withoutEndedInstructions(old: Side, next: Side): Side {
+/** A HelmRelease, Kustomization or Application that goes is a target of its own. */
+function withoutRemovedDeclarations(old: Side, next: Side): Side {
   if (old.kind !== 'manifests' || next.kind !== 'manifests') return old;
   const kept = new Set(next.resources.map(keyOf));
   return { ...old, resources: old.resources.filter((object) => !isGitOpsObject(object) || kept.has(keyOf(object))) };

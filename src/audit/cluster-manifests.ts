@@ -1,8 +1,8 @@
 import { isGitOpsObject } from '../declarations/kinds';
-import { type Deployable, targetName } from '../gitops/deployable';
+import { type Deployable, familyOf, targetName } from '../gitops/deployable';
 import { renderDeployable } from '../gitops/render';
 import type { NotChecked } from '../model/finding';
-import { type Resource, groupOf, keyOf } from '../model/resource';
+import { type Resource, groupOf, inNamespace, keyOf } from '../model/resource';
 import { groupBy, unique } from '../util/collections';
 import { CheckError, expectedOnly } from '../util/errors';
 import { once } from '../util/memoize';
@@ -47,7 +47,7 @@ export class ClusterManifests {
     const notChecked: NotChecked[] = [];
     for (const other of this.#deployablesIn(deployable.cluster)) {
       if (other.identity === deployable.identity || !groups.some((group) => other.content.mentions?.(group))) continue;
-      const rendered = await once(this.#rendered, other, () => renderDeployable(other).catch(expectedOnly));
+      const rendered = await this.#render(other);
       const listed = new Set(other.content.objects?.map(keyOf));
       // The reason may quote a value of its Secrets.
       if (rendered instanceof CheckError)
@@ -62,6 +62,20 @@ export class ClusterManifests {
         );
     }
     return { objects, notChecked };
+  }
+
+  /** The `keyOf` of what the other sources of an Application have. It applies them as one, so objects may pass between them. */
+  async inOtherSources(deployable: Deployable): Promise<Set<string>> {
+    const isSibling = (other: Deployable): boolean => other !== deployable && familyOf(other) === familyOf(deployable);
+    const siblings = this.#byCluster.get(deployable.cluster)?.filter(isSibling) ?? [];
+    const rendered = await Promise.all(siblings.map((sibling) => this.#render(sibling)));
+    // A source that does not render saves no object. Whether a kind has a namespace is not known here.
+    const objects = rendered.flatMap((each) => (each instanceof CheckError ? [] : each));
+    return new Set(objects.flatMap((object) => [object, inNamespace(object, undefined)]).map(keyOf));
+  }
+
+  #render(deployable: Deployable): Promise<Resource[] | CheckError> {
+    return once(this.#rendered, deployable, () => renderDeployable(deployable).catch(expectedOnly));
   }
 
   #deployablesIn(cluster: string): Deployable[] {

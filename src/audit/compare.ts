@@ -1,22 +1,25 @@
-import { join } from 'node:path';
-import { checkUpgrade } from '../check/upgrade';
+import { judgeUpgrade } from '../check/judge';
+import { type GatheredUpgrade, gatherUpgrade, withObjects } from '../gather/upgrade';
 import type { Deployable } from '../gitops/deployable';
 import type { RenderSettings } from '../gitops/render';
-import { joinUnresolved } from '../gitops/unresolved-inputs';
-import type { Finding, NotChecked } from '../model/finding';
+import { type UnresolvedInputs, joinUnresolved } from '../gitops/unresolved-inputs';
+import { changesOf } from '../model/changes';
+import type { NotChecked } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
 import { type Results, joinResults } from '../model/report';
 import type { CheckRequest } from '../model/request';
-import { isCrd } from '../model/resource';
-import { nameIn } from '../sources/tree';
+import { type Resource, indexByKey, isCrd, keyOf, sameText } from '../model/resource';
+import { type Upgrade, objectsOf } from '../model/upgrade';
 import { unique } from '../util/collections';
+import { sameJson } from '../util/json';
 import { waiversOnPin } from '../verdict/waiver-annotations';
-import { carryOver } from './carried-over';
+import { carryOver, withFieldsKept } from './carried-over';
 import type { ClusterManifests } from './cluster-manifests';
 import type { AuditOptions } from './job';
-import { explained, withoutUncertain } from './unresolved';
+import { locatedInRepo } from './targets';
+import { explained, unknownValuesOf } from './unresolved';
 
-export interface Comparison extends Pick<CheckRequest, 'target' | 'old' | 'new'> {
+export interface Comparison extends Pick<CheckRequest, 'target' | 'old' | 'new' | 'operation' | 'circumstances'> {
   /** The deployable as it is to be. */
   readonly deployable: Deployable;
   /** The deployable as it is deployed; absent when there is none. */
@@ -27,41 +30,44 @@ export interface Comparing extends AuditOptions {
   readonly manifests: ClusterManifests;
 }
 
-/** Sends one deployable through the pipeline, and keeps what the repo does not show from deciding the verdict. */
+/** Gathers one deployable's two sides, adds what the rest of the repo shows, and judges them. */
 export async function compare(comparison: Comparison, options: Comparing): Promise<Results> {
   const { deployable, deployed, target } = comparison;
-  const secrets = options.manifests.secretsAround(deployable);
   const unresolved = joinUnresolved([
     deployed?.content.unresolved ?? {},
     deployable.content.unresolved ?? {},
-    { secrets },
+    { secrets: options.manifests.secretsAround(deployable) },
   ]);
-  const check = async (): Promise<Results> => {
-    const request = await requestOf(comparison, options);
-    return withoutUncertain(await checkAmongCharts(request, deployable, options.manifests), request, unresolved);
-  };
-  const results = await check().catch((error: unknown) => {
-    throw explained(error, unresolved);
-  });
-  const repos = {
+  const gathered = await requestOf(comparison, unresolved, options)
+    .then((request) => gatherUpgrade(request))
+    .then((sides) => amongOtherDeployables(withFieldsKept(sides, deployable), deployable, options.manifests))
+    .catch((error: unknown) => {
+      throw explained(error, unresolved);
+    });
+  const fromRepo = {
     notChecked: [...unresolved.unknown, ...gapsOf(comparison)].map((gap) => ({ ...gap, target })),
     waivers: deployable.declaration && waiversOnPin(deployable.declaration, target),
     secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target)],
   };
-  const findings = results.findings.map((finding) => inRepo(finding, deployable));
-  return joinResults([{ ...results, findings }, repos]);
+  return joinResults([locatedInRepo(judgeUpgrade(gathered), deployable), fromRepo]);
 }
 
-async function requestOf(comparison: Comparison, options: Comparing): Promise<CheckRequest> {
-  const { deployable, deployed = deployable, target } = comparison;
+async function requestOf(
+  comparison: Comparison,
+  unresolved: UnresolvedInputs,
+  options: Comparing,
+): Promise<CheckRequest> {
+  const { deployable, deployed = deployable, target, operation } = comparison;
   const { helmRelease, wasServerSide, serverSide } = deployed.engine;
   return {
     target,
+    operation,
     ...(await carryOver(comparison, deployed, deployable)),
     ...renderSettings(deployable, options),
     engine: { ...deployable.engine, wasServerSide: helmRelease ? wasServerSide : serverSide },
     noHooks: comparison.old && deployable.upgrade?.noHooks,
     objects: [...options.manifests.around(deployable), ...(options.objects ?? [])],
+    circumstances: { ...comparison.circumstances, hasPlaceholders: true, unknownValues: unknownValuesOf(unresolved) },
     knowledge: options.knowledge,
   };
 }
@@ -80,25 +86,30 @@ export function renderSettings(
   };
 }
 
-/** The repo's own charts hold custom resources too. Rendering those pays only once a CRD is seen to change. */
-async function checkAmongCharts(
-  request: CheckRequest,
+/** Other deployables are rendered only where they can matter: when a CRD changes, or an object leaves. */
+async function amongOtherDeployables(
+  gathered: GatheredUpgrade,
   deployable: Deployable,
   manifests: ClusterManifests,
-): Promise<Results> {
-  const results = await checkUpgrade(request);
-  const crds = results.findings.flatMap(({ resource }) => (resource && isCrd(resource) ? resource.name : []));
-  const groups = unique(crds.map((name) => name.slice(name.indexOf('.') + 1)));
-  const { objects, notChecked } = await manifests.renderedAround(deployable, groups);
-  return joinResults([
-    objects.length > 0
-      ? await checkUpgrade({ ...request, objects: [...(request.objects ?? []), ...objects] })
-      : results,
-    { notChecked: notChecked.map((gap) => ({ ...gap, target: request.target })) },
-  ]);
+): Promise<GatheredUpgrade> {
+  const { upgrade } = gathered;
+  if (upgrade.evidence.renderFailure !== undefined) return gathered;
+  const { objects, notChecked } = await manifests.renderedAround(deployable, groupsOfChangedCrds(upgrade));
+  const mayHandOver = changesOf(upgrade).removed.length > 0 && !upgrade.circumstances.reinstalledFor;
+  const inOtherSources = mayHandOver ? await manifests.inOtherSources(deployable) : undefined;
+  const known = { ...upgrade, circumstances: { ...upgrade.circumstances, inOtherSources } };
+  return withObjects({ ...gathered, upgrade: known, notChecked: [...gathered.notChecked, ...notChecked] }, objects);
 }
 
-/** A part that the deployed deployable lacks as well is no part of the change, and does not hold it up. */
+function groupsOfChangedCrds({ old, new: next }: Upgrade): string[] {
+  const after = indexByKey(objectsOf(next).filter(isCrd));
+  const stays = (crd: Resource, successor = after.get(keyOf(crd))): boolean =>
+    successor !== undefined && (sameText(crd, successor) || sameJson(crd.body.spec, successor.body.spec));
+  const changed = objectsOf(old).filter((object) => isCrd(object) && !stays(object));
+  return unique(changed.map(({ name }) => name.slice(name.indexOf('.') + 1)));
+}
+
+/** A part that the base revision lacks as well is no part of the change, and does not hold it up. */
 function gapsOf({ deployable, deployed }: Comparison): NotChecked[] {
   const [before = [], after = []] = [deployed?.content.missing, deployable.content.missing];
   const isIn = (gaps: readonly NotChecked[], { what }: NotChecked): boolean => gaps.some((gap) => gap.what === what);
@@ -106,11 +117,4 @@ function gapsOf({ deployable, deployed }: Comparison): NotChecked[] {
     ...after.map((gap) => (isIn(before, gap) ? gap : { ...gap, limit: undefined })),
     ...before.filter((gap) => !isIn(after, gap)).map((gap): NotChecked => ({ ...gap, limit: 'unchanged' })),
   ];
-}
-
-/** A template of a chart in the repo is named by its path in the repo. */
-export function inRepo(finding: Finding, { content: { chart } }: Deployable): Finding {
-  const { location } = finding;
-  if (!chart || !location || location.line || !/^(?:templates|crds)\//.test(location.file)) return finding;
-  return { ...finding, location: { file: nameIn(chart.folder.tree, join(chart.folder.path, location.file)) } };
 }

@@ -7,7 +7,7 @@ import { CheckError, expectedOnly } from '../util/errors';
 import { type Json, sameJson } from '../util/json';
 
 export async function inputsDiffer(old: Deployable, next: Deployable): Promise<boolean> {
-  return movesInstruction(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
+  return changesApiVersion(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
 }
 
 /** It applies nothing but objects that declare other deployables. */
@@ -15,8 +15,8 @@ export function onlyDeclares({ content: { objects, missing = [], pins } }: Deplo
   return objects !== undefined && pins.length === 0 && missing.length === 0 && objects.every(isGitOpsObject);
 }
 
-/** Whether the cluster serves an instruction's new API version concerns the deployable that applies it. */
-function movesInstruction(old: Deployable, next: Deployable): boolean {
+/** Whether the cluster serves the new API version of a HelmRelease or its like concerns the deployable that applies it. */
+function changesApiVersion(old: Deployable, next: Deployable): boolean {
   const before = indexByKey(old.content.objects?.filter(isGitOpsObject) ?? []);
   const moves = (object: Resource): boolean => (before.get(keyOf(object)) ?? object).apiVersion !== object.apiVersion;
   return next.content.objects?.some(moves) ?? false;

@@ -18,9 +18,9 @@ import { CheckError, expectedOnly, messageOf } from '../util/errors';
 import { once } from '../util/memoize';
 import { waiversOn, waiversOnPin } from '../verdict/waiver-annotations';
 import { ClusterManifests } from './cluster-manifests';
-import { inRepo, renderSettings } from './compare';
+import { renderSettings } from './compare';
 import type { AuditOptions, Job } from './job';
-import { describeDeployable, floatingNote, gapsJob, withTarget } from './targets';
+import { describeDeployable, floatingNote, gapsJob, locatedInRepo, withTarget } from './targets';
 import { explained } from './unresolved';
 
 /** The jobs of an audit with no mode: each deployable's objects against the registry. */
@@ -91,12 +91,12 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
     const gap = { what: target.name, why: messageOf(explained(inventory, unresolved)), target: target.name };
     return withTarget(target, { notChecked: [{ ...gap, limit: unresolved.unknown[0]?.limit }] });
   }
-  const { findings, notChecked, secrets } = scanInventory(inventory, knowledge, target.name);
+  const { findings, notChecked, secrets } = locatedInRepo(scanInventory(inventory, knowledge, target.name), deployable);
   const waivers = [
     ...waiversOn(inventory.resources, target.name),
     ...(declaration ? waiversOnPin(declaration, target.name) : []),
   ];
-  const found = { findings: findings.map((finding) => inRepo(finding, deployable)), notChecked, waivers, secrets };
+  const found = { findings, notChecked, waivers, secrets };
   const isWorthARow = pins.length > 0 || !inventory.resources.every(isGitOpsObject) || findings.length > 0;
   const substituted = { secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target.name)] };
   return joinResults([isWorthARow ? withTarget(target, found) : found, floatingNote(target), substituted]);

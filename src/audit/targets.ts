@@ -1,10 +1,12 @@
 // How deployables appear in a report, in every mode.
+import { join } from 'node:path';
 import { type Deployable, type MovablePin, targetName } from '../gitops/deployable';
-import type { NotChecked } from '../model/finding';
+import type { Finding, NotChecked } from '../model/finding';
 import { isExactVersion } from '../model/remote-chart';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';
 import { runRules } from '../rules/run';
+import { nameIn } from '../sources/tree';
 import { type Job, instantJob } from './job';
 
 /** One pin as a target. A chart with several dependencies has one for each. */
@@ -45,6 +47,16 @@ export function withTarget(known: Target, results: Partial<Results>): Results {
   return joinResults([
     { ...results, targets: [{ ...found, ...known, ...versions, assumed: assumed.length > 0 ? assumed : undefined }] },
   ]);
+}
+
+/** Rules name a template by its path in the chart. One of a chart in the repo gets its path in the repo. */
+export function locatedInRepo(results: Results, { content: { chart } }: Deployable): Results {
+  const located = (finding: Finding): Finding => {
+    const { location } = finding;
+    if (!chart || !location || location.line || !/^(?:templates|crds)\//.test(location.file)) return finding;
+    return { ...finding, location: { file: nameIn(chart.folder.tree, join(chart.folder.path, location.file)) } };
+  };
+  return { ...results, findings: results.findings.map(located) };
 }
 
 export function listed({ name, deployable, pin }: PinnedDeployable): Results {

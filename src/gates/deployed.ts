@@ -38,12 +38,6 @@ export async function readLiveObjects(
   };
 }
 
-const BASELINE = 'what is deployed';
-
 export function missingBaseline(why: string, target: string): NotChecked {
-  return { what: BASELINE, why, target };
-}
-
-export function isMissingBaseline({ what }: NotChecked): boolean {
-  return what === BASELINE;
+  return { what: 'what is deployed', why, target };
 }

@@ -19,8 +19,6 @@ export interface UnresolvedInputs {
 
 export const ALL_RESOLVED: UnresolvedInputs = { unknown: [], secrets: [] };
 
-export { PLACEHOLDER };
-
 export function placeholderFor(name: string): string {
   return `${PLACEHOLDER}-${name
     .toLowerCase()

@@ -2,8 +2,8 @@ import type { Resource } from './resource';
 
 /** What a GitOps repo or a controller shows of a change, beyond the two sides that are compared. */
 export interface Circumstances {
-  /** In an uninstall: the release is installed again right after. */
-  readonly isReinstalled?: boolean;
+  /** In an uninstall: what has changed, such as "chart name", so that the release is installed again right after. */
+  readonly reinstalledFor?: readonly string[];
   /** The same change applies these before the release, CRDs and Namespaces among them. */
   readonly appliedFirst?: readonly Resource[];
   /** By `keyOf`: objects outside the release that the same change deletes. */

@@ -26,12 +26,12 @@ const objectRules: readonly Rule[] = [
 ];
 
 /** That an uninstall deletes objects is no news, so only the harm is asked for. What comes back loses only its data. */
-function uninstallRules(isReinstalled = false): Rule[] {
+function uninstallRules(isReinstalled: boolean): Rule[] {
   return [dataDeleted, volumesStranded, ...(isReinstalled ? [] : [...referenceRules, boundRoleNarrowed])];
 }
 
 export function rulesFor({ operation, circumstances, evidence }: Upgrade): readonly Rule[] {
-  if (operation === 'uninstall') return uninstallRules(circumstances.isReinstalled);
+  if (operation === 'uninstall') return uninstallRules(circumstances.reinstalledFor !== undefined);
   return evidence.renderFailure === undefined
     ? [...objectRules, ...valuesRules]
     : [releaseNotUpgradable, ...valuesRules];

@@ -26,6 +26,8 @@ export interface Judgement {
 export interface Outcome extends Results, Pick<Report, 'shard' | 'requiredBump'> {
   /** Only some of the repo's targets were checked, so a waiver that matches nothing may still be needed. */
   partial?: boolean;
+  /** A reason for which every finding is waived. */
+  waivesAll?: string;
 }
 
 export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplete: 2 };
@@ -34,7 +36,11 @@ export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplet
 export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
   const { targets, shard, requiredBump } = outcome;
   const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])];
-  const { findings: marked, idle, matched } = applyWaivers(outcome.findings, waivers, targets, judgement.today);
+  const {
+    findings: marked,
+    idle,
+    matched,
+  } = applyWaivers(outcome.findings, waivers, targets, judgement.today, outcome.waivesAll);
   const aboutWaivers = runRules(waiverRules, outcome.partial ? { ...idle, unused: [] } : idle, 'waivers');
 
   const usedWaivers = (judgement.waivers ?? []).flatMap((waiver) =>

@@ -14,6 +14,7 @@ export function applyWaivers(
   waivers: readonly Waiver[],
   targets: readonly Target[],
   today: string,
+  waivesAll?: string,
 ): { findings: Finding[]; idle: IdleWaivers; matched: ReadonlySet<Waiver> } {
   const byRule = groupBy(waivers, (waiver) => waiver.rule);
   const versions = new Map(targets.map(({ name, to }) => [name, to]));
@@ -28,7 +29,8 @@ export function applyWaivers(
       if (since) expired.set(waiver, since);
       else holding ??= waiver;
     }
-    return holding ? { ...finding, waived: { reason: holding.reason, expires: holding.expires } } : finding;
+    const reason = holding?.reason ?? waivesAll;
+    return reason === undefined ? finding : { ...finding, waived: { reason, expires: holding?.expires } };
   });
 
   const wasChecked = ({ target }: Waiver): boolean =>

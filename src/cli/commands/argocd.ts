@@ -5,7 +5,6 @@ import { pluginAdvice } from '../../gates/advice';
 import { type Invocation, readInvocation } from '../../gates/argocd/invocation';
 import { checkInvocation, generateManifests } from '../../gates/argocd/plugin';
 import { type Decision, decide, parseFloor } from '../../gates/decision';
-import { isMissingBaseline } from '../../gates/deployed';
 import { describeChange, failureMessage, verdictMessage } from '../../gates/message';
 import { findConfig } from '../../gather/config';
 import { Sources } from '../../sources/cache';
@@ -103,16 +102,13 @@ async function judge(run: Run): Promise<Decision> {
 }
 
 async function check({ invocation, options, sources }: Run, context: Context): Promise<Outcome> {
-  const setting = { sources, argoNamespace: options.argocdNamespace, destinations: options.destinations };
-  const outcome = await checkInvocation(invocation, setting, {
-    knowledge: context.knowledge,
-    objects: context.objects(),
-  });
-  if (options.withoutBaseline === 'block') return outcome;
-  const notChecked = outcome.notChecked.map((gap) =>
-    isMissingBaseline(gap) ? { ...gap, limit: 'accepted' as const } : gap,
-  );
-  return { ...outcome, notChecked };
+  const setting = {
+    sources,
+    argoNamespace: options.argocdNamespace,
+    destinations: options.destinations,
+    passesWithoutBaseline: options.withoutBaseline === 'pass',
+  };
+  return checkInvocation(invocation, setting, { knowledge: context.knowledge, objects: context.objects() });
 }
 
 /** The repo's config, on top of the operator's. */

@@ -23,6 +23,8 @@ export interface Sync {
   /** The last complete sync, rendered again, or why it cannot be. Absent when there has been none. */
   readonly synced?: Rendered | CheckError;
   readonly destination: Cluster | CheckError;
+  /** The operator lets a sync go on when what is deployed cannot be read. */
+  readonly passesWithoutBaseline?: boolean;
 }
 
 export interface Baseline {

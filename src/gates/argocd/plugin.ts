@@ -20,7 +20,8 @@ import { type Home, openDestination } from './destination';
 import type { Invocation } from './invocation';
 import { type Rendered, manifestsOf, renderSource, renderSources } from './render';
 
-export interface PluginSetting extends Partial<Pick<Home, 'argoNamespace' | 'destinations'>> {
+export interface PluginSetting
+  extends Partial<Pick<Home, 'argoNamespace' | 'destinations'>>, Pick<Sync, 'passesWithoutBaseline'> {
   readonly sources: Sources;
 }
 
@@ -40,8 +41,9 @@ export async function checkInvocation(
     renderSource(source, folder, { app, capabilities, sources: setting.sources }),
     readDeployment(invocation, setting).catch(expectedOnly),
   ]);
-  if (deployment instanceof CheckError) return withoutBaseline(app.name, deployment);
-  return checkSync(app.name, { ...deployment, instanceName, next }, extras);
+  const { passesWithoutBaseline } = setting;
+  if (deployment instanceof CheckError) return withoutBaseline(app.name, deployment, passesWithoutBaseline);
+  return checkSync(app.name, { ...deployment, instanceName, next, passesWithoutBaseline }, extras);
 }
 
 async function readDeployment(

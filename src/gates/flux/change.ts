@@ -5,7 +5,7 @@ import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../declarat
 import { kustomizationEngine, ownerLabels } from '../../gitops/flux/kustomization';
 import { joinUnresolved, unresolvedIn } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
-import type { Finding, NotChecked } from '../../model/finding';
+import type { NotChecked } from '../../model/finding';
 import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
 import type { Side } from '../../model/request';
@@ -18,7 +18,6 @@ import { withValueAt } from '../../util/path';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { appliedManifest } from '../applied';
 import { missingBaseline, readLiveObjects } from '../deployed';
-import { isSuppliedBy } from '../prerequisites';
 import { assertLocal, inventoryOf } from './live';
 import { type ReleaseSetting, checkRelease, checkUninstall } from './releases';
 
@@ -86,18 +85,18 @@ async function checkConsequences(
   // A controller neither upgrades nor uninstalls what is suspended.
   const active = [...releases, ...pruned].filter((object) => specOf(object).suspend !== true);
   const plain = built.filter((object) => !isGitOpsObject(object) && !isSealed(object));
-  const among = { ...setting, extras: { ...setting.extras, objects: [...(setting.extras.objects ?? []), ...plain] } };
+  const { objects = [], circumstances: { appliedFirst = [], deletedAlong = [] } = {} } = setting.extras;
+  const circumstances = {
+    appliedFirst: [...appliedFirst, ...plain],
+    deletedAlong: new Set([...deletedAlong, ...pruned.map(keyOf)]),
+  };
+  const among = { ...setting, extras: { ...setting.extras, objects: [...objects, ...plain], circumstances } };
   const parts = await mapParallel(active, (object) =>
     (object.live ? checkDeletion(object, among) : checkRelease(object, among)).catch((error: unknown) => ({
       notChecked: [{ what: describeResource(object), why: expectedOnly(error).message, target }],
     })),
   );
-
-  const all = joinResults(parts);
-  const gone = new Set(pruned.map(keyOf));
-  const isSettled = (finding: Finding): boolean =>
-    isSuppliedBy(built, finding) || (finding.resource !== undefined && gone.has(keyOf(finding.resource)));
-  return { ...all, findings: all.findings.filter((finding) => !isSettled(finding)) };
+  return joinResults(parts);
 }
 
 async function checkDeletion(live: Resource, setting: ReleaseSetting): Promise<Partial<Results>> {

@@ -13,17 +13,19 @@ import {
   releaseNames,
 } from '../../gitops/flux/helm-release';
 import { gitSourceOf } from '../../gitops/flux/source';
+import type { Circumstances } from '../../model/circumstances';
 import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
 import type { ChartSide, CheckRequest } from '../../model/request';
-import type { Resource } from '../../model/resource';
+import { type Resource, refOf } from '../../model/resource';
+import { deletionRules } from '../../rules/gitops/removal';
+import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
 import { CheckError } from '../../util/errors';
 import { type Json, asArray, asObject, sameJson } from '../../util/json';
 import { valueAt } from '../../util/path';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
-import { asUncertain, lacksPrerequisite } from '../prerequisites';
 import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
 
 export interface ReleaseSetting {
@@ -48,34 +50,51 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
   const target = targetOf(release);
   const folder = await openChart(release.chart, setting);
   const installation = { ...release, target, chart: await release.side(folder, { sources: setting.sources }) };
+  const waits = asArray(specOf(wanted).dependsOn).length > 0;
+  const informed = waits ? knowing({ unseen: 'depends-on' }, setting) : setting;
+  const changed = live ? await causesOfReinstall(wanted, live, folder, setting) : [];
   const results =
-    live && (await isReinstalled(wanted, live, folder, setting))
-      ? await checkReinstall(live, installation, setting)
-      : await checkInPlace(wanted, installation, setting);
+    live && changed.length > 0
+      ? await checkReinstall(live, changed, installation, informed)
+      : await checkInPlace(wanted, installation, informed);
 
   const { unknown, secrets } = release.unresolved;
-  const waits = asArray(specOf(wanted).dependsOn).length > 0;
-  const findings = results.findings.map((finding) =>
-    waits && lacksPrerequisite(finding) ? asUncertain(finding, 'A release in dependsOn may bring it.') : finding,
-  );
   const notChecked = unknown.map((entry) => ({ ...entry, target }));
   return joinResults([
-    { ...results, findings },
+    results,
     { notChecked, waivers: waiversOnPin(wanted, target), secrets: [secretsOf({ fromSecrets: secrets }, target)] },
   ]);
 }
 
-/** Deleting a HelmRelease uninstalls its release. */
-export async function checkUninstall(live: Resource, { flux, extras }: ReleaseSetting): Promise<Results> {
+function knowing(facts: Circumstances, { extras, ...setting }: ReleaseSetting): ReleaseSetting {
+  return { ...setting, extras: { ...extras, circumstances: { ...extras.circumstances, ...facts } } };
+}
+
+/** Deleting a HelmRelease uninstalls its release. So does a `reinstall`, for what has `changed`. */
+export async function checkUninstall(
+  live: Resource,
+  setting: ReleaseSetting,
+  reinstall?: { target: string; changed: readonly string[] },
+): Promise<Results> {
   assertLocal(live);
   const names = installedNames(live);
-  const history = await flux.history(names);
+  const history = await setting.flux.history(names);
   if (!history) return joinResults([]);
-  const target = targetOf(names);
-  const old = { kind: 'stored', release: history.baseline } as const;
-  const request = { ...extras, ...names, target, engine: releaseEngine(live) };
-  const results = await checkUpgrade({ ...request, old, new: { kind: 'manifests', resources: [] } }, flux.cluster);
-  return joinResults([results, { waivers: waiversOnPin(live, target) }]);
+  const target = reinstall?.target ?? targetOf(names);
+  const request: CheckRequest = {
+    ...knowing({ reinstalledFor: reinstall?.changed }, setting).extras,
+    ...names,
+    target,
+    operation: 'uninstall',
+    engine: releaseEngine(live),
+    old: { kind: 'stored', release: history.baseline },
+    new: { kind: 'manifests', resources: [] },
+  };
+  return joinResults([
+    runRules(deletionRules, { declaration: refOf(live), deletes: true, changed: reinstall?.changed }, target),
+    await checkUpgrade(request, setting.flux.cluster),
+    { waivers: reinstall ? [] : waiversOnPin(live, target) },
+  ]);
 }
 
 function targetOf({ namespace, releaseName }: ReleaseNames): string {
@@ -87,7 +106,7 @@ async function checkInPlace(wanted: Resource, installation: Installation, settin
   if (!(await flux.history(installation))) return checkFirstInstall(installation, setting);
   const { target, releaseName, namespace, storageNamespace, chart, engine } = installation;
   const { preserveValues, serverSideApply = 'auto', disableHooks } = asObject(specOf(wanted).upgrade);
-  const results = await checkHelmUpgrade(
+  return checkHelmUpgrade(
     {
       ...extras,
       ...{ target, releaseName, namespace, storageNamespace, chart },
@@ -100,8 +119,6 @@ async function checkInPlace(wanted: Resource, installation: Installation, settin
     },
     flux.cluster,
   );
-  // helm-controller waits for its own running upgrade, and unlocks one that was interrupted.
-  return { ...results, findings: results.findings.filter(({ rule }) => rule !== 'release-not-upgradable') };
 }
 
 function installRequest({ target, releaseName, namespace, chart, engine }: Installation, extras: Extras): CheckRequest {
@@ -109,41 +126,39 @@ function installRequest({ target, releaseName, namespace, chart, engine }: Insta
 }
 
 /** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
-async function checkFirstInstall(installation: Installation, { flux, extras }: ReleaseSetting): Promise<Results> {
-  const results = await checkUpgrade(installRequest(installation, extras), flux.cluster);
-  if (installation.unresolved.unknown.length === 0) return results;
-  const findings = results.findings.map((finding) =>
-    finding.rule === 'render-failed' ? asUncertain(finding, 'Some of its values are not known yet.') : finding,
-  );
-  return { ...results, findings };
+function checkFirstInstall(installation: Installation, setting: ReleaseSetting): Promise<Results> {
+  const unknownValues = installation.unresolved.unknown.length > 0 ? 'awaited' : undefined;
+  return checkUpgrade(installRequest(installation, knowing({ unknownValues }, setting).extras), setting.flux.cluster);
 }
 
 /** The old objects are gone by the time of the install, so it is not held against them. */
-async function checkReinstall(live: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+async function checkReinstall(
+  live: Resource,
+  changed: readonly string[],
+  installation: Installation,
+  setting: ReleaseSetting,
+): Promise<Results> {
   const install = {
     ...installRequest(installation, setting.extras),
     kubeVersion: await setting.flux.cluster.gitVersion(),
   };
-  const [removal, addition] = await Promise.all([checkUninstall(live, setting), checkUpgrade(install)]);
-  const findings = removal.findings.map((finding) => ({
-    ...finding,
-    target: installation.target,
-    message: `Flux uninstalls the release first, as its name, namespace or chart name changes. ${finding.message}`,
-  }));
-  return joinResults([{ findings, notChecked: removal.notChecked }, addition]);
+  const reinstall = { target: installation.target, changed };
+  const [removal, addition] = await Promise.all([checkUninstall(live, setting, reinstall), checkUpgrade(install)]);
+  return joinResults([{ ...removal, targets: [] }, addition]);
 }
 
-async function isReinstalled(
+/** What changes, if the controller uninstalls the release before it installs the new one. */
+async function causesOfReinstall(
   wanted: Resource,
   live: Resource,
   folder: Folder,
   { flux }: ReleaseSetting,
-): Promise<boolean> {
+): Promise<string[]> {
   const before = installedNames(live);
-  if (!sameJson({ ...before }, { ...releaseNames(wanted) })) return true;
-  if (valueAt(wanted.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate') return false;
+  if (!sameJson({ ...before }, { ...releaseNames(wanted) })) return ['release name or namespace'];
+  if (valueAt(wanted.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate') return [];
   const history = await flux.history(before);
-  return history !== undefined && history.baseline.chart.name !== chartNameOf(folder).chart;
+  return history && history.baseline.chart.name !== chartNameOf(folder).chart ? ['chart name'] : [];
 }
 
 /** The controller has installed these very inputs, so it will do nothing. A chart in a folder may change with any commit. */

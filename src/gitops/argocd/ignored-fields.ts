@@ -26,10 +26,7 @@ export function withIgnoredFields(
 ): Side {
   if (entries.length === 0) return side;
   const respected = (manifests: readonly Resource[] = []): Resource[] =>
-    manifests.map((manifest) => {
-      const deployed = counterpartOf(manifest);
-      return deployed ? withFieldsOf(deployed, manifest, entries) : manifest;
-    });
+    respectingIgnoredFields(manifests, entries, counterpartOf);
   if (side.kind === 'manifests') return { ...side, resources: respected(side.resources) };
   if (side.kind !== 'chart') return side;
   return {
@@ -37,6 +34,17 @@ export function withIgnoredFields(
     alongside: respected(side.alongside),
     postRender: async (rendered) => respected((await side.postRender?.(rendered)) ?? rendered),
   };
+}
+
+export function respectingIgnoredFields(
+  manifests: readonly Resource[],
+  entries: readonly JsonObject[],
+  counterpartOf: (manifest: Resource) => Resource | undefined,
+): Resource[] {
+  return manifests.map((manifest) => {
+    const deployed = counterpartOf(manifest);
+    return deployed ? withFieldsOf(deployed, manifest, entries) : manifest;
+  });
 }
 
 function withFieldsOf(deployed: Resource, manifest: Resource, entries: readonly JsonObject[]): Resource {

@@ -1,10 +1,13 @@
 import { KEEP_POLICY, type Removal, workloadPairs } from '../../analysis/removals';
 import { type Resource, describeResource, isCrd, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
+import { listOf } from '../../model/words';
 import { chartFileText } from '../../yaml/chart-values';
 
 /** Why an object leaves the release, as a sentence without its full stop. */
 export function causeOf(upgrade: Upgrade, { resource, hook, successor }: Removal): string {
+  const { reinstalledFor } = upgrade.circumstances;
+  if (reinstalledFor) return `A change of its ${listOf(reinstalledFor)} uninstalls the release first`;
   if (upgrade.operation === 'uninstall') return 'The release is uninstalled';
   if (hook) return 'It becomes a hook, which is no part of the release';
   if (upgrade.new.crds.some((crd) => keyOf(crd) === keyOf(resource))) {

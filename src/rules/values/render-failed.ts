@@ -24,7 +24,8 @@ export const renderFailed: Rule = {
     if (renderFailure === undefined) return;
     const { chart, values } = upgrade.new;
     const isAwaited = upgrade.circumstances.unknownValues === 'awaited';
-    for (const complaint of complaintsIn(renderFailure, chart?.name ?? '', values.merged)) {
+    const complaints = complaintsIn(renderFailure, chart?.name ?? '', values.merged);
+    for (const complaint of complaints) {
       const misfit = chart && misfitBehind(complaint, chart, values.merged);
       const { path, template } = { ...complaint, ...misfit };
       const message = messageFor(complaint) + (misfit ? ` ${describeMisfit(misfit)}` : '');
@@ -40,6 +41,7 @@ export const renderFailed: Rule = {
         fix: fixFor({ ...complaint, path }, upgrade),
       };
     }
+    if (complaints.every((complaint) => mayBeDueToUnknownValues(complaint, upgrade))) return;
     yield {
       what: 'the new objects',
       why: 'the new chart does not render',
