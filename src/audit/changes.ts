@@ -1,3 +1,4 @@
+import { reinstallCauses } from '../declarations/flux/installation';
 import { isGitOpsObject } from '../declarations/kinds';
 import { type Deployable, fileOf, lineageOf, targetName } from '../gitops/deployable';
 import { type Results, type Target, joinResults } from '../model/report';
@@ -133,11 +134,10 @@ async function checkChange(deployable: Deployable, pair: Pair, context: Context)
 }
 
 /** What changes, if the controller deletes the old deployable before it installs the new one. */
-function causesOfReinstall({ installation: after = {} }: Deployable, { old, deletes, endsWith }: Pair): string[] {
+function causesOfReinstall({ installation }: Deployable, { old, deletes, endsWith }: Pair): string[] {
   if (endsWith?.declaration) return [`owner, ${describeResource(endsWith.declaration)},`];
   if (deletes) return [`${old?.declaration?.kind}'s name or namespace`];
-  const before = old?.installation ?? {};
-  return Object.keys(after).filter((key) => before[key] && after[key] && before[key] !== after[key]);
+  return reinstallCauses(old?.installation, installation);
 }
 
 /** A HelmRelease, Kustomization or Application that goes is a target of its own. */

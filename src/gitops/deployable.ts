@@ -1,3 +1,4 @@
+import type { Installation } from '../declarations/flux/installation';
 import type { Engine } from '../model/engine';
 import type { NotChecked } from '../model/finding';
 import type { Pin } from '../model/report';
@@ -21,7 +22,7 @@ export interface Deployable extends Placement {
   /** Deleting the object that declares it deletes what it applied. */
   readonly cascades: boolean;
   /** Flux uninstalls a release and installs it again when one of these changes. */
-  readonly installation?: Readonly<Record<string, string | undefined>>;
+  readonly installation?: Installation;
   readonly upgrade?: UpgradeSettings;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];

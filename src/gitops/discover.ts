@@ -1,13 +1,14 @@
 import { dirname, join } from 'node:path';
-import { sourcesOf } from '../declarations/argocd/application';
-import { specOf, textOf } from '../declarations/fields';
+import { readApplication } from '../declarations/argocd/application';
+import { textOf } from '../declarations/fields';
+import { readHelmRelease } from '../declarations/flux/helm-release';
+import { readKustomization } from '../declarations/flux/kustomization';
 import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE, declaresDeployable } from '../declarations/kinds';
 import { type Engine, engineOf } from '../model/engine';
 import { type Resource, groupKindOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
 import { nameIn } from '../sources/tree';
 import { compareText, groupBy } from '../util/collections';
-import { asObject } from '../util/json';
 import { inCluster } from './clusters';
 import { type Deployable, fileOf, lineageOf, targetName } from './deployable';
 import { chartDeployables, kustomizationDeployables, looseDeployables } from './entry-points';
@@ -73,10 +74,11 @@ function leadingObjects({ files }: Entry): Resource[] {
   return objects.filter((object) => declaresDeployable(object) && groupKindOf(object) !== HELM_RELEASE);
 }
 
-/** Not a patch. */
+/** A HelmRelease that names its source, as a patch of one need not. */
 function isWhole(object: Resource): boolean {
-  const { chart, chartRef } = specOf(object);
-  return groupKindOf(object) === HELM_RELEASE && (chartRef ?? asObject(asObject(chart).spec).sourceRef) !== undefined;
+  if (groupKindOf(object) !== HELM_RELEASE) return false;
+  const { chart, chartRef } = readHelmRelease(object);
+  return chartRef !== undefined || Boolean(chart?.sourceRef.name);
 }
 
 /** Tells whether an object of another entry names a path that holds this one. */
@@ -85,8 +87,8 @@ function pointedAt({ tree, scope }: Repo, leading: ReadonlyMap<Entry, Resource[]
     objects
       .flatMap((object) =>
         groupKindOf(object) === FLUX_KUSTOMIZATION
-          ? [specOf(object).path ?? '.']
-          : sourcesOf(object).map(({ value }) => value.path),
+          ? [readKustomization(object).path]
+          : readApplication(object).sources.map(({ value }) => value.path),
       )
       .flatMap((path) => textOf(path) ?? [])
       .flatMap((path) =>

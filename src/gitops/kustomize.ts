@@ -6,7 +6,7 @@ import { fetchRemoteResource } from '../sources/kustomize/remote';
 import { type Stage, type StageOptions, stageKustomization } from '../sources/kustomize/stage';
 import type { Place } from '../sources/tree';
 import { expectedOnly } from '../util/errors';
-import { type Json, type JsonObject, asArray, asObject, isObject, objectsIn } from '../util/json';
+import { type JsonObject, asArray, asObject, isObject, objectsIn } from '../util/json';
 import { type Origin, originBelow } from '../util/location';
 
 export interface Staged {
@@ -56,9 +56,4 @@ export function withFields({ value, origin }: Written, fields: JsonObject, setti
   const originOfPatch = (index: number): Origin =>
     index < own ? originBelow(origin, ['patches', index]) : originBelow(settings, ['patches', index - own]);
   return { value: edited, origin, originOfPatch };
-}
-
-/** Patches that are written in place. A controller takes no others. */
-export function inlinePatches(patches: Json | undefined): JsonObject[] {
-  return objectsIn(patches).map(({ patch, target, options }) => ({ patch, target, options }));
 }

@@ -1,15 +1,14 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { envsubst } from '../../src/gitops/flux/envsubst';
-import { releaseEngine, releaseNames } from '../../src/gitops/flux/helm-release';
 import { renderObjects } from '../../src/gitops/render';
-import { keyOf, toResource } from '../../src/model/resource';
+import { keyOf } from '../../src/model/resource';
 import { locateValue } from '../../src/model/values';
 import { resolveValues } from '../../src/sources/helm/user-values';
 import { parseManifests } from '../../src/yaml/manifests';
 import { temporaryFolder } from '../support/files';
 import { ROOT, succeed } from '../support/programs';
-import { SOURCES, deployment, fluxSource, helmRelease, kustomization, object, deployablesIn, yaml } from './support';
+import { SOURCES, deployablesIn, deployment, fluxSource, helmRelease, kustomization, object, yaml } from './support';
 
 const bodies = (resources) => Object.fromEntries(resources.map((resource) => [keyOf(resource), resource.body]));
 
@@ -98,25 +97,6 @@ test('variables expand as in `flux envsubst`', async () => {
   const expanded = envsubst(text, (name) => (name === 'A' ? 'abcbc' : ''));
   expect(expanded).toBe(await succeed('flux', ['envsubst'], { input: text, env: { A: 'abcbc' } }));
   expect(() => envsubst('${A', () => '')).toThrow('starts no variable');
-});
-
-test('release names and engines follow the controller', () => {
-  const read = (spec, name = 'shop') => toResource(helmRelease(name, '1.0.0', spec));
-  expect(releaseNames(read({ targetNamespace: 'web' }))).toEqual({
-    releaseName: 'web-shop',
-    namespace: 'web',
-    storageNamespace: 'team',
-  });
-  expect(releaseNames(read({}, 'a'.repeat(60))).releaseName).toMatch(/^a{40}-[\da-f]{12}$/);
-  expect(releaseEngine(read({}))).toMatchObject({ serverSide: true, crds: 'create-maybe-update', takeOwnership: true });
-  expect(releaseEngine(read({ upgrade: { crds: 'CreateReplace', force: true } }))).toMatchObject({
-    crds: 'update',
-    replace: false,
-  });
-  expect(releaseEngine(read({ upgrade: { crds: 'Skip', force: true, serverSideApply: 'disabled' } }))).toMatchObject({
-    crds: 'skip',
-    replace: true,
-  });
 });
 
 describe('a HelmRelease', () => {

@@ -1,91 +1,87 @@
 import { type Engine, engineOf } from '../../model/engine';
 import type { Resource } from '../../model/resource';
-import type { Written } from '../../model/written';
 import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../../util/json';
-import { type Location, originBelow } from '../../util/location';
+import { originBelow } from '../../util/location';
+import { memoize } from '../../util/memoize';
 import { type FieldPath, valueAt } from '../../util/path';
 import { locationOf, originAt, specOf, textOf } from '../fields';
+import type { AppIdentity } from './environment';
+import type { ArgoSource } from './source';
 
-/** What of an Application a render depends on, besides the source. */
-export interface AppIdentity {
-  readonly name: string;
-  /** The destination's namespace. */
-  readonly namespace: string;
-  readonly project?: string;
-  /** What the source's `targetRevision` came to, where that is known. */
-  readonly revision?: string;
+/** An Argo CD Application, with Argo CD's defaults filled in. */
+export interface Application extends SyncPolicy {
+  readonly identity: AppIdentity;
+  /** The cluster that it deploys to, by one of the two. */
+  readonly destination: { readonly name?: string; readonly server?: string };
+  readonly project: string;
+  readonly sources: readonly ArgoSource[];
+  /** The entries of `ignoreDifferences` that a sync obeys. Without the sync option they only affect the diff. */
+  readonly ignoredFields: JsonObject[];
+  /** Deleting it deletes what it applied. */
+  readonly deletesItsObjects: boolean;
+  readonly keepsHistory: boolean;
 }
 
-/** One of an Application's sources. */
-export interface ArgoSource extends Written {
-  /** Where a field of it gets its value, when that may be in a patch. */
-  readonly locationOf?: (field: string) => Location;
+/** How an Application is synced. */
+export interface SyncPolicy {
+  /** Such as `ServerSideApply=true`. */
+  readonly syncOptions: readonly string[];
+  readonly isAutomated: boolean;
+  readonly engine: Engine;
 }
 
 export const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 
-export function identityOf(application: Resource): AppIdentity {
-  const { destination, project } = specOf(application);
+/** A live Application holds the sync that was requested, which overrides the spec's policy. */
+export const readApplication = memoize((resource: Resource): Application => {
+  const spec = specOf(resource);
+  const { name, server, namespace } = asObject(spec.destination);
+  const policy = syncPolicyOf(asObject(spec.syncPolicy), asObject(valueAt(resource.body, 'operation.sync')));
+  const finalizers = stringsIn(valueAt(resource.body, 'metadata.finalizers'));
   return {
-    name: application.name,
-    namespace: textOf(asObject(destination).namespace) ?? 'default',
-    project: textOf(project),
+    ...policy,
+    identity: { name: resource.name, namespace: textOf(namespace) ?? 'default', project: textOf(spec.project) },
+    destination: { name: textOf(name), server: textOf(server) },
+    project: textOf(spec.project) ?? 'default',
+    sources: sourcesAt(resource, ['spec']),
+    ignoredFields: policy.syncOptions.includes('RespectIgnoreDifferences=true')
+      ? objectsIn(spec.ignoreDifferences)
+      : [],
+    deletesItsObjects:
+      finalizers.some((each) => each.startsWith(FINALIZER)) && !policy.syncOptions.includes('Delete=false'),
+    keepsHistory: spec.revisionHistoryLimit !== 0,
   };
-}
+});
 
-/** The hydrator's dry source beats `sources`, which beats `source`. */
-export function sourcesOf(application: Resource): ArgoSource[] {
-  const { source, sources, sourceHydrator } = specOf(application);
-  const at = (value: JsonObject, path: FieldPath): ArgoSource => ({
-    value,
-    origin: originBelow(originAt(application, path), path),
-    locationOf: (field) => locationOf(application, [...path, field]),
-  });
+/** The sources of the spec at `path`. The hydrator's dry source beats `sources`, which beats `source`. */
+export function sourcesAt(resource: Resource, path: FieldPath): ArgoSource[] {
+  const { source, sources, sourceHydrator } = asObject(valueAt(resource.body, path));
+  const at = (value: JsonObject, ...steps: FieldPath): ArgoSource => {
+    const own = [...path, ...steps];
+    return {
+      value,
+      path: own,
+      origin: originBelow(originAt(resource, own), own),
+      locationOf: (field) => locationOf(resource, [...own, field]),
+    };
+  };
   const { drySource } = asObject(sourceHydrator);
-  if (isObject(drySource)) return [at(drySource, ['spec', 'sourceHydrator', 'drySource'])];
-  const several = objectsIn(sources).map((value, index) => at(value, ['spec', 'sources', index]));
-  return several.length > 0 || !isObject(source) ? several : [at(source, ['spec', 'source'])];
+  if (isObject(drySource)) return [at(drySource, 'sourceHydrator', 'drySource')];
+  const several = objectsIn(sources).map((value, index) => at(value, 'sources', index));
+  return several.length > 0 || !isObject(source) ? several : [at(source, 'source')];
 }
 
-export function syncOptionsOf(application: Resource): string[] {
-  return stringsIn(valueAt(application.body, 'spec.syncPolicy.syncOptions'));
-}
-
-/** Only an automated sync is known to prune: whoever starts a manual one decides then. Force=true counts only on an object. */
-export function applicationEngine(application: Resource): Engine {
-  const options = syncOptionsOf(application);
-  const { prune, enabled } = asObject(valueAt(application.body, 'spec.syncPolicy.automated'));
-  return engineOf('argocd', {
-    serverSide: options.includes('ServerSideApply=true'),
-    replace: options.includes('Replace=true'),
-    prune: prune === true && enabled !== false && !options.includes('Prune=false'),
+/** Only an automated sync is known to prune: whoever starts a manual one decides then. */
+function syncPolicyOf({ automated, syncOptions: written }: JsonObject, requested: JsonObject): SyncPolicy {
+  const syncOptions = stringsIn(requested.syncOptions ?? written);
+  const isAutomated = isObject(automated) && automated.enabled !== false;
+  const prunes = requested.prune === true || (isAutomated && automated.prune === true);
+  const engine = engineOf('argocd', {
+    serverSide: syncOptions.includes('ServerSideApply=true'),
+    replace: syncOptions.includes('Replace=true'),
+    prune: prunes && !syncOptions.includes('Prune=false'),
+    // Argo CD reads Force=true only on an object. A whole sync is forced through its strategy.
+    recreate: ['apply', 'hook'].some((strategy) => valueAt(requested, ['syncStrategy', strategy, 'force']) === true),
   });
-}
-
-/** Whether deleting the Application deletes its objects. */
-export function deletesItsObjects(application: Resource): boolean {
-  const finalizers = stringsIn(valueAt(application.body, 'metadata.finalizers'));
-  return finalizers.some((each) => each.startsWith(FINALIZER)) && !syncOptionsOf(application).includes('Delete=false');
-}
-
-/** Expands Argo CD's build environment in a parameter or a path. An unknown name gives nothing, and `$$` gives `$`. */
-export function expandEnvironment(text: string, app: AppIdentity, source: JsonObject): string {
-  const revision = textOf(source.targetRevision) ?? 'HEAD';
-  const resolved = app.revision ?? revision;
-  const environment = new Map([
-    ['$', '$'],
-    ['ARGOCD_APP_NAME', app.name],
-    ['ARGOCD_APP_NAMESPACE', app.namespace],
-    ['ARGOCD_APP_PROJECT_NAME', app.project],
-    ['ARGOCD_APP_SOURCE_PATH', textOf(source.path)],
-    ['ARGOCD_APP_SOURCE_REPO_URL', textOf(source.repoURL)],
-    ['ARGOCD_APP_SOURCE_TARGET_REVISION', revision],
-    ['ARGOCD_APP_REVISION', resolved],
-    ['ARGOCD_APP_REVISION_SHORT', resolved.slice(0, 7)],
-    ['ARGOCD_APP_REVISION_SHORT_8', resolved.slice(0, 8)],
-  ]);
-  return text.replace(
-    /\$(?:\{(\w+)\}|(\w+|\$))/g,
-    (_, braced?: string, bare?: string) => environment.get(braced ?? bare ?? '') ?? '',
-  );
+  return { syncOptions, isAutomated, engine };
 }

@@ -3,7 +3,8 @@ import { CheckError } from '../../util/errors';
 import { type Json, type JsonObject, asObject, objectsIn, stringsIn } from '../../util/json';
 import { type Origin, locate, originBelow } from '../../util/location';
 import { locationIn, textOf } from '../fields';
-import { type AppIdentity, type ArgoSource, expandEnvironment } from './application';
+import { type AppIdentity, expandEnvironment } from './environment';
+import type { ArgoSource } from './source';
 
 export const PLUGIN_NAME = 'hermes-check';
 

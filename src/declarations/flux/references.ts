@@ -1,14 +1,12 @@
 import type { Resource } from '../../model/resource';
-import { type Json, asObject, asString } from '../../util/json';
+import { type Json, asArray, asObject, asString } from '../../util/json';
+import { type FieldPath, valueAt } from '../../util/path';
 
 export interface Reference {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
 }
-
-/** Finds a Flux source, a ConfigMap or a Secret: in a repo, or in a cluster. */
-export type Lookup = (reference: Reference) => Resource | undefined | Promise<Resource | undefined>;
 
 const DEFAULT_NAMESPACE = 'default';
 
@@ -30,4 +28,17 @@ export function describeReference({ kind, namespace, name }: Reference): string 
   return `${kind} ${namespace}/${name}`;
 }
 
-export const NOT_IN_REPO = { why: 'the repo does not define it', limit: 'not-given' } as const;
+/** A reference, and the field of its holder where it is written. */
+export interface WrittenReference extends Reference {
+  readonly path: FieldPath;
+}
+
+/** The reference at `path`. Some fields imply its kind, and some allow no other namespace. */
+export function referenceAt(holder: Resource, path: FieldPath, implied: Partial<Reference> = {}): WrittenReference {
+  return { ...referenceIn(holder, valueAt(holder.body, path)), ...implied, path };
+}
+
+/** One reference for each entry of the list at `path`. */
+export function referencesAt(holder: Resource, path: FieldPath, implied?: Partial<Reference>): WrittenReference[] {
+  return asArray(valueAt(holder.body, path)).map((_, index) => referenceAt(holder, [...path, index], implied));
+}

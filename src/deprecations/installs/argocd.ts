@@ -1,45 +1,43 @@
-import { type Part, partsAt } from '../../kubernetes/pods';
+import { readApplication, sourcesAt } from '../../declarations/argocd/application';
+import { helmSettings, inlineValues, splitValueFile } from '../../declarations/argocd/helm';
+import { type ArgoSource, addressOf, locationInSource } from '../../declarations/argocd/source';
 import type { Resource } from '../../model/resource';
-import { asObject, asString, stringsIn } from '../../util/json';
+import { isObject } from '../../util/json';
 import { locate } from '../../util/location';
 import { type FieldPath, valueAt } from '../../util/path';
 import type { Install, WrittenValues } from '../inventory';
-import type { Lookup } from './lookup';
-import { assigned, chartAt, valuesIn } from './values';
+import { Lookup } from './lookup';
+import { assigned, chartAt, valuesAsText, valuesIn } from './values';
 
+/** The charts of an Application, or of the template of one, whose spec lies at `specPath`. */
 export function applicationInstalls(resource: Resource, specPath: FieldPath, lookup: Lookup): Install[] {
-  const spec = { value: asObject(valueAt(resource.body, specPath)), path: specPath };
-  const single = { value: asObject(spec.value.source), path: [...specPath, 'source'] };
-  return [single, ...partsAt(spec, ['sources'])].flatMap((source) => {
-    const { chart, repoURL, targetRevision } = source.value;
-    const reference = asString(chart) ?? /^oci:\/\/.+/.exec(asString(repoURL) ?? '')?.[0];
-    if (!reference) return [];
-    return [
-      {
-        ...chartAt(reference, repoURL),
-        version: asString(targetRevision),
-        locate: () => locate(resource.origin, [...source.path, 'targetRevision']),
-        values: valuesOf(resource, source, lookup),
-      },
-    ];
+  return sourcesAt(resource, specPath).flatMap((source) => {
+    const { chart } = addressOf(source);
+    if (!chart) return [];
+    return {
+      ...chartAt(chart.name, chart.repository),
+      version: chart.version,
+      locate: () => resource.origin && locationInSource(source, 'targetRevision'),
+      values: valuesOf(resource, source, lookup),
+    };
   });
 }
 
-function valuesOf(resource: Resource, source: Part, lookup: Lookup): WrittenValues[] {
-  // Only a file of another source, `$name/path`, can be the user's; the others lie in the chart.
-  const files = stringsIn(valueAt(source.value, 'helm.valueFiles')).flatMap(
-    (file) => /^\$[^/]+\/(.+)/.exec(file)?.[1] ?? [],
+function valuesOf(resource: Resource, source: ArgoSource, lookup: Lookup): WrittenValues[] {
+  const settings = helmSettings(source, readApplication(resource).identity);
+  // Only a file of another source can be the user's; the others lie in the chart.
+  const files = settings.valueFiles.map(splitValueFile).filter(({ ref }) => ref);
+  const parameters = settings.parameters.map(({ name, value, origin }) =>
+    assigned(`${name}=${value}`, () => locate(origin), resource.origin?.file),
   );
-  const parameters = partsAt(source, ['helm', 'parameters']).map(({ value, path }) =>
-    assigned(
-      `${asString(value.name)}=${asString(value.value)}`,
-      () => locate(resource.origin, path),
-      resource.origin?.file,
-    ),
-  );
+  // `migrate` rewrites keys in a map, so those keep their path from the top of the document.
+  const map = [...(source.path ?? []), 'helm', 'valuesObject'];
+  const inline = isObject(valueAt(resource.body, map))
+    ? valuesIn(resource, map)
+    : valuesAsText(resource, () => inlineValues(settings));
   return [
-    ...files.flatMap((file) => lookup.valuesFile(file)),
-    ...['values', 'valuesObject'].flatMap((key) => valuesIn(resource, [...source.path, 'helm', key])),
+    ...files.flatMap(({ path }) => lookup.valuesFile(path)),
+    ...inline,
     ...parameters.map((written) => ({ ...written, resource })),
   ];
 }

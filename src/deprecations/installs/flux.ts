@@ -1,50 +1,52 @@
 import { posix } from 'node:path';
+import { originAt, specOf } from '../../declarations/fields';
+import { VALUES_PATH, type ValuesReference, readHelmRelease } from '../../declarations/flux/helm-release';
+import { readReleaseChart } from '../../declarations/flux/release-chart';
+import { readValuesText } from '../../declarations/values';
+import { dataOf } from '../../kubernetes/keyed-data';
 import type { Resource } from '../../model/resource';
-import { type JsonObject, asObject, asString, objectsIn, stringsIn } from '../../util/json';
-import { locate } from '../../util/location';
+import { objectsIn, stringsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
 import type { Install, WrittenValues } from '../inventory';
-import { type Lookup, folderOf } from './lookup';
-import { chartAt, valuesIn } from './values';
+import { Lookup, folderOf } from './lookup';
+import { chartAt, valuesAsText, valuesIn } from './values';
 
 export function helmReleaseInstalls(release: Resource, lookup: Lookup): Install[] {
-  const spec = asObject(release.body.spec);
-  const referred = lookup.referredTo(release, asObject(spec.chartRef));
-  const { body, origin } = referred ?? release;
-  const holder = referred ? ['spec'] : ['spec', 'chart', 'spec'];
-  const { chart, url, sourceRef } = asObject(valueAt(body, holder));
-  const reference = asString(chart ?? url);
-  if (!reference) return [];
-
-  const versionPath = [
-    ...holder,
-    ...(url ? ['ref', valueAt(body, 'spec.ref.semver') ? 'semver' : 'tag'] : ['version']),
-  ];
-  const repository = lookup.referredTo(release, asObject(sourceRef));
+  const { chart, chartRef, valuesFrom } = readHelmRelease(release);
+  // A patch need not name the chart.
+  if (!chart && !chartRef) return [];
+  const { remote, template, reference, source, location } = readReleaseChart(release, (wanted, holder) =>
+    lookup.referredTo(holder, wanted),
+  );
+  const name = remote?.name ?? template?.chart;
+  if (!name) return [];
   return [
     {
-      ...chartAt(reference, asObject(sourceRef).name, valueAt(repository?.body, 'spec.url')),
-      version: asString(valueAt(body, versionPath)),
-      locate: () => locate(origin, versionPath),
+      ...chartAt(name, reference.name, remote?.repository ?? (source && specOf(source).url)),
+      version: remote?.version ?? template?.version,
+      locate: () => release.origin && location(),
       values: [
-        ...objectsIn(spec.valuesFrom).flatMap((from) => valuesFrom(release, from, lookup)),
-        ...valuesIn(release, ['spec', 'values']),
+        ...valuesFrom.flatMap((from) => referredValues(release, from, lookup)),
+        ...valuesIn(release, VALUES_PATH),
       ],
     },
   ];
 }
 
 /** From a ConfigMap, or from the file that a kustomization in the same folder generates it from. */
-function valuesFrom(release: Resource, reference: JsonObject, lookup: Lookup): WrittenValues[] {
-  if (reference.kind !== 'ConfigMap' || reference.targetPath) return [];
-  const key = asString(reference.valuesKey) ?? 'values.yaml';
+function referredValues(release: Resource, reference: ValuesReference, lookup: Lookup): WrittenValues[] {
+  const { kind, name, valuesKey: key, targetPath } = reference;
+  if (kind !== 'ConfigMap' || targetPath) return [];
   const configMap = lookup.referredTo(release, reference);
-  if (configMap) return valuesIn(configMap, ['data', key]);
+  if (configMap) {
+    const text = dataOf(configMap).get(key) ?? '';
+    return valuesAsText(configMap, () => readValuesText(text, originAt(configMap), ['data', key]));
+  }
   return lookup
     .documentsIn(folderOf(release))
     .flatMap(({ value }) => objectsIn(valueAt(value, 'configMapGenerator')))
-    .flatMap((generator) => (generator.name === reference.name ? stringsIn(generator.files) : []))
+    .flatMap((generator) => (generator.name === name ? stringsIn(generator.files) : []))
     .map((spelling) => spelling.split('='))
-    .filter(([name = '']) => posix.basename(name) === key)
+    .filter(([file = '']) => posix.basename(file) === key)
     .flatMap((parts) => lookup.valuesFile(posix.join(folderOf(release), parts.at(-1) ?? '')));
 }

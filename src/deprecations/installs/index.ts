@@ -1,4 +1,7 @@
-import { type Resource, groupKindOf } from '../../model/resource';
+import { APPLICATION, APPLICATION_SET, HELM_RELEASE } from '../../declarations/kinds';
+import type { NotChecked } from '../../model/finding';
+import { type Resource, describeResource, groupKindOf } from '../../model/resource';
+import { CheckError, attempt } from '../../util/errors';
 import { memoize } from '../../util/memoize';
 import type { Install, Inventory } from '../inventory';
 import { applicationInstalls } from './argocd';
@@ -10,23 +13,40 @@ import { scriptInstalls } from './scripts';
 export { installsOfChart, installsOfDocuments } from './values';
 
 /** The charts that an inventory installs, as far as its text shows without building or fetching anything. */
-export const installsOf = memoize((inventory: Inventory): Install[] => {
+export function installsOf(inventory: Inventory): Install[] {
+  return readInstalls(inventory).installs;
+}
+
+/** The releases whose declaration cannot be read, and whose values may therefore hold anything. */
+export function unreadableInstalls(inventory: Inventory): NotChecked[] {
+  return readInstalls(inventory).unreadable;
+}
+
+const readInstalls = memoize((inventory: Inventory): { installs: Install[]; unreadable: NotChecked[] } => {
   const lookup = new Lookup(inventory);
-  return [
+  const unreadable: NotChecked[] = [];
+  const declared = inventory.resources.flatMap((resource) => {
+    const installs = attempt(() => resourceInstalls(resource, lookup));
+    if (!(installs instanceof CheckError)) return installs;
+    unreadable.push({ what: `the release of ${describeResource(resource)}`, why: installs.message });
+    return [];
+  });
+  const installs = [
     ...(inventory.installs ?? []),
-    ...inventory.resources.flatMap((resource) => resourceInstalls(resource, lookup)),
+    ...declared,
     ...lookup.documents.flatMap((document) => documentInstalls(document, lookup)),
     ...(inventory.scripts ?? []).flatMap((script) => scriptInstalls(script, lookup)),
   ];
+  return { installs, unreadable };
 });
 
 function resourceInstalls(resource: Resource, lookup: Lookup): Install[] {
   switch (groupKindOf(resource)) {
-    case 'HelmRelease.helm.toolkit.fluxcd.io':
+    case HELM_RELEASE:
       return helmReleaseInstalls(resource, lookup);
-    case 'Application.argoproj.io':
+    case APPLICATION:
       return applicationInstalls(resource, ['spec'], lookup);
-    case 'ApplicationSet.argoproj.io':
+    case APPLICATION_SET:
       return applicationInstalls(resource, ['spec', 'template', 'spec'], lookup);
     default:
       return [];

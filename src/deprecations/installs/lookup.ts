@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { type Reference, namespaceOf } from '../../declarations/flux/references';
 import { type Resource, groupOf } from '../../model/resource';
 import { groupBy } from '../../util/collections';
-import { type JsonObject, asObject, asString } from '../../util/json';
+import { asObject } from '../../util/json';
 import type { Origin } from '../../util/location';
 import type { Document, Inventory, WrittenValues } from '../inventory';
 
@@ -42,10 +43,10 @@ export class Lookup {
   }
 
   /** Namespaces are often added by a later build, so the nearest namesake stands in. */
-  referredTo(from: Resource, reference: JsonObject): Resource | undefined {
-    const name = `${asString(reference.kind)}/${asString(reference.name)}`;
+  referredTo(from: Resource, reference: Reference): Resource | undefined {
+    const name = `${reference.kind}/${reference.name}`;
     const candidates = this.#byNameAndFolder.get(`${name} ${folderOf(from)}`) ?? this.#byName.get(name) ?? [];
-    return candidates.find(({ namespace }) => namespace === (reference.namespace ?? from.namespace)) ?? candidates[0];
+    return candidates.find((each) => namespaceOf(each) === reference.namespace) ?? candidates[0];
   }
 
   /** The scan may start above or below the folder that `path` counts from. */

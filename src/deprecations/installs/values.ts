@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import { type Chart, subchartUsesOf } from '../../model/chart';
 import type { Resource } from '../../model/resource';
-import { CheckError, attempt } from '../../util/errors';
-import { type Json, asObject, asString, isObject, stringsIn } from '../../util/json';
+import type { ValuesLayer } from '../../model/values';
+import { type Json, asObject, isObject, stringsIn } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
-import { embeddedDocuments } from '../../yaml/embedded';
 import type { Document, Install, WrittenValues } from '../inventory';
 
 /** `oci://registry/charts/shop` and `repo/shop` are both the chart `shop`. `hints` tell more of where it is from. */
@@ -48,15 +47,15 @@ export function valuesBelow(written: WrittenValues, key: string): WrittenValues 
   return { ...written, values: asObject(valueAt(written.values, [key])), prefix: [...(written.prefix ?? []), key] };
 }
 
-/** The values at a path of an object, written there as a map or as text. */
+/** The map of values at a path of an object. */
 export function valuesIn(resource: Resource, path: FieldPath): WrittenValues[] {
   const values = valueAt(resource.body, path);
-  if (isObject(values)) return [{ values, origin: resource.origin, prefix: path, resource }];
-  const documents = attempt(() => embeddedDocuments(asString(values) ?? '', resource.origin ?? { file: '' }, path));
-  return (documents instanceof CheckError ? [] : documents).map((document) => ({
-    ...valuesOfDocument(document),
-    resource,
-  }));
+  return isObject(values) ? [{ values, origin: resource.origin, prefix: path, resource }] : [];
+}
+
+/** Values that an object holds as text. It throws when they are no YAML. */
+export function valuesAsText(resource: Resource, read: () => ValuesLayer[]): WrittenValues[] {
+  return read().map(({ values, origin }) => ({ values, origin: resource.origin && origin, resource }));
 }
 
 /** What `--set key=value` sets; a list's index is left out. */

@@ -1,13 +1,13 @@
 // Reads a live Application.
-import { type ArgoSource, applicationEngine, sourcesOf } from '../../declarations/argocd/application';
+import { sourcesAt } from '../../declarations/argocd/application';
+import type { ArgoSource } from '../../declarations/argocd/source';
 import { specOf, textOf } from '../../declarations/fields';
 import type { ApiResource } from '../../model/cluster';
-import type { Engine } from '../../model/engine';
 import { type Resource, type ResourceRef, withBody } from '../../model/resource';
 import type { Cluster } from '../../sources/cluster/client';
 import { unique } from '../../util/collections';
 import { CheckError } from '../../util/errors';
-import { type JsonObject, asArray, asObject, asString, objectsIn, stringsIn } from '../../util/json';
+import { type JsonObject, asArray, asObject, asString, objectsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
 
 /** A source, and what its `targetRevision` came to where that is known. */
@@ -64,30 +64,8 @@ export function comingSources(application: Resource): PinnedSource[] {
 
 function pinnedIn(application: Resource, { source, sources, revision, revisions }: JsonObject): PinnedSource[] {
   const resolved = asArray(sources).length > 0 ? asArray(revisions) : [revision];
-  const written = sourcesOf(withBody(application, { spec: { source, sources } }));
+  const written = sourcesAt(withBody(application, { spec: { source, sources } }), ['spec']);
   return written.map((each, index) => ({ ...each, revision: textOf(resolved[index]) }));
-}
-
-/** A source that only lends files to others renders nothing. */
-export function isRendered({ value }: ArgoSource): boolean {
-  return !value.ref || Boolean(value.path ?? value.chart);
-}
-
-/** The options of the requested sync, else those of the spec. */
-export function syncOptionsOf({ body }: Resource): string[] {
-  return stringsIn(valueAt(body, 'operation.sync.syncOptions') ?? valueAt(body, 'spec.syncPolicy.syncOptions'));
-}
-
-/** The engine of the spec, with what the requested sync adds: pruning, force and its own options. */
-export function syncEngine(application: Resource): Engine {
-  const sync = asObject(valueAt(application.body, 'operation.sync'));
-  const syncPolicy = {
-    automated: sync.prune === true ? { prune: true } : valueAt(application.body, 'spec.syncPolicy.automated'),
-    syncOptions: syncOptionsOf(application),
-  };
-  // Argo CD reads Force=true only on an object. A whole sync is forced through its strategy.
-  const recreate = ['apply', 'hook'].some((strategy) => valueAt(sync, ['syncStrategy', strategy, 'force']) === true);
-  return { ...applicationEngine(withBody(application, { spec: { syncPolicy } })), recreate };
 }
 
 /** The objects of the last comparison: those that are tracked, and those that were wanted. */

@@ -1,4 +1,4 @@
-import { specOf } from '../../declarations/fields';
+import { readApplication } from '../../declarations/argocd/application';
 import type { NotChecked } from '../../model/finding';
 import type { Side } from '../../model/request';
 import { type Resource, annotationOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
@@ -89,7 +89,7 @@ function fromHistory({ application, next, synced }: Sync, unreachable: string): 
     throw new CheckError(`${unreachable}; and the last sync cannot be rendered: ${synced.message}`);
   }
   if (synced) return { old: sideOf(synced, next), notChecked };
-  const keepsNoHistory = application && specOf(application).revisionHistoryLimit === 0;
+  const keepsNoHistory = application && !readApplication(application).keepsHistory;
   if (keepsNoHistory || listedResources(application).some((resource) => resource.synced)) {
     throw new CheckError(`${unreachable}; and the Application has no history`);
   }

@@ -1,4 +1,4 @@
-import { specOf, textOf } from '../../declarations/fields';
+import { readApplication } from '../../declarations/argocd/application';
 import { dataOf } from '../../kubernetes/keyed-data';
 import type { ApiResource } from '../../model/cluster';
 import type { Resource } from '../../model/resource';
@@ -21,9 +21,9 @@ const SECRETS: ApiResource = { apiVersion: 'v1', kind: 'Secret', plural: 'secret
 
 /** The cluster that an Application deploys to: through a context of its name, else through Argo CD's own credentials. */
 export async function openDestination(application: Resource, home: Home): Promise<Cluster> {
-  const destination = asObject(specOf(application).destination);
+  const { destination } = readApplication(application);
   const field = destination.server ? 'server' : 'name';
-  const wanted = withoutSlash(textOf(destination[field]) ?? '');
+  const wanted = withoutSlash(destination[field] ?? '');
   if (!wanted) throw new CheckError('the Application names no destination');
   if (wanted === IN_CLUSTER[field]) return home.cluster;
 

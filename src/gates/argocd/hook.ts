@@ -1,5 +1,5 @@
-import { identityOf } from '../../declarations/argocd/application';
-import { remoteChartOf } from '../../declarations/argocd/remote-chart';
+import { readApplication } from '../../declarations/argocd/application';
+import { addressOf } from '../../declarations/argocd/source';
 import { namesOfApis } from '../../kubernetes/served-apis';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
@@ -26,10 +26,10 @@ export async function applicationGate(
 
   const kubeVersion = /\d+\.\d+\.\d+/.exec(await destination.gitVersion())?.[0];
   const capabilities = { kubeVersion, apiVersions: namesOfApis(await destination.apis()) };
-  const setting = { app: identityOf(application), capabilities, sources };
+  const setting = { app: readApplication(application).identity, capabilities, sources };
   const [coming, deployed] = [comingSources(application), deployedSources(application)];
   // The repo that lends the values is the team's own; the chart's may be anyone's.
-  const repos = coming.filter((source) => !remoteChartOf(source));
+  const repos = coming.filter((source) => !addressOf(source).chart);
   const own = repos.find(({ value }) => value.ref) ?? repos[0];
   const folder = own && (await openSource(own, setting));
   return {

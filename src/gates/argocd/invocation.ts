@@ -1,7 +1,8 @@
 // What Argo CD tells a plugin about the source that it is to render.
 import { basename, dirname } from 'node:path';
-import type { AppIdentity, ArgoSource } from '../../declarations/argocd/application';
+import type { AppIdentity } from '../../declarations/argocd/environment';
 import { PLUGIN_NAME } from '../../declarations/argocd/plugin';
+import type { ArgoSource } from '../../declarations/argocd/source';
 import type { Folder } from '../../gitops/artifact';
 import { CheckError } from '../../util/errors';
 import type { Json } from '../../util/json';

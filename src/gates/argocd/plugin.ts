@@ -1,6 +1,7 @@
 // The two jobs of the config-management plugin: to render the source in hand, and to check it.
 import { join } from 'node:path';
-import { type ArgoSource, sourcesOf } from '../../declarations/argocd/application';
+import { readApplication } from '../../declarations/argocd/application';
+import { type ArgoSource, isRendered } from '../../declarations/argocd/source';
 import { textOf } from '../../declarations/fields';
 import { chartNameOf } from '../../gitops/chart';
 import type { Resource } from '../../model/resource';
@@ -13,7 +14,7 @@ import { repositoryId } from '../../util/address';
 import { CheckError, expectedOnly } from '../../util/errors';
 import type { Outcome } from '../../verdict/verdict';
 import type { Extras } from '../gate';
-import { type PinnedSource, deployedSources, findApplication, isRendered } from './application';
+import { type PinnedSource, deployedSources, findApplication } from './application';
 import type { Sync } from './baseline';
 import { checkSync, withoutBaseline } from './check';
 import { type Home, openDestination } from './destination';
@@ -61,7 +62,7 @@ async function readDeployment(
   // The destination of an app that is being created is unknown. If it was here before, its objects are found.
   if (!application) return { whole: true, destination: cluster };
 
-  const whole = sourcesOf(application).filter(isRendered).length <= 1;
+  const whole = readApplication(application).sources.filter(isRendered).length <= 1;
   const [synced, destination] = await Promise.all([
     renderLastSync(application, whole, invocation, setting.sources).catch(expectedOnly),
     openDestination(application, { ...setting, cluster, argoNamespace }).catch(expectedOnly),

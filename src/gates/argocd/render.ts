@@ -1,11 +1,10 @@
-import type { AppIdentity, ArgoSource } from '../../declarations/argocd/application';
-import { remoteChartOf } from '../../declarations/argocd/remote-chart';
-import { textOf } from '../../declarations/fields';
+import type { AppIdentity } from '../../declarations/argocd/environment';
+import { type ArgoSource, addressOf, isRendered } from '../../declarations/argocd/source';
 import { renderSide } from '../../gather/render-sides';
 import {
   type SourceContext,
-  releaseOf,
   mergedSourceSide,
+  releaseOf,
   withAlongside,
   withOverrides,
 } from '../../gitops/argocd/source';
@@ -18,7 +17,7 @@ import type { Sources } from '../../sources/cache';
 import type { Tree } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
 import { formatJsonAsYaml } from '../../yaml/format';
-import { type PinnedSource, isRendered } from './application';
+import type { PinnedSource } from './application';
 
 /** What Helm is told about the destination. */
 export interface Capabilities {
@@ -75,8 +74,8 @@ export async function renderSources(
   all: readonly PinnedSource[],
   setting: RenderSetting,
 ): Promise<Rendered> {
-  const lenders = all.filter(({ value }) => textOf(value.ref));
-  const refs = new Map(lenders.map((source) => [textOf(source.value.ref) ?? '', () => openTop(source, setting)]));
+  const lenders = all.filter((source) => addressOf(source).ref);
+  const refs = new Map(lenders.map((source) => [addressOf(source).ref ?? '', () => openTop(source, setting)]));
   const parts = await Promise.all(
     wanted.filter(isRendered).map(async (source) => {
       const folder = await openSource(source, setting);
@@ -100,14 +99,13 @@ export function withObjects(rendered: Rendered, more: readonly Resource[]): Rend
 
 export async function openSource(source: PinnedSource, setting: RenderSetting): Promise<Folder> {
   const top = await openTop(source, setting);
-  return top.packaged ? top : existing(folderIn(top, textOf(source.value.path) ?? '.'));
+  return top.packaged ? top : existing(folderIn(top, addressOf(source).path));
 }
 
 async function openTop(source: PinnedSource, { sources, atHand }: RenderSetting): Promise<Folder> {
-  const { repoURL, targetRevision } = source.value;
-  const revision = source.revision ?? textOf(targetRevision) ?? 'HEAD';
-  const chart = remoteChartOf({ ...source, value: { ...source.value, targetRevision: revision } });
-  const fetch = (): Promise<Tree> => (chart ? sources.chart(chart) : sources.revision(textOf(repoURL) ?? '', revision));
+  const targetRevision = source.revision ?? source.value.targetRevision;
+  const { chart, git } = addressOf({ ...source, value: { ...source.value, targetRevision } });
+  const fetch = (): Promise<Tree> => (chart ? sources.chart(chart) : sources.revision(git.url, git.revision));
   const tree = (await atHand?.(source)) ?? (await fetch());
   return { tree, root: tree.root, path: tree.root, packaged: chart !== undefined };
 }

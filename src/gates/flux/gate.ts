@@ -1,15 +1,16 @@
 import { relative } from 'node:path';
-import { specOf, textOf } from '../../declarations/fields';
-import { type Lookup, describeReference, namespaceOf, referenceIn } from '../../declarations/flux/references';
+import { readKustomization } from '../../declarations/flux/kustomization';
+import { describeReference, namespaceOf } from '../../declarations/flux/references';
+import { ignoreRulesOf } from '../../declarations/flux/sources';
 import { existing, folderIn } from '../../gitops/artifact';
 import { renderKustomization } from '../../gitops/flux/kustomization';
+import type { Lookup } from '../../gitops/flux/lookup';
 import { joinResults } from '../../model/report';
 import type { Resource } from '../../model/resource';
 import { isSealed } from '../../model/sops';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
 import { CheckError } from '../../util/errors';
-import { asString } from '../../util/json';
 import { fluxAdvice } from '../advice';
 import type { Gate } from '../gate';
 import { describeChange } from '../message';
@@ -34,17 +35,15 @@ export async function kustomizationGate(
   if (!kustomization) throw new CheckError(`there is no Kustomization ${namespace}/${name}`);
   assertLocal(kustomization);
 
-  const { sourceRef, path } = specOf(kustomization);
-  const reference = referenceIn(kustomization, sourceRef);
+  const { sourceRef: reference, path } = readKustomization(kustomization);
   const artifact = await flux.artifact(reference);
-  const folder = existing(folderIn(artifact, textOf(path) ?? '.'));
+  const folder = existing(folderIn(artifact, path));
   return {
     subject: describeChange(`${namespace}/${name}`, artifact.revision),
     advice: fluxAdvice(folder),
     folder,
     async check(extras, configFile) {
-      const source = await flux.lookup(reference);
-      const ignore = source && asString(specOf(source).ignore);
+      const ignore = ignoreRulesOf(await flux.lookup(reference));
       const built = await renderKustomization(kustomization, folder, { sources, ignore, lookup: flux.lookup });
       const setting = { flux, sources, extras, lookup: lookupAfter(built.resources, flux) };
       const results = await checkChange(kustomization, built.resources, setting);

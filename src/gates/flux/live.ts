@@ -1,7 +1,9 @@
 // Flux's own objects, as the cluster has them.
-import { specOf, textOf } from '../../declarations/fields';
-import { type Lookup, type Reference, describeReference } from '../../declarations/flux/references';
-import { type ReleaseNames, releaseNames } from '../../gitops/flux/helm-release';
+import { textOf } from '../../declarations/fields';
+import { type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
+import { readReconciled } from '../../declarations/flux/reconciled';
+import { type Reference, describeReference } from '../../declarations/flux/references';
+import type { Lookup } from '../../gitops/flux/lookup';
 import type { ApiResource } from '../../model/cluster';
 import type { Resource, ResourceRef } from '../../model/resource';
 import type { ReleaseHistory } from '../../model/stored-release';
@@ -74,7 +76,7 @@ export class LiveFlux {
 }
 
 export function assertLocal(object: Resource): void {
-  if (specOf(object).kubeConfig)
+  if (readReconciled(object).kubeConfig)
     throw new CheckError('it deploys to another cluster, through kubeConfig, which is not read');
 }
 
@@ -92,7 +94,7 @@ export function inventoryOf({ body }: Resource): ResourceRef[] {
 export function installedNames(helmRelease: Resource): ReleaseNames {
   const { history, storageNamespace } = asObject(helmRelease.body.status);
   const [latest] = objectsIn(history);
-  const written = releaseNames(helmRelease);
+  const written = readHelmRelease(helmRelease).names;
   return {
     releaseName: textOf(latest?.name) ?? written.releaseName,
     namespace: textOf(latest?.namespace) ?? written.namespace,
@@ -101,9 +103,10 @@ export function installedNames(helmRelease: Resource): ReleaseNames {
 }
 
 /** Whether its controller has brought about the object's present spec. */
-export function isReconciled({ body }: Resource): boolean {
+export function isReconciled(object: Resource): boolean {
+  const { body } = object;
   // A suspended object stays ready, and has each generation marked as observed.
-  if (valueAt(body, 'spec.suspend') === true) return false;
+  if (readReconciled(object).suspended) return false;
   const isReady = objectsIn(valueAt(body, 'status.conditions')).some(
     ({ type, status }) => type === 'Ready' && status === 'True',
   );

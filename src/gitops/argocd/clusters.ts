@@ -1,4 +1,4 @@
-import { specOf, textOf } from '../../declarations/fields';
+import { readApplication } from '../../declarations/argocd/application';
 import { dataOf } from '../../kubernetes/keyed-data';
 import { type Resource, labelOf } from '../../model/resource';
 import { isEncrypted } from '../../model/sops';
@@ -37,8 +37,7 @@ export function clusterIn(secret: Resource): ArgoCluster | undefined {
 
 /** The name of the cluster that an Application deploys to. `home` is the one that Argo CD runs in. */
 export function destinationName(application: Resource, clusters: readonly ArgoCluster[], home: string): string {
-  const destination = asObject(specOf(application).destination);
-  const [name, server] = [textOf(destination.name), textOf(destination.server)];
+  const { name, server } = readApplication(application).destination;
   const known = [IN_CLUSTER, ...clusters].find((cluster) => (name ? cluster.name === name : cluster.server === server));
   if (known?.server === IN_CLUSTER.server) return home;
   return name ?? known?.name ?? (server ? repositoryId(server) : home);

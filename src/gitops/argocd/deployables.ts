@@ -1,15 +1,7 @@
 import { basename, normalize } from 'node:path';
-import {
-  type ArgoSource,
-  applicationEngine,
-  deletesItsObjects,
-  identityOf,
-  sourcesOf,
-  syncOptionsOf,
-} from '../../declarations/argocd/application';
-import { remoteChartOf } from '../../declarations/argocd/remote-chart';
+import { readApplication } from '../../declarations/argocd/application';
+import { type ArgoSource, addressOf, isRendered, locationInSource } from '../../declarations/argocd/source';
 import { locationIn, locationOf, textOf } from '../../declarations/fields';
-import type { GitSource } from '../../model/git-source';
 import type { Side } from '../../model/request';
 import { type Resource, inNamespace } from '../../model/resource';
 import type { ValuesInput } from '../../model/values';
@@ -25,7 +17,6 @@ import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
 import { type Repo, fetchRoot, localRoot } from '../repo';
 import { helmValues } from './helm';
-import { ignoredFieldsOf } from './ignored-fields';
 import { stageSource } from './kustomize';
 import {
   type SourceContext,
@@ -51,14 +42,12 @@ interface Context extends SourceContext {
 /** One deployable for each of an Application's charts. Its plain manifests go with the first, or are a deployable alone. */
 export async function applicationDeployables(declared: Declared, repo: Repo): Promise<Deployable[]> {
   const { declaration: application } = declared;
-  const app = identityOf(application);
-  const all = sourcesOf(application);
-  const referred = all.filter(({ value }) => textOf(value.ref));
-  const refs = new Map(referred.map((source) => [textOf(source.value.ref) ?? '', referTo(repo, source)]));
+  const { identity: app, sources: all, engine, ignoredFields, deletesItsObjects } = readApplication(application);
+  const referred = all.filter((source) => addressOf(source).ref);
+  const refs = new Map(referred.map((source) => [addressOf(source).ref ?? '', referTo(repo, source)]));
   const context = { app, repo, refs, sources: repo.sources, referred: referred.map(({ value }) => value) };
 
-  const rendered = all.filter(({ value }) => !value.ref || value.path || value.chart);
-  const found = (await Promise.all(rendered.map((source) => partsOf(source, context)))).flat();
+  const found = (await Promise.all(all.filter(isRendered).map((source) => partsOf(source, context)))).flat();
   const empty = {
     name: '',
     releaseName: app.name,
@@ -87,18 +76,14 @@ export async function applicationDeployables(declared: Declared, repo: Repo): Pr
       .join('/'),
     identity: `Application/${application.namespace ?? 'argocd'}/${app.name}#${part.name}/${part.releaseName}`,
     location: () => locationOf(application),
-    engine: applicationEngine(application),
-    upgrade: { ignoredFields: ignoredFieldsOf(application, syncOptionsOf(application)) },
-    cascades: deletesItsObjects(application),
+    engine,
+    upgrade: { ignoredFields },
+    cascades: deletesItsObjects,
   }));
 }
 
-function gitSourceOf({ value }: ArgoSource): GitSource {
-  return { url: textOf(value.repoURL) ?? '', revision: textOf(value.targetRevision) ?? 'HEAD' };
-}
-
 function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean) => Promise<Folder | undefined> {
-  const git = gitSourceOf(source);
+  const { git } = addressOf(source);
   return async (path, fetch) => {
     // The file may be one that is allowed to be missing, so the folder that it starts in decides.
     const [start = path] = normalize(path).split('/').filter(Boolean);
@@ -109,11 +94,11 @@ function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean)
 }
 
 function artifactOf(source: ArgoSource, repo: Repo): Artifact {
-  const at = (field: string) => (): Location => source.locationOf?.(field) ?? locationIn(source.origin, [field]);
-  const chart = remoteChartOf(source);
+  const at = (field: string) => (): Location => locationInSource(source, field);
+  const { chart, git, path } = addressOf(source);
   if (chart) return chartArtifact(repo.sources, chart, at('targetRevision'));
   const written = { path: at('path'), revision: at('targetRevision') };
-  return gitArtifact(repo, gitSourceOf(source), textOf(source.value.path) ?? '.', written);
+  return gitArtifact(repo, git, path, written);
 }
 
 async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
@@ -156,7 +141,7 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
   const pin =
     artifact?.pin ??
     (() => ({
-      source: withoutCredentials(gitSourceOf(written).url),
+      source: withoutCredentials(addressOf(written).git.url),
       floating: false,
       location: locationIn(written.origin),
     }));

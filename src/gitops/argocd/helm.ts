@@ -1,44 +1,20 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
-import { type AppIdentity, type ArgoSource, expandEnvironment } from '../../declarations/argocd/application';
-import { type HelmParameter, type HelmSettings, readPluginSettings } from '../../declarations/argocd/plugin';
-import { locationIn, textOf } from '../../declarations/fields';
+import { expandEnvironment } from '../../declarations/argocd/environment';
+import { helmOptions, helmSettings, inlineValues, splitValueFile } from '../../declarations/argocd/helm';
+import type { HelmParameter } from '../../declarations/argocd/plugin';
+import type { ArgoSource } from '../../declarations/argocd/source';
+import { locationIn } from '../../declarations/fields';
 import type { ValuesInput } from '../../model/values';
 import { exists, isFolder, listFiles, readBytes } from '../../sources/files';
 import { scratchFile } from '../../sources/scratch';
 import { type Place, pathIn } from '../../sources/tree';
 import { uniqueBy } from '../../util/collections';
 import { CheckError } from '../../util/errors';
-import { asObject, isObject, objectsIn, stringsIn } from '../../util/json';
-import { originBelow } from '../../util/location';
 import { once } from '../../util/memoize';
 import type { Folder } from '../artifact';
-import { asInputs, readValuesFile, readValuesText } from '../values-files';
+import { asInputs, readValuesFile } from '../values-files';
 import type { SourceContext } from './source';
-
-/** From the source's `helm` block, or from its plugin parameters. */
-export function helmSettings(source: ArgoSource, app: AppIdentity): HelmSettings {
-  const { value, origin } = source;
-  if (isObject(value.plugin)) return readPluginSettings(source, app);
-  const helm = asObject(value.helm);
-  const at = originBelow(origin, ['helm']);
-  const parameters = (field: 'parameters' | 'fileParameters'): HelmParameter[] =>
-    objectsIn(helm[field]).map((entry, index) => ({
-      flag: field === 'fileParameters' ? 'set-file' : entry.forceString === true ? 'set-string' : 'set',
-      name: textOf(entry.name) ?? '',
-      value: textOf(field === 'parameters' ? entry.value : entry.path) ?? '',
-      origin: originBelow(at, [field, index]),
-    }));
-  // `valuesObject` replaces `values`; the two are not merged.
-  const field = isObject(helm.valuesObject) ? 'valuesObject' : 'values';
-  return {
-    releaseName: textOf(helm.releaseName),
-    valueFiles: stringsIn(helm.valueFiles),
-    values: { value: helm[field] ?? null, origin: originBelow(at, [field]) },
-    parameters: [...parameters('parameters'), ...parameters('fileParameters')],
-    skipCrds: helm.skipCrds === true,
-  };
-}
 
 /** Where a source's files are: its own folder, or with `$name/` the top of another source. */
 export interface FileFinder extends SourceContext {
@@ -49,15 +25,14 @@ export interface FileFinder extends SourceContext {
 
 /** The values in Argo CD's order: files, then inline values, then parameters. */
 export async function helmValues(source: ArgoSource, finder: FileFinder): Promise<ValuesInput[]> {
-  const { valueFiles, values, parameters } = helmSettings(source, finder.app);
-  const mayBeMissing = asObject(source.value.helm).ignoreMissingValueFiles === true;
+  const settings = helmSettings(source, finder.app);
+  const { valueFiles, parameters } = settings;
+  const mayBeMissing = helmOptions(source).ignoreMissingValueFiles;
   const found = await Promise.all(valueFiles.map((written) => findFiles(written, source, finder, mayBeMissing)));
   // Each file counts once: where it is named, or else where a pattern first matches it.
   const named = new Set(found.flat().flatMap(({ path, isMatch }) => (isMatch ? [] : path)));
   const files = found.flat().filter(({ path, isMatch }) => !isMatch || !named.has(path));
-  const layers = uniqueBy(files, ({ path }) => path).flatMap(readValuesFile);
-  if (isObject(values?.value)) layers.push({ values: values.value, origin: values.origin });
-  else if (typeof values?.value === 'string') layers.push(...readValuesText(values.value, values.origin, []));
+  const layers = [...uniqueBy(files, ({ path }) => path).flatMap(readValuesFile), ...inlineValues(settings)];
   const flags = await Promise.all(parameters.map((parameter) => flagOf(parameter, source, finder)));
   return [...asInputs(layers), ...flags.flat()];
 }
@@ -107,7 +82,7 @@ async function findFiles(
   if (/^https?:\/\//.test(written)) return finder.localOnly ? [] : [await finder.sources.file(written)];
   if (written.includes('://'))
     throw new CheckError(`the values file ${written} needs a Helm plugin, and none is run`, locationIn(source.origin));
-  const [, ref, rest = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
+  const { ref, path: rest } = splitValueFile(written);
   const open = ref === undefined ? undefined : finder.refs?.get(ref);
   if (ref && !open && !ref.startsWith('ARGOCD_'))
     throw new CheckError(`no source has the ref ${ref}`, locationIn(source.origin));

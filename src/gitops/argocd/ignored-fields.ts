@@ -1,9 +1,9 @@
 // With RespectIgnoreDifferences=true, Argo CD applies the live value of each field that the app ignores.
-import { specOf, textOf } from '../../declarations/fields';
+import { textOf } from '../../declarations/fields';
 import type { Side } from '../../model/request';
 import { type Resource, groupOf, withBody } from '../../model/resource';
 import { pointerSteps } from '../../sources/kustomize/origins';
-import { type Json, type JsonObject, asArray, objectsIn, stringsIn } from '../../util/json';
+import { type Json, type JsonObject, asArray, stringsIn } from '../../util/json';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
 
@@ -12,11 +12,6 @@ const EACH = Symbol('each item');
 type Step = string | typeof EACH;
 
 const JQ_STEP = /(?:\.(\w+)|\.?\["([^"\\]*)"\]|\."([^"\\]*)"|\.?\[(\d*)\])\??/gy;
-
-/** The entries of `ignoreDifferences` that a sync obeys. Without the sync option they only affect the diff. */
-export function ignoredFieldsOf(application: Resource, syncOptions: readonly string[]): JsonObject[] {
-  return syncOptions.includes('RespectIgnoreDifferences=true') ? objectsIn(specOf(application).ignoreDifferences) : [];
-}
 
 /** A side as Argo CD applies it. `counterpartOf` gives a manifest's deployed object, named as the cluster names it. */
 export function withIgnoredFields(

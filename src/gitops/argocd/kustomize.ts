@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ArgoSource } from '../../declarations/argocd/application';
+import type { ArgoSource } from '../../declarations/argocd/source';
 import type { Sources } from '../../sources/cache';
 import { isFolder } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
-import type { AppIdentity, ArgoSource } from '../../declarations/argocd/application';
+import type { AppIdentity } from '../../declarations/argocd/environment';
+import { helmOptions, helmSettings } from '../../declarations/argocd/helm';
 import { PLUGIN_NAME, readPluginSettings } from '../../declarations/argocd/plugin';
+import type { ArgoSource } from '../../declarations/argocd/source';
 import { locationIn, textOf } from '../../declarations/fields';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
@@ -10,14 +12,14 @@ import { isChartFolder } from '../../sources/helm/chart-files';
 import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
-import { asObject, isObject, stringsIn } from '../../util/json';
+import { asObject, isObject } from '../../util/json';
 import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
 import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
 import { type ChartsContext, buildWithCharts } from '../helm-charts';
 import { readDirectory } from './directory';
-import { helmSettings, helmValues } from './helm';
+import { helmValues } from './helm';
 import { stageSource } from './kustomize';
 
 export interface SourceContext extends Omit<ChartOptions, 'defaults'>, Pick<ChartsContext, 'cluster'> {
@@ -65,12 +67,12 @@ export function releaseOf(
   source: ArgoSource,
   app: AppIdentity,
 ): { releaseName: string; namespace: string; kubeVersion?: string; apiVersions: string[] } {
-  const { namespace, kubeVersion, apiVersions } = asObject(source.value.helm);
+  const { namespace = app.namespace, kubeVersion, apiVersions } = helmOptions(source);
   return {
     releaseName: helmSettings(source, app).releaseName ?? app.name,
-    namespace: textOf(namespace) ?? app.namespace,
-    kubeVersion: textOf(kubeVersion),
-    apiVersions: stringsIn(apiVersions),
+    namespace,
+    kubeVersion,
+    apiVersions,
   };
 }
 
@@ -107,15 +109,11 @@ export function withAlongside(side: Side, objects: readonly Resource[]): Side {
 }
 
 async function helmSide(source: ArgoSource, folder: Folder, context: SourceContext): Promise<ChartSide> {
-  const { skipSchemaValidation, skipTests } = asObject(source.value.helm);
   const side = await chartSide(folder, context);
   return {
     ...side,
     values: [...(side.values ?? []), ...(await helmValues(source, { ...context, folder }))],
     skipCrds: helmSettings(source, context.app).skipCrds,
-    helmFlags: [
-      ...(skipSchemaValidation === true ? ['--skip-schema-validation'] : []),
-      ...(skipTests === true ? ['--skip-tests'] : []),
-    ],
+    helmFlags: helmOptions(source).flags,
   };
 }

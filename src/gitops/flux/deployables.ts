@@ -1,39 +1,32 @@
-import { locationOf, specOf, textOf } from '../../declarations/fields';
-import {
-  NOT_IN_REPO,
-  type Reference,
-  describeReference,
-  namespaceOf,
-  referenceIn,
-} from '../../declarations/flux/references';
+import { locationOf, specOf } from '../../declarations/fields';
+import { readHelmRelease } from '../../declarations/flux/helm-release';
+import { wantedInstallation } from '../../declarations/flux/installation';
+import { readKustomization } from '../../declarations/flux/kustomization';
+import type { Reconciled } from '../../declarations/flux/reconciled';
+import { type Reference, describeReference, namespaceOf } from '../../declarations/flux/references';
+import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { ignoreRulesOf } from '../../declarations/flux/sources';
 import { isExactVersion } from '../../model/remote-chart';
 import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
 import { stageDigest } from '../../sources/kustomize/run';
 import { CheckError } from '../../util/errors';
-import { type Json, asObject, asString, objectsIn } from '../../util/json';
+import { type Json, asObject } from '../../util/json';
 import type { Location } from '../../util/location';
-import { valueAt } from '../../util/path';
 import { type Artifact, chartArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent, MovablePin } from '../deployable';
 import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
-import type { ReleaseChart } from './chart-source';
-import { chartValuesFiles, readHelmRelease, releaseEngine, releaseNames } from './helm-release';
-import {
-  buildFluxKustomization,
-  kustomizationEngine,
-  renderKustomization,
-  stageFluxKustomization,
-} from './kustomization';
+import { chartValuesFiles, resolveRelease } from './helm-release';
+import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
+import { NOT_IN_REPO } from './lookup';
 import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
 import { readPostBuild, substitute } from './substitute';
 
 /** With `kubeConfig`, the objects go to another cluster. */
-function destinationOf({ cluster, declaration }: Declared): string {
-  const { secretRef, configMapRef } = asObject(specOf(declaration).kubeConfig);
-  return [cluster, textOf(asObject(secretRef ?? configMapRef).name)].filter(Boolean).join('/');
+function destinationOf({ cluster }: Declared, { kubeConfig }: Reconciled): string {
+  return [cluster, kubeConfig?.name].filter(Boolean).join('/');
 }
 
 function identityOf(resource: Resource): string {
@@ -42,16 +35,16 @@ function identityOf(resource: Resource): string {
 
 export async function helmReleaseDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: release } = declared;
-  const names = releaseNames(release);
-  const { preserveValues, disableHooks, chartNameChangeStrategy } = asObject(specOf(release).upgrade);
+  const spec = readHelmRelease(release);
+  const { names } = spec;
   let chart: ReleaseChart | undefined;
   const make = async (): Promise<DeployableContent> => {
-    const read = await readHelmRelease(release, context.lookup);
+    const read = await resolveRelease(release, context.lookup);
     chart = read.chart;
     const { sources } = context.repo;
     const artifact = await artifactOf(chart, context);
     const defaults = (): Json =>
-      (artifact.local && chartValuesFiles(artifact.local, read.chart.spec)?.map(({ values }) => values)) ?? null;
+      (artifact.local && chartValuesFiles(artifact.local, read.chart)?.map(({ values }) => values)) ?? null;
     const settings = (): Json => [read.inputs, defaults()];
     return {
       ...renderedContent({
@@ -69,69 +62,62 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
   return {
     ...declared,
     ...names,
-    cluster: destinationOf(declared),
+    cluster: destinationOf(declared, spec),
     name: `${names.namespace}/${names.releaseName}`,
     identity: identityOf(release),
     location: () => locationOf(release),
-    engine: releaseEngine(release),
+    engine: spec.engine,
     // The controller leaves a suspended release installed.
-    cascades: specOf(release).suspend !== true,
-    upgrade: { reusesValues: preserveValues === true, noHooks: disableHooks === true },
-    installation: {
-      'release name': names.releaseName,
-      'target namespace': names.namespace,
-      'storage namespace': names.storageNamespace,
-      'chart name':
-        chartNameChangeStrategy === 'InPlaceUpdate' ? undefined : (chart?.remote?.name ?? content.chart?.name),
-    },
+    cascades: !spec.suspended,
+    upgrade: { reusesValues: spec.preserveValues, noHooks: spec.upgrade.noHooks },
+    installation: wantedInstallation(spec, chart?.remote?.name ?? content.chart?.name),
     content: content.failure ? { ...content, pins: [{ pin: () => writtenPin(release) }] } : content,
   };
 }
 
 async function artifactOf(
-  { remote, reference, spec, location }: ReleaseChart,
+  { remote, reference, template, location }: ReleaseChart,
   context: FluxContext,
 ): Promise<Artifact> {
   if (remote) return chartArtifact(context.repo.sources, remote, location);
   if (['GitRepository', 'Bucket', 'ExternalArtifact'].includes(reference.kind)) {
-    return sourceArtifact(context, reference, textOf(spec.chart) ?? '.', location);
+    return sourceArtifact(context, reference, template?.chart || '.', location);
   }
   throw new CheckError(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO.why}`);
 }
 
 /** What the HelmRelease itself says, when its source cannot be read. */
-function writtenPin(release: Resource): Pin {
-  const { chart, version, sourceRef = specOf(release).chartRef } = asObject(valueAt(release.body, 'spec.chart.spec'));
-  const source = referenceIn(release, sourceRef);
+function writtenPin(resource: Resource): Pin {
+  const { chart, chartRef } = readHelmRelease(resource);
+  const source = chart?.sourceRef ?? chartRef;
   return {
-    chart: textOf(chart),
-    version: textOf(version),
-    source: describeReference(source),
-    floating: source.kind === 'HelmRepository' && !isExactVersion(textOf(version) ?? ''),
-    location: locationOf(release, chart ? ['spec', 'chart', 'spec', 'version'] : ['spec', 'chartRef']),
+    chart: chart?.chart || undefined,
+    version: chart?.version,
+    source: source ? describeReference(source) : '',
+    floating: source?.kind === 'HelmRepository' && !isExactVersion(chart?.version ?? ''),
+    location: locationOf(resource, chart ? [...chart.path, 'version'] : ['spec', 'chartRef']),
   };
 }
 
 /** The objects that a Kustomization has to find before it can be built. */
 export function referencesOf(kustomization: Resource): Reference[] {
-  const { sourceRef, postBuild } = specOf(kustomization);
-  const variables = objectsIn(asObject(postBuild).substituteFrom).map(({ kind, name }) => ({ kind, name }));
-  return [sourceRef, ...variables].map((written) => referenceIn(kustomization, written));
+  const { sourceRef, postBuild } = readKustomization(kustomization);
+  return [sourceRef, ...postBuild.substituteFrom];
 }
 
 export async function kustomizationDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: kustomization } = declared;
-  const { targetNamespace, deletionPolicy = 'MirrorPrune', prune, suspend } = specOf(kustomization);
+  const spec = readKustomization(kustomization);
   return {
     ...declared,
-    cluster: destinationOf(declared),
+    cluster: destinationOf(declared, spec),
     name: `kustomization/${namespaceOf(kustomization)}/${kustomization.name}`,
     identity: identityOf(kustomization),
     location: () => locationOf(kustomization),
     releaseName: kustomization.name,
-    namespace: textOf(targetNamespace) ?? 'default',
-    engine: kustomizationEngine(kustomization),
-    cascades: suspend !== true && (deletionPolicy === 'MirrorPrune' ? prune === true : deletionPolicy !== 'Orphan'),
+    namespace: spec.targetNamespace ?? 'default',
+    engine: spec.engine,
+    cascades: spec.deletesItsObjects,
     content: await kustomizationContent(kustomization, context),
   };
 }
@@ -140,11 +126,10 @@ async function kustomizationContent(
   kustomization: Resource,
   { repo, lookup }: FluxContext,
 ): Promise<DeployableContent> {
-  const reference = referenceIn(kustomization, specOf(kustomization).sourceRef);
-  const path = textOf(specOf(kustomization).path) ?? '.';
+  const { sourceRef: reference, path, decrypts } = readKustomization(kustomization);
   const location = (): Location => locationOf(kustomization, ['spec', 'path']);
   const source = await lookup(reference);
-  const context = { sources: repo.sources, lookup, ignore: source && asString(specOf(source).ignore) };
+  const context = { sources: repo.sources, lookup, ignore: ignoreRulesOf(source) };
 
   // How far a failed build got tells what it depends on.
   let pins: MovablePin[] = [];
@@ -168,7 +153,7 @@ async function kustomizationContent(
       );
     const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
     const content = builtContent(substitute(resources, postBuild), files, missing);
-    return { ...(specOf(kustomization).decryption ? decrypted(content) : content), branch };
+    return { ...(decrypts ? decrypted(content) : content), branch };
   };
   const content = await make().catch((error: unknown) =>
     failedContent(reasonFor(error), () => [kustomization.body, reachedInputs()]),

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from 'node:path';
-import { originAt, specOf } from '../../declarations/fields';
-import { type Lookup, namespaceOf } from '../../declarations/flux/references';
-import { type Engine, engineOf } from '../../model/engine';
+import { originAt } from '../../declarations/fields';
+import { readKustomization } from '../../declarations/flux/kustomization';
+import type { Reconciled } from '../../declarations/flux/reconciled';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, withBody } from '../../model/resource';
 import type { Written } from '../../model/written';
@@ -10,12 +10,13 @@ import { isFolder, listFiles } from '../../sources/files';
 import { buildStage } from '../../sources/kustomize';
 import { kustomizationFile } from '../../sources/kustomize/file';
 import { nameIn } from '../../sources/tree';
-import { type JsonObject, asArray, asObject, objectsIn } from '../../util/json';
+import { asObject } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { withValueAt } from '../../util/path';
 import type { Folder } from '../artifact';
-import { type Staged, filesOf, inlinePatches, stageFolder, withFields } from '../kustomize';
+import { type Staged, filesOf, stageFolder, withFields } from '../kustomize';
 import { ignoredIn } from './ignore';
+import type { Lookup } from './lookup';
 import { readPostBuild, substitute } from './substitute';
 
 export interface BuildContext {
@@ -29,11 +30,6 @@ export interface Built {
   /** The names of the files that were read. */
   readonly files: readonly string[];
   readonly missing: readonly NotChecked[];
-}
-
-export function kustomizationEngine(kustomization: Resource): Engine {
-  const { prune, force } = specOf(kustomization);
-  return engineOf('flux', { helmRelease: false, crds: 'update', prune: prune === true, recreate: force === true });
 }
 
 /** What a Kustomization applies. `folder` is its `path` in its source. `unresolvedIn` tells what is unknown in each object. */
@@ -54,19 +50,9 @@ export function stageFluxKustomization(
   folder: Folder,
   context: BuildContext,
 ): Promise<Staged> {
-  const spec = specOf(kustomization);
-  const exists = (component: unknown): boolean =>
-    typeof component === 'string' && isFolder(join(folder.path, component));
-  const fields = {
-    namespace: spec.targetNamespace,
-    namePrefix: spec.namePrefix,
-    nameSuffix: spec.nameSuffix,
-    patches: inlinePatches(spec.patches),
-    images: objectsIn(spec.images),
-    components: asArray(spec.components).filter(
-      (component) => spec.ignoreMissingComponents !== true || exists(component),
-    ),
-  };
+  const { edits, components, ignoreMissingComponents } = readKustomization(kustomization);
+  const wanted = components.filter((component) => !ignoreMissingComponents || isFolder(join(folder.path, component)));
+  const fields = { ...edits, components: wanted };
   const settings = originBelow(originAt(kustomization, ['spec', 'patches']), ['spec']);
   return stageFolder(folder, context.sources, (found) =>
     withFields(found ?? generated(folder, context), fields, settings),
@@ -75,9 +61,8 @@ export function stageFluxKustomization(
 
 /** The objects before variables are substituted. */
 export async function buildFluxKustomization(kustomization: Resource, { stage, missing }: Staged): Promise<Built> {
-  const common = asObject(specOf(kustomization).commonMetadata);
-  const owner = ownerLabels('kustomize.toolkit.fluxcd.io', kustomization);
-  const resources = (await buildStage(stage)).map((resource) => withMetadata(resource, common, owner));
+  const owner = readKustomization(kustomization);
+  const resources = (await buildStage(stage)).map((resource) => withMetadata(resource, owner));
   return { resources, files: filesOf(stage), missing };
 }
 
@@ -99,17 +84,13 @@ function generated(folder: Folder, { ignore }: BuildContext): Written {
   return { value: { resources }, origin: { file: nameIn(folder.tree, folder.path) } };
 }
 
-export function ownerLabels(group: string, owner: Resource): JsonObject {
-  return { [`${group}/name`]: owner.name, [`${group}/namespace`]: namespaceOf(owner) };
-}
-
 /** Adds `commonMetadata` and the owner's labels to the object itself, not to its templates or selectors. */
-export function withMetadata(resource: Resource, common: JsonObject, owner: JsonObject): Resource {
+export function withMetadata(resource: Resource, { commonMetadata: common, ownerLabels }: Reconciled): Resource {
   const { labels, annotations } = asObject(resource.body.metadata);
   const body = withValueAt(resource.body, ['metadata', 'labels'], {
     ...asObject(labels),
     ...asObject(common.labels),
-    ...owner,
+    ...ownerLabels,
   });
   if (!common.annotations) return withBody(resource, body);
   const added = { ...asObject(annotations), ...asObject(common.annotations) };

@@ -1,6 +1,6 @@
 import { locationOf, specOf, textOf } from '../../declarations/fields';
-import { type Lookup, NOT_IN_REPO, type Reference, describeReference } from '../../declarations/flux/references';
-import type { GitSource } from '../../model/git-source';
+import { type Reference, describeReference } from '../../declarations/flux/references';
+import { readGitRepository } from '../../declarations/flux/sources';
 import type { Resource } from '../../model/resource';
 import type { Place } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
@@ -10,12 +10,10 @@ import { once } from '../../util/memoize';
 import { type Artifact, gitArtifact, localArtifact } from '../artifact';
 import { type Repo, isTopPath, rootHolding } from '../repo';
 import { artifactsOf, assembleArtifact } from './artifact-generator';
+import { type Lookup, NOT_IN_REPO } from './lookup';
 
 /** The source that `flux bootstrap` makes for the repo that it is run on. */
 export const BOOTSTRAP_SOURCE = 'flux-system';
-
-/** A commit beats a named reference, then a range, a tag and a branch. */
-const REF_FIELDS = ['commit', 'name', 'semver', 'tag', 'branch'];
 
 export interface FluxContext {
   readonly repo: Repo;
@@ -34,7 +32,7 @@ export async function sourceArtifact(
   if (source && artifactsOf(source).length > 0)
     return localArtifact(await artifactRoot(context, source, reference.name), path, location);
 
-  const git = source?.kind === 'GitRepository' ? gitSourceOf(source) : undefined;
+  const git = source?.kind === 'GitRepository' ? readGitRepository(source) : undefined;
   const isBootstrap = reference.name === BOOTSTRAP_SOURCE && (!git || git.field === 'branch');
   if (source && git && !isBootstrap) {
     return gitArtifact(repo, git, path, {
@@ -51,12 +49,6 @@ export async function sourceArtifact(
     ? 'its content is not in this repo, and only charts and git repositories are fetched'
     : NOT_IN_REPO.why;
   throw new CheckError(`${describeReference(reference)} cannot be read: ${why}`);
-}
-
-export function gitSourceOf(repository: Resource): GitSource & { field: string } {
-  const { url, ref } = specOf(repository);
-  const field = REF_FIELDS.find((each) => textOf(asObject(ref)[each])) ?? 'branch';
-  return { url: textOf(url) ?? '', revision: textOf(asObject(ref)[field]) ?? 'master', isTag: field === 'tag', field };
 }
 
 const assembled = new WeakMap<Resource, Map<string, Promise<Place>>>();

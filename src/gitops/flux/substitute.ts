@@ -1,21 +1,17 @@
-import { locationOf, specOf, textOf } from '../../declarations/fields';
-import {
-  type Lookup,
-  NOT_IN_REPO,
-  type Reference,
-  describeReference,
-  referenceIn,
-} from '../../declarations/flux/references';
+import { locationOf } from '../../declarations/fields';
+import { readKustomization } from '../../declarations/flux/kustomization';
+import { type Reference, describeReference } from '../../declarations/flux/references';
 import { dataOf } from '../../kubernetes/keyed-data';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, annotationOf, describeResource, labelOf, toResource } from '../../model/resource';
 import { ENCRYPTED, isEncrypted } from '../../model/sops';
 import { CheckError, expectedOnly } from '../../util/errors';
-import { asObject, objectsIn } from '../../util/json';
+import { asObject } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
 import { parseYaml } from '../../yaml/parse';
 import { placeholderFor, withUnresolved } from '../unresolved-inputs';
 import { envsubst } from './envsubst';
+import { type Lookup, NOT_IN_REPO } from './lookup';
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
 
@@ -35,19 +31,18 @@ export interface PostBuild {
 
 /** A Kustomization's variables: `substituteFrom` in order, then `substitute`. */
 export async function readPostBuild(kustomization: Resource, lookup: Lookup): Promise<PostBuild> {
-  const { substitute, substituteFrom, substituteStrategy } = asObject(specOf(kustomization).postBuild);
+  const { substitute, substituteFrom, isAlways } = readKustomization(kustomization).postBuild;
   const variables = new Map<string, Variable>();
   const missing: Reference[] = [];
-  for (const { kind, name } of objectsIn(substituteFrom)) {
-    const from = referenceIn(kustomization, { kind, name });
+  for (const from of substituteFrom) {
     const object = await lookup(from);
     if (!object) missing.push(from);
     for (const [key, text] of object ? dataOf(object) : []) {
       variables.set(key, { value: isEncrypted(text) ? undefined : text, from });
     }
   }
-  for (const [key, value] of Object.entries(asObject(substitute))) variables.set(key, { value: textOf(value) ?? '' });
-  return { variables, missing, isAlways: substituteStrategy === 'Always' };
+  for (const [key, value] of substitute) variables.set(key, { value });
+  return { variables, missing, isAlways };
 }
 
 /** Substitutes as Flux does: in each object's YAML text, and by default not at all when there are no variables. */

@@ -1,17 +1,20 @@
-import { locationOf, originAt, specOf } from '../../declarations/fields';
-import { type Lookup, NOT_IN_REPO, describeReference, referenceIn } from '../../declarations/flux/references';
+import { locationOf, originAt } from '../../declarations/fields';
+import { VALUES_PATH, type ValuesReference, readHelmRelease } from '../../declarations/flux/helm-release';
+import { describeReference } from '../../declarations/flux/references';
+import { readValuesText } from '../../declarations/values';
 import { dataOf } from '../../kubernetes/keyed-data';
 import type { Resource } from '../../model/resource';
-import { ENCRYPTED, isEncrypted } from '../../model/sops';
+import { ENCRYPTED, isEncrypted, isSealed } from '../../model/sops';
 import { type SetFlag, type ValuesLayer, mergeValues } from '../../model/values';
 import { partsOf } from '../../model/written';
 import { resolveValues } from '../../sources/helm/user-values';
 import { CheckError } from '../../util/errors';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, sameJson } from '../../util/json';
+import { type Json, type JsonObject, asObject, isObject, sameJson } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { type FieldPath, differences, valueAt, withValueAt } from '../../util/path';
 import { type UnresolvedInputs, joinUnresolved, placeholderFor, textsIn, unresolvedIn } from '../unresolved-inputs';
-import { asInputs, readValuesText } from '../values-files';
+import { asInputs } from '../values-files';
+import { type Lookup, NOT_IN_REPO } from './lookup';
 import { withPlaceholders } from './sops';
 
 type Assignment = { readonly flag: SetFlag; readonly expression: string };
@@ -21,7 +24,8 @@ interface Step {
   readonly layers?: readonly ValuesLayer[];
   /** With `targetPath`. */
   readonly set?: Assignment;
-  readonly index: number;
+  /** Where the entry is written. */
+  readonly path: FieldPath;
   readonly unresolved: Partial<UnresolvedInputs>;
 }
 
@@ -33,14 +37,13 @@ export interface ReleaseValues {
   readonly layers: () => Promise<ValuesLayer[]>;
 }
 
-const VALUES = ['spec', 'values'];
-
 export async function readReleaseValues(release: Resource, lookup: Lookup): Promise<ReleaseValues> {
-  const entries = objectsIn(specOf(release).valuesFrom);
-  const steps = await Promise.all(entries.map((entry, index) => readStep(release, entry, index, lookup)));
-  const inline = withPlaceholders(asObject(specOf(release).values));
-  const encrypted =
-    inline === specOf(release).values || !release.body.sops ? [] : [{ what: 'some of its values', ...ENCRYPTED }];
+  const { values, valuesFrom } = readHelmRelease(release);
+  const steps = await Promise.all(
+    valuesFrom.map(async (entry) => ({ ...stepOf(release, entry, await lookup(entry)), path: entry.path })),
+  );
+  const inline = withPlaceholders(values);
+  const encrypted = inline === values || !isSealed(release) ? [] : [{ what: 'some of its values', ...ENCRYPTED }];
   return {
     unresolved: joinUnresolved([...steps.map((step) => step.unresolved), { unknown: encrypted }]),
     inputs: [inline, steps.map(({ layers = [], set = null }) => [layers.map(({ values }) => values), set])],
@@ -48,32 +51,25 @@ export async function readReleaseValues(release: Resource, lookup: Lookup): Prom
   };
 }
 
-async function readStep(release: Resource, entry: JsonObject, index: number, lookup: Lookup): Promise<Step> {
-  const reference = referenceIn(release, { kind: entry.kind, name: entry.name });
-  const key = asString(entry.valuesKey) || 'values.yaml';
-  const targetPath = asString(entry.targetPath);
+function stepOf(release: Resource, reference: ValuesReference, object: Resource | undefined): Omit<Step, 'path'> {
+  const { valuesKey: key, targetPath } = reference;
   const what = `values from ${describeReference(reference)}`;
-  const object = await lookup(reference);
   const text = object && dataOf(object).get(key);
 
   if (object && text === undefined) {
-    if (entry.optional === true) return { index, unresolved: {} };
-    throw new CheckError(
-      `${describeReference(reference)} has no key ${key}`,
-      locationOf(release, ['spec', 'valuesFrom', index]),
-    );
+    if (reference.optional) return { unresolved: {} };
+    throw new CheckError(`${describeReference(reference)} has no key ${key}`, locationOf(release, reference.path));
   }
   if (!object || text === undefined || isEncrypted(text)) {
     const unknown = [{ what, ...(object ? ENCRYPTED : NOT_IN_REPO) }];
-    if (!targetPath) return { index, unresolved: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
-    return { index, set: assignmentOf(targetPath, placeholderFor(key), false), unresolved: { unknown } };
+    if (!targetPath) return { unresolved: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
+    return { set: assignmentOf(targetPath, placeholderFor(key), false), unresolved: { unknown } };
   }
 
   const isSecret = object.kind === 'Secret';
   if (targetPath) {
     return {
-      index,
-      set: assignmentOf(targetPath, text, entry.literal === true),
+      set: assignmentOf(targetPath, text, reference.literal),
       unresolved: joinUnresolved([unresolvedIn(object), { secrets: isSecret ? [text] : [] }]),
     };
   }
@@ -82,19 +78,19 @@ async function readStep(release: Resource, entry: JsonObject, index: number, loo
   const layers = written.map(({ values, origin }) => ({ values: withPlaceholders(values), origin }));
   const secrets = isSecret ? layers.flatMap(({ values }) => textsIn(values)) : [];
   const unknown = text.includes('ENC[') ? [{ what, ...ENCRYPTED }] : [];
-  return { index, layers, unresolved: joinUnresolved([unresolvedIn(object), { secrets, unknown }]) };
+  return { layers, unresolved: joinUnresolved([unresolvedIn(object), { secrets, unknown }]) };
 }
 
 /** Inline values win, but for a `targetPath` into one of their lists: Flux edits that list in place. */
 async function layersOf(release: Resource, steps: readonly Step[], written: JsonObject): Promise<ValuesLayer[]> {
   const layers: ValuesLayer[] = [];
   let inline = written;
-  for (const { layers: given = [], set, index } of steps) {
+  for (const { layers: given = [], set, path: entry } of steps) {
     layers.push(...given);
     if (!set) continue;
     const before = [...layers.map(({ values }) => values), inline].reduce(mergeValues, {});
     const after = (await resolveValues([...asInputs([{ values: before }]), { kind: 'flag', ...set }])).merged;
-    const origin = originBelow(originAt(release), ['spec', 'valuesFrom', index]);
+    const origin = originBelow(originAt(release), entry);
     for (const path of [...differences(before, after)].map(upToList)) {
       const value = valueAt(after, path);
       if (Array.isArray(value) && Array.isArray(valueAt(inline, path))) inline = withValueAt(inline, path, value);
@@ -103,7 +99,7 @@ async function layersOf(release: Resource, steps: readonly Step[], written: Json
   }
   return [
     ...layers,
-    { values: inline, origin: release.origin && originBelow(release.origin, VALUES) },
+    { values: inline, origin: release.origin && originBelow(release.origin, VALUES_PATH) },
     ...patchLayers(release, inline),
   ];
 }
@@ -122,8 +118,8 @@ function assignmentOf(path: string, content: string, isLiteral: boolean): Assign
 /** Each patch's share of the built values, again, so that a key is located at the patch that sets it. */
 function patchLayers(release: Resource, built: JsonObject): ValuesLayer[] {
   return partsOf(release).flatMap(({ value, origin }) => {
-    const values = shared(asObject(valueAt(value, VALUES)), built);
-    return Object.keys(values).length > 0 ? [{ values, origin: originBelow(origin, VALUES) }] : [];
+    const values = shared(asObject(valueAt(value, VALUES_PATH)), built);
+    return Object.keys(values).length > 0 ? [{ values, origin: originBelow(origin, VALUES_PATH) }] : [];
   });
 }
 
