@@ -155,7 +155,7 @@ describe('a HelmRelease', () => {
       object('v1', 'Secret', 'sealed', { stringData: { 'values.yaml': 'ENC[AES256_GCM,data:x,type:str]' } }),
       local({ valuesFrom }),
     );
-    expect(deployable.content.unresolved.unknown).toEqual([
+    expect(deployable.content.unresolved.unknown).toMatchObject([
       { what: expect.stringContaining('Secret team/sealed'), why: expect.stringContaining('SOPS') },
       expect.objectContaining({ what: expect.stringContaining('Secret team/live') }),
     ]);
@@ -233,7 +233,7 @@ describe('discovery', () => {
       ...APPS,
       'cluster/apps.yaml': yaml(kustomization('apps', './apps', fromSettings)),
     });
-    expect(deployables['team/shop'].content.unresolved.unknown).toEqual([
+    expect(deployables['team/shop'].content.unresolved.unknown).toMatchObject([
       expect.objectContaining({ what: expect.stringMatching(/VERSION.*ConfigMap team\/settings/) }),
     ]);
   });

@@ -1,5 +1,6 @@
 import { checkUpgrade } from '../../check/upgrade';
-import { ignoredFieldsOf, withIgnoredFields } from '../../gitops/argocd/ignored-fields';
+import { readApplication } from '../../declarations/argocd/application';
+import { withIgnoredFields } from '../../gitops/argocd/ignored-fields';
 import { engineOf } from '../../model/engine';
 import type { CheckRequest, Side } from '../../model/request';
 import { CheckError, expectedOnly } from '../../util/errors';
@@ -7,7 +8,6 @@ import type { Outcome } from '../../verdict/verdict';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import { missingBaseline } from '../deployed';
 import type { Extras } from '../gate';
-import { syncEngine, syncOptionsOf } from './application';
 import { type Baseline, type Sync, readBaseline } from './baseline';
 
 /** Checks one sync. The config may serve other apps too, so the outcome is partial. */
@@ -25,10 +25,10 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
     namespace: next.namespace,
     old: baseline.old,
     new: sideToApply(sync, baseline),
-    engine: application ? syncEngine(application) : engineOf('argocd', { prune: false }),
+    engine: application ? readApplication(application).engine : engineOf('argocd', { prune: false }),
     circumstances: {
       unseen: sync.whole ? undefined : 'other-source',
-      awaitsCrds: application && syncOptionsOf(application).includes('SkipDryRunOnMissingResource=true'),
+      awaitsCrds: application && readApplication(application).syncOptions.includes('SkipDryRunOnMissingResource=true'),
     },
   };
   const results = await checkUpgrade(request, destination instanceof CheckError ? undefined : destination);
@@ -43,7 +43,7 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
 
 function sideToApply({ application, next: { side } }: Sync, { counterpartOf }: Baseline): Side {
   if (!application || !counterpartOf) return side;
-  return withIgnoredFields(side, ignoredFieldsOf(application, syncOptionsOf(application)), counterpartOf);
+  return withIgnoredFields(side, readApplication(application).ignoredFields, counterpartOf);
 }
 
 export function withoutBaseline(target: string, { message }: CheckError, passes = false): Outcome {

@@ -1,8 +1,8 @@
 import { checkUpgrade } from '../../check/upgrade';
-import { specOf, textOf } from '../../declarations/fields';
+import { readKustomization } from '../../declarations/flux/kustomization';
+import { readReconciled } from '../../declarations/flux/reconciled';
 import { namespaceOf } from '../../declarations/flux/references';
 import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../declarations/kinds';
-import { kustomizationEngine, ownerLabels } from '../../gitops/flux/kustomization';
 import { joinUnresolved, unresolvedIn } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
 import type { NotChecked } from '../../model/finding';
@@ -29,8 +29,7 @@ export async function checkChange(
 ): Promise<Results> {
   const { cluster } = setting.flux;
   const target = `kustomization/${namespaceOf(kustomization)}/${kustomization.name}`;
-  const namespace = textOf(specOf(kustomization).targetNamespace) ?? 'default';
-  const engine = kustomizationEngine(kustomization);
+  const { targetNamespace: namespace = 'default', engine } = readKustomization(kustomization);
   const inventory = inventoryOf(kustomization);
   const live = await readLiveObjects(cluster, namespace, built, inventory);
   if (live.unreadableReason) return joinResults([{ notChecked: [missingBaseline(live.unreadableReason, target)] }]);
@@ -67,7 +66,7 @@ export async function checkChange(
 
 /** Flux prunes only what still carries the Kustomization's labels. */
 function isTakenOver(live: Resource, kustomization: Resource): boolean {
-  const labels = Object.entries(ownerLabels('kustomize.toolkit.fluxcd.io', kustomization));
+  const labels = Object.entries(readKustomization(kustomization).ownerLabels);
   return labels.some(([name, value]) => (labelOf(live, name) ?? value) !== value);
 }
 
@@ -83,7 +82,7 @@ async function checkConsequences(
 ): Promise<Results> {
   const releases = built.filter((object) => groupKindOf(object) === HELM_RELEASE);
   // A controller neither upgrades nor uninstalls what is suspended.
-  const active = [...releases, ...pruned].filter((object) => specOf(object).suspend !== true);
+  const active = [...releases, ...pruned].filter((object) => !readReconciled(object).suspended);
   const plain = built.filter((object) => !isGitOpsObject(object) && !isSealed(object));
   const { objects = [], circumstances: { appliedFirst = [], deletedAlong = [] } = {} } = setting.extras;
   const circumstances = {
@@ -102,8 +101,7 @@ async function checkConsequences(
 async function checkDeletion(live: Resource, setting: ReleaseSetting): Promise<Partial<Results>> {
   if (groupKindOf(live) === HELM_RELEASE) return checkUninstall(live, setting);
   if (groupKindOf(live) !== FLUX_KUSTOMIZATION) return {};
-  const { deletionPolicy = 'MirrorPrune', prune } = specOf(live);
-  if (deletionPolicy === 'Orphan' || (deletionPolicy === 'MirrorPrune' && prune !== true)) return {};
+  if (!readKustomization(live).deletesItsObjects) return {};
   assertLocal(live);
   return checkChange(withBody(live, withValueAt(live.body, ['spec', 'prune'], true)), [], setting);
 }

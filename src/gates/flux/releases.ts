@@ -1,18 +1,14 @@
 import { checkHelmUpgrade } from '../../check/helm-upgrade';
 import { checkUpgrade } from '../../check/upgrade';
-import { specOf, textOf } from '../../declarations/fields';
-import { type Lookup, describeReference, namespaceOf } from '../../declarations/flux/references';
+import { type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
+import { installationOf, reinstallCauses, wantedInstallation } from '../../declarations/flux/installation';
+import { describeReference, namespaceOf } from '../../declarations/flux/references';
+import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { readGitRepository } from '../../declarations/flux/sources';
 import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
 import { chartNameOf } from '../../gitops/chart';
-import type { ReleaseChart } from '../../gitops/flux/chart-source';
-import {
-  type FluxRelease,
-  type ReleaseNames,
-  readHelmRelease,
-  releaseEngine,
-  releaseNames,
-} from '../../gitops/flux/helm-release';
-import { gitSourceOf } from '../../gitops/flux/source';
+import { type ResolvedRelease, resolveRelease } from '../../gitops/flux/helm-release';
+import type { Lookup } from '../../gitops/flux/lookup';
 import type { Circumstances } from '../../model/circumstances';
 import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
@@ -22,8 +18,7 @@ import { deletionRules } from '../../rules/gitops/removal';
 import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
 import { CheckError } from '../../util/errors';
-import { type Json, asArray, asObject, sameJson } from '../../util/json';
-import { valueAt } from '../../util/path';
+import { type Json, sameJson } from '../../util/json';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
 import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
@@ -36,12 +31,12 @@ export interface ReleaseSetting {
   readonly lookup: Lookup;
 }
 
-type Installation = Omit<FluxRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
+type Installation = Omit<ResolvedRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
 
 /** What helm-controller will do once `wanted` is applied. */
 export async function checkRelease(wanted: Resource, setting: ReleaseSetting): Promise<Results> {
   const [release, live] = await Promise.all([
-    readHelmRelease(wanted, setting.lookup),
+    resolveRelease(wanted, setting.lookup),
     setting.flux.lookup({ kind: wanted.kind, namespace: namespaceOf(wanted), name: wanted.name }),
   ]);
   if (live && (await isUnchanged(release, live, setting))) return joinResults([]);
@@ -50,7 +45,7 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
   const target = targetOf(release);
   const folder = await openChart(release.chart, setting);
   const installation = { ...release, target, chart: await release.side(folder, { sources: setting.sources }) };
-  const waits = asArray(specOf(wanted).dependsOn).length > 0;
+  const waits = readHelmRelease(wanted).dependsOn.length > 0;
   const informed = waits ? knowing({ unseen: 'depends-on' }, setting) : setting;
   const changed = live ? await causesOfReinstall(wanted, live, folder, setting) : [];
   const results =
@@ -86,7 +81,7 @@ export async function checkUninstall(
     ...names,
     target,
     operation: 'uninstall',
-    engine: releaseEngine(live),
+    engine: readHelmRelease(live).engine,
     old: { kind: 'stored', release: history.baseline },
     new: { kind: 'manifests', resources: [] },
   };
@@ -105,17 +100,16 @@ async function checkInPlace(wanted: Resource, installation: Installation, settin
   const { flux, extras } = setting;
   if (!(await flux.history(installation))) return checkFirstInstall(installation, setting);
   const { target, releaseName, namespace, storageNamespace, chart, engine } = installation;
-  const { preserveValues, serverSideApply = 'auto', disableHooks } = asObject(specOf(wanted).upgrade);
+  const { preserveValues, keepsApplyMethod, upgrade } = readHelmRelease(wanted);
   return checkHelmUpgrade(
     {
       ...extras,
       ...{ target, releaseName, namespace, storageNamespace, chart },
       install: true,
-      valuesMode: preserveValues === true ? 'reuse' : 'reset',
-      noHooks: disableHooks === true,
+      valuesMode: preserveValues ? 'reuse' : 'reset',
+      noHooks: upgrade.noHooks,
       engineName: 'flux',
-      // Left to itself, an upgrade applies as the revision before it did.
-      engine: { ...engine, serverSide: serverSideApply === 'auto' ? undefined : engine.serverSide },
+      engine: { ...engine, serverSide: keepsApplyMethod ? undefined : engine.serverSide },
     },
     flux.cluster,
   );
@@ -154,35 +148,36 @@ async function causesOfReinstall(
   folder: Folder,
   { flux }: ReleaseSetting,
 ): Promise<string[]> {
-  const before = installedNames(live);
-  if (!sameJson({ ...before }, { ...releaseNames(wanted) })) return ['release name or namespace'];
-  if (valueAt(wanted.body, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate') return [];
-  const history = await flux.history(before);
-  return history && history.baseline.chart.name !== chartNameOf(folder).chart ? ['chart name'] : [];
+  const names = installedNames(live);
+  const before = installationOf(names, (await flux.history(names))?.baseline.chart.name);
+  return reinstallCauses(before, wantedInstallation(readHelmRelease(wanted), chartNameOf(folder).chart));
 }
 
 /** The controller has installed these very inputs, so it will do nothing. A chart in a folder may change with any commit. */
-async function isUnchanged(release: FluxRelease, live: Resource, { flux }: ReleaseSetting): Promise<boolean> {
+async function isUnchanged(release: ResolvedRelease, live: Resource, { flux }: ReleaseSetting): Promise<boolean> {
   if (!release.chart.remote || !isReconciled(live)) return false;
-  const inputsOf = ({ releaseName, namespace, storageNamespace, chart, inputs }: FluxRelease): Json => [
+  const inputsOf = ({ releaseName, namespace, storageNamespace, chart, inputs }: ResolvedRelease): Json => [
     [releaseName, namespace, storageNamespace],
     { ...chart.remote },
     inputs,
   ];
-  return sameJson(inputsOf(await readHelmRelease(live, flux.lookup)), inputsOf(release));
+  return sameJson(inputsOf(await resolveRelease(live, flux.lookup)), inputsOf(release));
 }
 
 async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting): Promise<Folder> {
-  const { remote, reference, source, spec, location } = chart;
+  const { remote, reference, source, template, location } = chart;
   if (remote) return chartArtifact(sources, remote, location).open();
   if (!source) throw new CheckError(`there is no ${describeReference(reference)}`);
-  const path = textOf(spec.chart) ?? '.';
+  const path = template?.chart || '.';
   const live = await flux.lookup(reference);
-  if (source.kind !== 'GitRepository' || (live && sameJson({ ...gitSourceOf(live) }, { ...gitSourceOf(source) }))) {
+  if (
+    source.kind !== 'GitRepository' ||
+    (live && sameJson({ ...readGitRepository(live) }, { ...readGitRepository(source) }))
+  ) {
     return existing(folderIn(await flux.artifact(reference), path));
   }
   // The change itself adds or moves the source, so its artifact does not show the chart yet.
-  const { url, revision } = gitSourceOf(source);
+  const { url, revision } = readGitRepository(source);
   const tree = await sources.revision(url, revision);
   return existing(folderIn({ tree, path: tree.root }, path));
 }
