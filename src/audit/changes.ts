@@ -41,7 +41,10 @@ export async function changeJobs(
     if (broken.has(fileOf(next))) return [changeJob(next, pair, context)];
     // A file that merely stops being applied is no new release.
     if (!old && next.unreached && filesOf(next).some((file) => wasApplied.has(file))) return [];
-    return [(await needsCheck(next, pair)) ? changeJob(next, pair, context) : gapsJob(next), ...branchJobs(next, old)];
+    return [
+      (await needsCheck(next, pair)) ? changeJob(next, pair, context) : gapsJob(next, { limit: 'unchanged' }),
+      ...branchJobs(next, old),
+    ];
   };
   const jobs: Job[] = [];
   for (const pair of pairDeployables(before, after)) jobs.push(...(await jobsOf(pair)));

@@ -4,7 +4,7 @@ import { renderDeployable } from '../gitops/render';
 import type { NotChecked } from '../model/finding';
 import { type Resource, groupOf, inNamespace, keyOf } from '../model/resource';
 import { groupBy, unique } from '../util/collections';
-import { CheckError, expectedOnly } from '../util/errors';
+import { CheckError, badInputOnly } from '../util/errors';
 import { once } from '../util/memoize';
 
 /** The manifests that share a cluster with each deployable: the user's objects, which its upgrade may break. */
@@ -75,7 +75,7 @@ export class ClusterManifests {
   }
 
   #render(deployable: Deployable): Promise<Resource[] | CheckError> {
-    return once(this.#rendered, deployable, () => renderDeployable(deployable).catch(expectedOnly));
+    return once(this.#rendered, deployable, () => renderDeployable(deployable).catch(badInputOnly));
   }
 
   #deployablesIn(cluster: string): Deployable[] {

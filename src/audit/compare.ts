@@ -109,12 +109,18 @@ function groupsOfChangedCrds({ old, new: next }: Upgrade): string[] {
   return unique(changed.map(({ name }) => name.slice(name.indexOf('.') + 1)));
 }
 
-/** A part that the base revision lacks as well is no part of the change, and does not hold it up. */
+/**
+ * The parts that are left out. The change may go on without one that the base revision lacks as well, unless that is
+ * due to a failure, or it is the very releases that the deployable is there to declare.
+ */
 function gapsOf({ deployable, deployed }: Comparison): NotChecked[] {
   const [before = [], after = []] = [deployed?.content.missing, deployable.content.missing];
   const isIn = (gaps: readonly NotChecked[], { what }: NotChecked): boolean => gaps.some((gap) => gap.what === what);
+  const declares = deployable.content.declaresDeployables === true || deployable.declaration?.kind === 'ApplicationSet';
   return [
-    ...after.map((gap) => (isIn(before, gap) ? gap : { ...gap, limit: undefined })),
-    ...before.filter((gap) => !isIn(after, gap)).map((gap): NotChecked => ({ ...gap, limit: 'unchanged' })),
+    ...after.map((gap) => (isIn(before, gap) && !declares ? gap : { ...gap, limit: undefined })),
+    ...before
+      .filter((gap) => !isIn(after, gap))
+      .map((gap): NotChecked => (declares ? gap : { ...gap, limit: 'not-given' })),
   ];
 }

@@ -3,7 +3,7 @@ import { isGitOpsObject } from '../declarations/kinds';
 import type { Deployable } from '../gitops/deployable';
 import { folderDigest } from '../gitops/deployable-content';
 import { type Resource, indexByKey, keyOf } from '../model/resource';
-import { CheckError, expectedOnly } from '../util/errors';
+import { CheckError, badInputOnly } from '../util/errors';
 import { type Json, sameJson } from '../util/json';
 
 export async function inputsDiffer(old: Deployable, next: Deployable): Promise<boolean> {
@@ -24,7 +24,7 @@ function changesApiVersion(old: Deployable, next: Deployable): boolean {
 
 async function inputsOf(deployable: Deployable): Promise<Json> {
   const { content, engine, releaseName, namespace, installation, upgrade, declaration } = deployable;
-  const inputs = await Promise.resolve().then(content.inputs).catch(expectedOnly);
+  const inputs = await Promise.resolve().then(content.inputs).catch(badInputOnly);
   const known =
     inputs instanceof CheckError
       ? ['unreadable', declaration?.body ?? null, folderDigest(content.chart?.folder)]

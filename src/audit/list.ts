@@ -6,6 +6,6 @@ import { gapsJob, listed, pinsOf } from './targets';
 export function listJobs(deployables: readonly Deployable[]): Job[] {
   return [
     ...deployables.flatMap(pinsOf).map((pinned) => instantJob(pinned.name, () => listed(pinned))),
-    ...deployables.map((deployable) => gapsJob(deployable, true)),
+    ...deployables.map((deployable) => gapsJob(deployable, { limit: 'accepted', withUnknown: true })),
   ];
 }

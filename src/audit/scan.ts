@@ -14,7 +14,7 @@ import type { Side } from '../model/request';
 import { objectsOf } from '../model/upgrade';
 import { scanInventory } from '../rules/registry';
 import { groupBy } from '../util/collections';
-import { CheckError, expectedOnly, messageOf } from '../util/errors';
+import { CheckError, badInputOnly, messageOf } from '../util/errors';
 import { once } from '../util/memoize';
 import { waiversOn, waiversOnPin } from '../verdict/waiver-annotations';
 import { ClusterManifests } from './cluster-manifests';
@@ -44,7 +44,7 @@ export function scanJobs(deployables: readonly Deployable[], options: AuditOptio
       target: () => describeDeployable(deployable),
       run: async () => scan(deployable, await catalogIn(deployable.cluster), options),
     };
-    return deployable.content.failure ? [gapsJob(deployable)] : [job, gapsJob(deployable, true)];
+    return deployable.content.failure ? [gapsJob(deployable)] : [job, gapsJob(deployable, { withUnknown: true })];
   });
 }
 
@@ -64,7 +64,7 @@ async function componentsIn(deployables: readonly Deployable[], options: AuditOp
     const rendered = await deployable.content
       .side()
       .then((side) => inventoryOf(side, deployable, options))
-      .catch(expectedOnly);
+      .catch(badInputOnly);
     inventories.push(rendered instanceof CheckError ? { resources: [], installs } : rendered);
   }
   return inventories;
@@ -85,7 +85,7 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
   } = deployable;
   const target = describeDeployable(deployable);
   const side = await deployable.content.side();
-  const inventory = await inventoryOf(side, deployable, options).catch(expectedOnly);
+  const inventory = await inventoryOf(side, deployable, options).catch(badInputOnly);
   if (inventory instanceof CheckError) {
     // No run can do better on a release that needs values from outside the repo, so that holds up no other.
     const gap = { what: target.name, why: messageOf(explained(inventory, unresolved)), target: target.name };

@@ -1,7 +1,7 @@
 // How deployables appear in a report, in every mode.
 import { join } from 'node:path';
 import { type Deployable, type MovablePin, targetName } from '../gitops/deployable';
-import type { Finding, NotChecked } from '../model/finding';
+import { type Finding, type StandingLimit, gapFrom } from '../model/finding';
 import { isExactVersion } from '../model/remote-chart';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';
@@ -68,16 +68,25 @@ export function floatingNote({ name, pin }: Target): Partial<Results> {
   return pin ? runRules([floatingPin], pin, name) : {};
 }
 
-/** Reports what could not be resolved of a deployable that is not otherwise checked. */
-export function gapsJob(deployable: Deployable, withUnknown = false): Job {
+/**
+ * Reports what could not be resolved of a deployable that is not otherwise checked. `limit` says why even a failure
+ * of it does not hold the run up, where that is so.
+ */
+export function gapsJob(deployable: Deployable, { limit, withUnknown }: GapOptions = {}): Job {
   const target = targetName(deployable);
   const { failure, missing = [], unresolved } = deployable.content;
-  const gaps: NotChecked[] = [
-    ...(failure ? [{ what: target, why: failure }] : []),
+  const gaps = [
+    ...(failure ? [gapFrom(failure, target)] : []),
     ...missing,
     ...(withUnknown ? (unresolved?.unknown ?? []) : []),
   ];
+  const otherwise = limit ?? (deployable.unreached ? 'not-given' : undefined);
   return instantJob(target, () => ({
-    notChecked: gaps.map((gap) => ({ ...gap, limit: gap.limit ?? 'unchanged', target })),
+    notChecked: gaps.map((gap) => ({ ...gap, target, limit: gap.limit ?? otherwise })),
   }));
+}
+
+interface GapOptions {
+  readonly limit?: StandingLimit;
+  readonly withUnknown?: boolean;
 }

@@ -14,7 +14,7 @@ export function explained(error: unknown, unresolved: UnresolvedInputs): unknown
     3,
   );
   const message = redactText(error.message, [secretsOf({ fromSecrets: unresolved.secrets })]);
-  return new CheckError(unknown ? `${message}. Unknown: ${unknown}` : message);
+  return error.reworded(unknown ? `${message}. Unknown: ${unknown}` : message);
 }
 
 export function unknownValuesOf({ unknown, onlyVariables }: UnresolvedInputs): Circumstances['unknownValues'] {

@@ -42,7 +42,7 @@ const PROSE_OR_CODE =
   /\.(?:mdx?|rst|adoc|html?|go|[jt]sx?|[cm]js|rs|java|rb|tf|cue|(?:json|lib)sonnet|jsonnet|patch|diff|snap|golden|log|lock|svg|png|jpe?g|gif|t?gz|zip)$/i;
 /** Other programs' files have an apiVersion too, such as Talos' `v1alpha1`. */
 const API_VERSION = /\/|^v1$/;
-const TEMPLATE_MARK = /\{\{|\{%|^\s*\$\{\w+\}\s*$/m;
+export const TEMPLATE_MARK = /\{\{|\{%|^\s*\$\{\w+\}\s*$/m;
 
 /** Whether a file in a folder is worth opening. */
 export function mayMatter(file: string): boolean {

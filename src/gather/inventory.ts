@@ -13,7 +13,7 @@ import { isChartFolder, loadChart } from '../sources/helm/chart-files';
 import { resolveValues } from '../sources/helm/user-values';
 import { mapParallel } from '../sources/parallel';
 import { uniqueBy } from '../util/collections';
-import { CheckError, expectedOnly } from '../util/errors';
+import { CheckError, badInputOnly, expectedOnly } from '../util/errors';
 import { renderSide } from './render-sides';
 
 export interface Reading {
@@ -142,7 +142,7 @@ async function readChart(path: string, values: UserValues | undefined, scan: Sca
       ...reading,
       gap: {
         what: `what the chart ${path} renders`,
-        why: expectedOnly(error).message,
+        why: badInputOnly(error).message,
         limit: values ? undefined : 'not-given',
       },
     };

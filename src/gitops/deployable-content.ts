@@ -7,9 +7,8 @@ import type { Resource } from '../model/resource';
 import type { Sources } from '../sources/cache';
 import { exists, isFolder, isInside, listFiles, readBytes, readText } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
-import { MissingProgram } from '../sources/process';
 import { type Place, nameIn } from '../sources/tree';
-import { CheckError, expectedOnly } from '../util/errors';
+import type { CheckError } from '../util/errors';
 import { type Json, asObject } from '../util/json';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
 import { type Bump, chartDigest, chartNameOf, remoteDependencies } from './chart';
@@ -73,16 +72,17 @@ export function chartDeclaresDeployables(folder: Place): boolean {
   );
 }
 
-/** Objects that are built already. */
+/** Objects that are built already. Where a part failed they may not show a change, so the `digest` of their files counts too. */
 export function builtContent(
   objects: readonly Resource[],
   files: readonly string[],
   missing: readonly NotChecked[] = [],
+  digest: () => Json = () => null,
 ): DeployableContent {
   return {
     pins: [],
     missing,
-    inputs: () => [inputsOf(objects), missing.map(({ what }) => what)],
+    inputs: () => [inputsOf(objects), missing.map(({ what, limit }) => [what, limit ? null : digest()])],
     side: () => Promise.resolve({ kind: 'manifests', resources: objects }),
     objects,
     files,
@@ -90,20 +90,14 @@ export function builtContent(
   };
 }
 
-/** A change to an instruction is a change to the deployable that it declares. */
+/** A change to a HelmRelease or its like is a change to the deployable that it declares. */
 function inputsOf(objects: readonly Resource[]): Json {
   return objects.filter((object) => !isGitOpsObject(object)).map(({ body }) => body);
 }
 
-/** For `.catch`: the reason for a failure that concerns one deployable alone. */
-export function reasonFor(error: unknown): string {
-  if (error instanceof MissingProgram) throw error;
-  return expectedOnly(error).message;
-}
-
 /** `inputs` tells whether a deployable that cannot be rendered has changed. */
-export function failedContent(failure: string, inputs: () => Json): DeployableContent {
-  return { pins: [], inputs: () => ['failed', inputs()], side: () => Promise.reject(new CheckError(failure)), failure };
+export function failedContent(failure: CheckError, inputs: () => Json): DeployableContent {
+  return { pins: [], inputs: () => ['failed', inputs()], side: () => Promise.reject(failure), failure };
 }
 
 function filesBelow({ tree, path }: Place): string[] {

@@ -5,6 +5,7 @@ import type { Pin } from '../model/report';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { Place } from '../sources/tree';
+import type { CheckError } from '../util/errors';
 import type { Json, JsonObject } from '../util/json';
 import type { Location } from '../util/location';
 import type { UnresolvedInputs } from './unresolved-inputs';
@@ -69,8 +70,8 @@ export interface DeployableContent {
   readonly declaresDeployables?: boolean;
   readonly unresolved?: UnresolvedInputs;
   /** Why it cannot be rendered. */
-  readonly failure?: string;
-  /** The parts of it that cannot, and are left out. One has no `limit` when the rest says nothing without it. */
+  readonly failure?: CheckError;
+  /** The parts of it that cannot, and are left out. */
   readonly missing?: readonly NotChecked[];
 }
 

@@ -1,10 +1,11 @@
 // Deployables that no object declares: where applying starts, and whatever it never reaches.
 import { basename, join } from 'node:path';
+import { TEMPLATE_MARK } from '../deprecations/files';
 import { type Engine, engineOf } from '../model/engine';
 import { buildStage } from '../sources/kustomize';
 import { stageDigest } from '../sources/kustomize/run';
 import { nameIn } from '../sources/tree';
-import { CheckError } from '../util/errors';
+import { CheckError, NotGiven, badInputOnly } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import { localArtifact } from './artifact';
@@ -15,7 +16,6 @@ import {
   builtContent,
   failedContent,
   folderDigest,
-  reasonFor,
   renderedContent,
 } from './deployable-content';
 import { decrypted } from './flux/sops';
@@ -44,7 +44,12 @@ export function looseDeployables(folder: string, files: readonly ManifestFile[],
   const broken = files.flatMap(({ name, text, parsed }) => {
     const error = parsed();
     return error instanceof CheckError
-      ? [deployableAt(name, name, engine, { ...failedContent(error.message, () => text), files: [name] })]
+      ? [
+          deployableAt(name, name, engine, {
+            ...failedContent(TEMPLATE_MARK.test(text) ? new NotGiven(error.message) : error, () => text),
+            files: [name],
+          }),
+        ]
       : [];
   });
   return [
@@ -75,7 +80,12 @@ export async function kustomizationDeployables(
     reachedInputs = () => stageDigest(stage);
     if (stage.charts.length === 0)
       return [
-        deployableAt(name, file, engine, decrypted(builtContent(await buildStage(stage), filesOf(stage), missing))),
+        deployableAt(
+          name,
+          file,
+          engine,
+          decrypted(builtContent(await buildStage(stage), filesOf(stage), missing, reachedInputs)),
+        ),
       ];
     return kustomizedCharts({ stage, missing }, { sources, namespace: 'default' }).map((chart) => ({
       ...deployableAt(name, file, engineOf('argocd'), chart.content),
@@ -85,7 +95,7 @@ export async function kustomizationDeployables(
     }));
   };
   return build().catch((error: unknown) => [
-    deployableAt(name, file, engine, { ...failedContent(reasonFor(error), reachedInputs), files: [file] }),
+    deployableAt(name, file, engine, { ...failedContent(badInputOnly(error), reachedInputs), files: [file] }),
   ]);
 }
 
@@ -115,7 +125,7 @@ export function chartDeployables({ tree, sources }: Repo, path: string): Deploya
   } catch (error) {
     return [
       deployableAt(name, file, engineOf('helm4'), {
-        ...failedContent(reasonFor(error), () => folderDigest(folder)),
+        ...failedContent(badInputOnly(error), () => folderDigest(folder)),
         files: [file],
       }),
     ];

@@ -1,11 +1,11 @@
-import type { NotChecked } from '../model/finding';
+import { type NotChecked, gapFrom } from '../model/finding';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Written } from '../model/written';
 import type { Sources } from '../sources/cache';
 import { fetchRemoteResource } from '../sources/kustomize/remote';
 import { type Stage, type StageOptions, stageKustomization } from '../sources/kustomize/stage';
 import type { Place } from '../sources/tree';
-import { expectedOnly } from '../util/errors';
+import { badInputOnly } from '../util/errors';
 import { type JsonObject, asArray, asObject, isObject, objectsIn } from '../util/json';
 import { type Origin, originBelow } from '../util/location';
 
@@ -20,11 +20,7 @@ export async function stageFolder(folder: Place, sources: Sources, edit?: StageO
   const missing: NotChecked[] = [];
   const fetch = (address: string): Promise<Place | undefined> =>
     fetchRemoteResource(sources, address).catch((error: unknown) => {
-      missing.push({
-        what: `the remote resource ${hideUrlCredentials(address)}`,
-        why: expectedOnly(error).message,
-        limit: 'unchanged',
-      });
+      missing.push(gapFrom(badInputOnly(error), `the remote resource ${hideUrlCredentials(address)}`));
       return undefined;
     });
   return { stage: await stageKustomization(folder, { edit, fetch }), missing };

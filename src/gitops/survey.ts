@@ -6,7 +6,7 @@ import { isChartFolder } from '../sources/helm/chart-files';
 import { RESOURCE_FIELDS, isKustomizationFile } from '../sources/kustomize/file';
 import { nameIn } from '../sources/tree';
 import { groupBy } from '../util/collections';
-import { CheckError, expectedOnly } from '../util/errors';
+import { CheckError, badInputOnly } from '../util/errors';
 import { stringsIn } from '../util/json';
 import { LIMITS } from '../util/limits';
 import { lazy } from '../util/memoize';
@@ -75,7 +75,7 @@ function manifestFile(path: string, name: string, text: string): ManifestFile {
     try {
       return parseManifests(text, name);
     } catch (error) {
-      return expectedOnly(error);
+      return badInputOnly(error);
     }
   });
   return { path, name, text, mayDeclare: MAY_DECLARE.test(text), parsed };
@@ -102,7 +102,7 @@ function listingOf(file: string): Listing {
     };
   } catch (error) {
     // Building it reports the fault.
-    expectedOnly(error);
+    badInputOnly(error);
     return { file, included: [], isComponent: false, named: [] };
   }
 }

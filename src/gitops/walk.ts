@@ -6,8 +6,10 @@ import {
   HELM_RELEASE,
   declaresDeployable,
 } from '../declarations/kinds';
+import { gapFrom } from '../model/finding';
 import { type Resource, groupKindOf, keyOf } from '../model/resource';
 import { mapParallel } from '../sources/parallel';
+import { CheckError, badInputOnly } from '../util/errors';
 import { sameJson } from '../util/json';
 import { once } from '../util/memoize';
 import { applicationSetDeployable } from './argocd/application-set';
@@ -15,7 +17,6 @@ import { destinationName } from './argocd/clusters';
 import { applicationDeployables } from './argocd/deployables';
 import { rivalEntries } from './clusters';
 import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
-import { reasonFor } from './deployable-content';
 import { helmReleaseDeployable, kustomizationDeployable, referencesOf, syncOf } from './flux/deployables';
 import { ObjectIndex } from './object-index';
 import { renderDeployable } from './render';
@@ -110,10 +111,10 @@ export class Walk {
     if (!content.declaresDeployables) return [deployable, content.objects ?? []];
     const rendered =
       lineageOf(deployable).length > MAX_DEPTH
-        ? `Applications nest deeper than the limit of ${MAX_DEPTH} levels`
-        : await renderDeployable(deployable).catch(reasonFor);
-    if (typeof rendered !== 'string') return [deployable, rendered];
-    const gap = { what: 'the releases that its chart declares', why: rendered };
+        ? new CheckError(`Applications nest deeper than the limit of ${MAX_DEPTH} levels`)
+        : await renderDeployable(deployable).catch(badInputOnly);
+    if (!(rendered instanceof CheckError)) return [deployable, rendered];
+    const gap = gapFrom(rendered, 'the releases that its chart declares');
     return [
       { ...deployable, content: { ...content, missing: [...(content.missing ?? []), gap] } },
       content.objects ?? [],

@@ -1,3 +1,4 @@
+import { type CheckError, NotGiven } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import type { ResourceRef } from './resource';
@@ -57,6 +58,10 @@ export interface NotChecked {
   why: string;
   target?: string;
   limit?: StandingLimit;
+}
+
+export function gapFrom(error: CheckError, what: string): NotChecked {
+  return { what, why: error.message, limit: error instanceof NotGiven ? 'not-given' : undefined };
 }
 
 /** A gap in a report. */

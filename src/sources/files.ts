@@ -1,22 +1,13 @@
-import {
-  type Stats,
-  closeSync,
-  existsSync,
-  openSync,
-  readFileSync,
-  readSync,
-  readdirSync,
-  realpathSync,
-  statSync,
-} from 'node:fs';
+import { type Stats, closeSync, openSync, readFileSync, readSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { compareText } from '../util/collections';
-import { CheckError, messageOf } from '../util/errors';
+import { CheckError, SystemFailure, badInputOnly, messageOf } from '../util/errors';
 import { LIMITS, formatMebibytes } from '../util/limits';
 import { decodeText } from '../yaml/text';
 
 export const STDIN = '-';
+const WRONG_PATH = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP', 'ENAMETOOLONG']);
 const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
 /** A pipe gives its content once, and values are read for both sides. */
@@ -61,8 +52,14 @@ export function statOf(path: string): Stats {
   return onFile(path, () => statSync(path));
 }
 
+/** It throws when the disk will not say. */
 export function exists(path: string): boolean {
-  return existsSync(path);
+  try {
+    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    badInputOnly(fileError(path, error));
+    return false;
+  }
 }
 
 export function isFolder(path: string): boolean {
@@ -74,9 +71,14 @@ export function onFile<Result>(path: string, operation: () => Result): Result {
   try {
     return operation();
   } catch (error) {
-    const { errno = 0 } = error as NodeJS.ErrnoException;
-    throw new CheckError(getSystemErrorMap().get(errno)?.[1] ?? messageOf(error), { file: path });
+    throw fileError(path, error);
   }
+}
+
+function fileError(file: string, error: unknown): CheckError {
+  const { errno, code = '' } = error as NodeJS.ErrnoException;
+  const Failure = errno === undefined || WRONG_PATH.has(code) ? CheckError : SystemFailure;
+  return new Failure(getSystemErrorMap().get(errno ?? 0)?.[1] ?? messageOf(error), { file });
 }
 
 /** Whether `path`, which need not exist, lies in `root` once links are followed. */

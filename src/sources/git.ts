@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy } from '../util/collections';
-import { CheckError } from '../util/errors';
+import { CheckError, SystemFailure } from '../util/errors';
 import { LIMITS } from '../util/limits';
-import { isInside, onFile } from './files';
+import { exists, isInside, onFile, repositoryOf } from './files';
 import { type Finished, type RunOptions, complaintOf, run } from './process';
 import { scratchFolder } from './scratch';
 
@@ -38,41 +38,50 @@ function runGit(repo: string, args: readonly string[], options: RunOptions = {})
 /** The output of a git command that has to succeed. `doing` starts the error message. */
 export async function git(doing: string, repo: string, args: readonly string[], options?: RunOptions): Promise<Buffer> {
   const finished = await runGit(repo, args, options);
-  if (finished.code !== 0) throw new CheckError(`${doing}: ${complaintOf(finished)}`);
-  return finished.stdout;
+  if (finished.code === 0) return finished.stdout;
+  // A server may turn git away, which is an answer. Every other command works on this machine alone.
+  const isTurnedAway = finished.code <= 128 && (args[0] === 'fetch' || args[0] === 'ls-remote');
+  throw new (isTurnedAway ? CheckError : SystemFailure)(`${doing}: ${complaintOf(finished)}`);
+}
+
+/** The output of a query, or undefined when git finds nothing, which it tells by a silent exit code 1. */
+async function query(doing: string, repo: string, args: readonly string[]): Promise<Buffer | undefined> {
+  const finished = await runGit(repo, args);
+  if (finished.code === 0) return finished.stdout;
+  if (finished.code === 1 && !/^(?:error|fatal):/m.test(finished.stderr)) return undefined;
+  throw new SystemFailure(`${doing}: ${complaintOf(finished)}`);
 }
 
 /** The top of the checkout that holds `folder`, if one does. */
 export async function checkoutRoot(folder: string): Promise<string | undefined> {
-  const { code, stdout } = await runGit(folder, ['rev-parse', '--show-toplevel']);
-  return code === 0 ? stdout.toString().replace(/\n$/, '') : undefined;
+  if (repositoryOf(folder) === undefined) return undefined;
+  return (await git('could not open the repository', folder, ['rev-parse', '--show-toplevel']))
+    .toString()
+    .replace(/\n$/, '');
 }
 
 /** The addresses of a checkout's remotes. */
 export async function remoteUrls(repo: string): Promise<string[]> {
-  const { stdout } = await runGit(repo, ['config', '--get-regexp', String.raw`^remote\..*\.url$`]);
-  return linesOf(stdout).map((line) => line.slice(line.indexOf(' ') + 1));
+  const listing = await query('could not list remotes', repo, [
+    'config',
+    '--get-regexp',
+    String.raw`^remote\..*\.url$`,
+  ]);
+  return listing ? linesOf(listing).map((line) => line.slice(line.indexOf(' ') + 1)) : [];
 }
 
 /** The untracked files that git ignores, and with a closing slash the folders. Outside a checkout there are none. */
 export async function ignoredPaths(repo: string): Promise<string[]> {
-  const { stdout } = await runGit(repo, [
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ]);
-  return stdout.toString().split('\0').filter(Boolean);
+  if (repositoryOf(repo) === undefined) return [];
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  return (await git('could not list ignored files', repo, args)).toString().split('\0').filter(Boolean);
 }
 
 /** The commit that a branch, tag or other revision names, or undefined when the repository has none such. */
 export async function findCommit(repo: string, ref: string): Promise<string | undefined> {
   if (ref.startsWith('-')) throw new CheckError(`${ref} is no git revision: it starts with "-"`);
-  const finished = await runGit(repo, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
-  if (finished.code > 1) throw new CheckError(`could not resolve ${ref}: ${complaintOf(finished)}`);
-  return finished.code === 0 ? finished.stdout.toString().trim() : undefined;
+  const commit = await query(`could not resolve ${ref}`, repo, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
+  return commit?.toString().trim();
 }
 
 export async function resolveRef(repo: string, ref: string): Promise<string> {
@@ -126,14 +135,14 @@ export async function exportRevision(repo: string, ref: string, select: Selectio
     }
   }
   for (const [file, target] of links) onFile(file, () => symlinkSync(target, file));
-  for (const file of links.keys()) if (!existsSync(file) || !isInside(folder, file)) rmSync(file);
+  for (const file of links.keys()) if (!exists(file) || !isInside(folder, file)) rmSync(file);
   return folder;
 }
 
 async function listTree(repo: string, commit: string): Promise<TreeEntry[]> {
   const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', commit];
   const listing = (await git(`could not read revision ${commit}`, repo, args)).toString();
-  if (listing && !listing.endsWith('\0')) throw new CheckError(`git listed only part of revision ${commit}`);
+  if (listing && !listing.endsWith('\0')) throw new SystemFailure(`git listed only part of revision ${commit}`);
   const entries: TreeEntry[] = [];
   for (const line of listing.split('\0')) {
     const [, mode, type, id, size, path] = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
@@ -150,7 +159,7 @@ async function listTree(repo: string, commit: string): Promise<TreeEntry[]> {
 /** A submodule's files, if it is checked out and has that commit. */
 async function listSubmodule(repo: string, path: string, commit: string): Promise<TreeEntry[]> {
   const folder = join(repo, path);
-  if (!existsSync(join(folder, '.git')) || !isInside(repo, folder) || !(await findCommit(folder, commit))) return [];
+  if (!exists(join(folder, '.git')) || !isInside(repo, folder) || !(await findCommit(folder, commit))) return [];
   return (await listTree(folder, commit)).map((entry) => ({ ...entry, path: `${path}/${entry.path}` }));
 }
 
@@ -178,7 +187,7 @@ async function readBlobs(repo: string, entries: readonly TreeEntry[]): Promise<[
     const start = offset + header.length;
     const end = start + entry.size;
     if (output.toString('latin1', offset, start) !== header || end > output.length) {
-      throw new CheckError(`git did not give the content of ${entry.path}`);
+      throw new SystemFailure(`git did not give the content of ${entry.path}`);
     }
     offset = end + 1;
     return [entry, output.subarray(start, end)];

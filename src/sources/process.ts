@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { basename } from 'node:path';
-import { CheckError } from '../util/errors';
+import { CheckError, SystemFailure } from '../util/errors';
 import { LIMITS, formatMebibytes } from '../util/limits';
+import type { Location } from '../util/location';
 import { debug } from './debug';
 
 export interface RunOptions {
@@ -44,7 +45,7 @@ export function run(program: string, args: readonly string[], options: RunOption
     running.add(child);
     const fail = (why: string): void => {
       kill(child);
-      reject(new CheckError(`${name} ${why}`));
+      reject(new SystemFailure(`${name} ${why}`));
     };
     const timer = setTimeout(
       () => fail(`did not finish within ${timeoutSeconds()} s; HERMES_CHECK_TIMEOUT allows more`),
@@ -70,13 +71,13 @@ export function run(program: string, args: readonly string[], options: RunOption
     child.on('close', (code, signal) => {
       clearTimeout(timer);
       running.delete(child);
-      if (code === null) reject(new CheckError(`${name} was ended by ${signal}`));
+      if (code === null) reject(new SystemFailure(`${name} was ended by ${signal}`));
       else resolve({ code, stdout: Buffer.concat(output.stdout), stderr: Buffer.concat(output.stderr).toString() });
     });
   });
 }
 
-export class MissingProgram extends CheckError {}
+export class MissingProgram extends SystemFailure {}
 
 /** The output of a program that has to succeed. `doing` starts the error message: "could not pull shop". */
 export async function outputOf(
@@ -86,8 +87,13 @@ export async function outputOf(
   options?: RunOptions,
 ): Promise<string> {
   const finished = await run(program, args, options);
-  if (finished.code !== 0) throw new CheckError(`${doing}: ${complaintOf(finished)}`);
+  if (finished.code !== 0) throw failureOf(finished, `${doing}: ${complaintOf(finished)}`);
   return finished.stdout.toString();
+}
+
+/** Helm and Kustomize exit with 1 when they refuse their input, and otherwise only when they crash or are killed. */
+export function failureOf({ code }: Finished, message: string, location?: Location): CheckError {
+  return new (code === 1 ? CheckError : SystemFailure)(message, location);
 }
 
 /** A failed program's stderr on one line, without the warnings before the error. */

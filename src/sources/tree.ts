@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { CheckError } from '../util/errors';
 import type { Location } from '../util/location';
-import { isInside } from './files';
+import { exists, isInside } from './files';
 
 /** A folder whose content others wrote, and which nothing in it may lead out of. */
 export interface Tree {
@@ -36,6 +35,6 @@ export function pathIn(tree: Tree, folder: string, reference: string, location?:
 
 export function existingPathIn(tree: Tree, folder: string, reference: string, location?: Location): string {
   const path = pathIn(tree, folder, reference, location);
-  if (!existsSync(path)) throw new CheckError(`${reference} does not exist`, location);
+  if (!exists(path)) throw new CheckError(`${reference} does not exist`, location);
   return path;
 }

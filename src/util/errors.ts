@@ -5,7 +5,18 @@ export class CheckError extends Error {
   constructor(message: string, location?: Location) {
     super(location ? `${formatLocation(location)}: ${message}` : message);
   }
+
+  /** The same kind of failure, in other words. */
+  reworded(message: string, location?: Location): CheckError {
+    return new (this.constructor as typeof CheckError)(message, location);
+  }
 }
+
+/** Helm, git, Kustomize or the disk gave out. It says nothing about the input, so it is never taken for an answer. */
+export class SystemFailure extends CheckError {}
+
+/** It lies outside what the check is given, or is made by something that is never run. */
+export class NotGiven extends CheckError {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
@@ -24,4 +35,10 @@ export function attempt<Result>(work: () => Result): Result | CheckError {
   } catch (error) {
     return expectedOnly(error);
   }
+}
+
+/** For a `.catch` that goes on without the result: a fault of the input becomes a value, and all else stays thrown. */
+export function badInputOnly(error: unknown): CheckError {
+  if (error instanceof SystemFailure) throw error;
+  return expectedOnly(error);
 }

@@ -1,15 +1,16 @@
 import { FINALIZER } from '../../declarations/argocd/application';
 import { locationOf, originAt, specOf } from '../../declarations/fields';
 import { engineOf } from '../../model/engine';
-import type { NotChecked } from '../../model/finding';
+import { type NotChecked, gapFrom } from '../../model/finding';
 import { type Resource, toResource } from '../../model/resource';
 import { mergeValues } from '../../model/values';
+import { CheckError, badInputOnly } from '../../util/errors';
 import { type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
 import { originBelow } from '../../util/location';
 import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
 import type { Declared, Deployable } from '../deployable';
-import { builtContent, reasonFor } from '../deployable-content';
+import { builtContent } from '../deployable-content';
 import type { Repo } from '../repo';
 import type { ArgoCluster } from './clusters';
 import { type GeneratorContext, kindOf, parametersOf } from './generators';
@@ -26,8 +27,8 @@ export async function applicationSetDeployable(
   const applications: Resource[] = [];
   const missing: NotChecked[] = [];
   for (const [index, generator] of objectsIn(spec.generators).entries()) {
-    const made = await generate(set, generator, { repo, clusters, isGo: spec.goTemplate === true }).catch(reasonFor);
-    if (typeof made === 'string') missing.push({ what: `the Applications of generator ${index + 1}`, why: made });
+    const made = await generate(set, generator, { repo, clusters, isGo: spec.goTemplate === true }).catch(badInputOnly);
+    if (made instanceof CheckError) missing.push(gapFrom(made, `the Applications of generator ${index + 1}`));
     else applications.push(...made);
   }
   const policy = asString(asObject(spec.syncPolicy).applicationsSync) ?? 'sync';

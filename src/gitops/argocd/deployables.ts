@@ -8,11 +8,12 @@ import type { ValuesInput } from '../../model/values';
 import { buildStage } from '../../sources/kustomize';
 import { stageDigest } from '../../sources/kustomize/run';
 import { withoutCredentials } from '../../util/address';
+import { CheckError, badInputOnly } from '../../util/errors';
 import type { Json } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent } from '../deployable';
-import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
 import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
 import { type Repo, fetchRoot, localRoot } from '../repo';
@@ -52,7 +53,7 @@ export async function applicationDeployables(declared: Declared, repo: Repo): Pr
     name: '',
     releaseName: app.name,
     namespace: app.namespace,
-    content: failedContent('it has no source', () => application.body),
+    content: failedContent(new CheckError('it has no source'), () => application.body),
   };
   const [first = empty, ...rest] = [
     ...found.filter(({ content }) => !content.objects),
@@ -132,11 +133,11 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
     const { stage, missing } = await stageSource(source, local, sources);
     reachedInputs = () => stageDigest(stage);
     if (stage.charts.length > 0) return kustomizedCharts({ stage, missing }, { sources, namespace: app.namespace });
-    return built(builtContent(placed(await buildStage(stage)), filesOf(stage), missing));
+    return built(builtContent(placed(await buildStage(stage)), filesOf(stage), missing, reachedInputs));
   };
 
-  const parts = await read().catch(reasonFor);
-  if (typeof parts !== 'string') return parts;
+  const parts = await read().catch(badInputOnly);
+  if (!(parts instanceof CheckError)) return parts;
   const content = failedContent(parts, () => [written.value, reachedInputs()]);
   const pin =
     artifact?.pin ??

@@ -4,7 +4,7 @@ import { textOf } from '../../declarations/fields';
 import type { Resource } from '../../model/resource';
 import { listFiles, readText } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
-import { CheckError } from '../../util/errors';
+import { NotGiven } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { looksLikeManifest, parseManifests } from '../../yaml/manifests';
 
@@ -16,7 +16,7 @@ export function readDirectory({ tree, path }: Place, { recurse, include, exclude
     .filter((file) => /\.(?:ya?ml|json|jsonnet)$/.test(file))
     .filter((file) => isIncluded(relative(path, file)) && !isExcluded(relative(path, file)))
     .flatMap((file) => {
-      if (file.endsWith('.jsonnet')) throw new CheckError('Jsonnet is not evaluated', { file: nameIn(tree, file) });
+      if (file.endsWith('.jsonnet')) throw new NotGiven('Jsonnet is not evaluated', { file: nameIn(tree, file) });
       const text = readText(file);
       const isSkipped = text.includes('+argocd:skip-file-rendering') || !looksLikeManifest(text);
       return isSkipped ? [] : parseManifests(text, nameIn(tree, file));

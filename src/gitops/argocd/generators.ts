@@ -1,6 +1,6 @@
 import { meetsAll, requirementsOf } from '../../kubernetes/label-selector';
 import { mergeValues } from '../../model/values';
-import { CheckError } from '../../util/errors';
+import { CheckError, NotGiven } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
 import { once } from '../../util/memoize';
 import { valueAt, withValueAt } from '../../util/path';
@@ -41,7 +41,7 @@ export function kindOf(generator: JsonObject): string {
 export async function parametersOf(generator: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
   const kind = kindOf(generator);
   const generate = GENERATORS.get(kind);
-  if (!generate) throw new CheckError(`the ${kind} generator asks a service or a cluster, and only the repo is read`);
+  if (!generate) throw new NotGiven(`the ${kind} generator asks a service or a cluster, and only the repo is read`);
   const sets = await generate(asObject(generator[kind]), context);
   const selector = requirementsOf(generator.selector);
   return sets.filter((set) => meetsAll(flattened(set), selector));
@@ -58,7 +58,7 @@ function list({ elements, elementsYaml }: JsonObject, context: GeneratorContext)
 
 function clusters(settings: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
   if (context.clusters.length === 0)
-    throw new CheckError('its clusters generator needs cluster Secrets, and the repo defines none');
+    throw new NotGiven('its clusters generator needs cluster Secrets, and the repo defines none');
   const selector = requirementsOf(settings.selector);
   // Argo CD's own cluster has no Secret, and so no labels, unless it is given one.
   const isImplied = selector.length === 0 && !context.clusters.some(({ server }) => server === IN_CLUSTER.server);

@@ -11,7 +11,7 @@ import { exists, readText } from '../../sources/files';
 import { isChartFolder } from '../../sources/helm/chart-files';
 import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
-import { CheckError } from '../../util/errors';
+import { CheckError, NotGiven } from '../../util/errors';
 import { asObject, isObject } from '../../util/json';
 import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
@@ -36,7 +36,7 @@ const TOOLS = ['helm', 'kustomize', 'directory'] as const;
 export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
   if (isObject(value.plugin) && value.plugin.name !== PLUGIN_NAME) {
     const plugin = textOf(value.plugin.name) ?? 'that it discovers';
-    throw new CheckError(
+    throw new NotGiven(
       `Argo CD renders it with the plugin ${plugin}, which is not run`,
       locationIn(origin, ['plugin']),
     );

@@ -6,7 +6,7 @@ import { type Resource, groupKindOf } from '../../model/resource';
 import { isFolder, listFiles } from '../../sources/files';
 import { copyFile, scratchFolder } from '../../sources/scratch';
 import { type Place, existingPathIn, nameIn, pathIn } from '../../sources/tree';
-import { CheckError } from '../../util/errors';
+import { NotGiven } from '../../util/errors';
 import { type JsonObject, objectsIn, stringsIn } from '../../util/json';
 
 /** The names of the ExternalArtifacts that an ArtifactGenerator makes; none for any other object. */
@@ -28,7 +28,7 @@ export async function assembleArtifact(
     const [, alias, pattern = ''] = /^@([^/]+)\/(.*)$/.exec(textOf(operation.from) ?? '') ?? [];
     const source = objectsIn(sources).find((each) => each.alias === alias);
     if (!source || (operation.strategy ?? 'Overwrite') !== 'Overwrite') {
-      throw new CheckError(
+      throw new NotGiven(
         `artifact ${name} copies from an unknown source, or merges or extracts files`,
         locationOf(generator),
       );

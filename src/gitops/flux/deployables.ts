@@ -11,12 +11,12 @@ import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
 import { stageDigest } from '../../sources/kustomize/run';
-import { CheckError } from '../../util/errors';
+import { NotGiven, badInputOnly } from '../../util/errors';
 import { type Json, asObject } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type Artifact, chartArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent, MovablePin } from '../deployable';
-import { builtContent, failedContent, folderDigest, reasonFor, renderedContent } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
 import { chartValuesFiles, resolveRelease } from './helm-release';
 import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
 import { NOT_IN_REPO } from './lookup';
@@ -57,7 +57,7 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
     };
   };
   const content = await make().catch((error: unknown) =>
-    failedContent(reasonFor(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
+    failedContent(badInputOnly(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
   );
   return {
     ...declared,
@@ -83,7 +83,7 @@ async function artifactOf(
   if (['GitRepository', 'Bucket', 'ExternalArtifact'].includes(reference.kind)) {
     return sourceArtifact(context, reference, template?.chart || '.', location);
   }
-  throw new CheckError(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO.why}`);
+  throw new NotGiven(`${describeReference(reference)} cannot be read: ${NOT_IN_REPO.why}`);
 }
 
 /** What the HelmRelease itself says, when its source cannot be read. */
@@ -152,11 +152,11 @@ async function kustomizationContent(
         ({ kind, namespace, name }) => kind === wanted.kind && namespace === wanted.namespace && name === wanted.name,
       );
     const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
-    const content = builtContent(substitute(resources, postBuild), files, missing);
+    const content = builtContent(substitute(resources, postBuild), files, missing, reachedInputs);
     return { ...(decrypts ? decrypted(content) : content), branch };
   };
   const content = await make().catch((error: unknown) =>
-    failedContent(reasonFor(error), () => [kustomization.body, reachedInputs()]),
+    failedContent(badInputOnly(error), () => [kustomization.body, reachedInputs()]),
   );
   return { ...content, pins };
 }

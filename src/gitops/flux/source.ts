@@ -3,7 +3,7 @@ import { type Reference, describeReference } from '../../declarations/flux/refer
 import { readGitRepository } from '../../declarations/flux/sources';
 import type { Resource } from '../../model/resource';
 import type { Place } from '../../sources/tree';
-import { CheckError } from '../../util/errors';
+import { NotGiven } from '../../util/errors';
 import { asObject } from '../../util/json';
 import type { Location } from '../../util/location';
 import { once } from '../../util/memoize';
@@ -48,14 +48,14 @@ export async function sourceArtifact(
   const why = source
     ? 'its content is not in this repo, and only charts and git repositories are fetched'
     : NOT_IN_REPO.why;
-  throw new CheckError(`${describeReference(reference)} cannot be read: ${why}`);
+  throw new NotGiven(`${describeReference(reference)} cannot be read: ${why}`);
 }
 
 const assembled = new WeakMap<Resource, Map<string, Promise<Place>>>();
 
 function artifactRoot(context: FluxContext, generator: Resource, name: string): Promise<Place> {
   const open = async (reference: Reference, path: string): Promise<Place> => {
-    if (reference.kind === 'ExternalArtifact') throw new CheckError(`artifact ${name} is made from another artifact`);
+    if (reference.kind === 'ExternalArtifact') throw new NotGiven(`artifact ${name} is made from another artifact`);
     const { tree, root } = await (await sourceArtifact(context, reference, path, () => locationOf(generator))).open();
     return { tree, path: root };
   };

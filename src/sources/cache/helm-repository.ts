@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { withoutCredentials, withoutSlash } from '../../util/address';
 import { CheckError } from '../../util/errors';
 import { type JsonObject, asString, objectsIn } from '../../util/json';
 import { lazy } from '../../util/memoize';
 import { parseMap } from '../../yaml/documents';
 import { parseYaml } from '../../yaml/parse';
-import { readText } from '../files';
+import { exists, readText } from '../files';
 import { fetchChart } from '../helm/fetch';
 import { helmProgram } from '../helm/program';
 import { complaintOf, outputOf, run } from '../process';
@@ -20,7 +19,7 @@ export interface HelmRepository {
 
 const usersRepositories = lazy(async (): Promise<JsonObject[]> => {
   const file = (await outputOf('could not run Helm', helmProgram(), ['env', 'HELM_REPOSITORY_CONFIG'])).trim();
-  return existsSync(file) ? objectsIn(parseMap(readText(file), file).value.repositories) : [];
+  return exists(file) ? objectsIn(parseMap(readText(file), file).value.repositories) : [];
 });
 
 /**
@@ -48,7 +47,7 @@ export async function openHelmRepository(url: string): Promise<HelmRepository> {
         const reason = error.message
           .replace(/^.*?pulling it failed: /, '')
           .replace(/\.? \(try 'helm repo update'\)/, '');
-        throw new CheckError(`could not pull ${chart} ${version} from ${shown}: ${reason.replaceAll(name, 'its')}`);
+        throw error.reworded(`could not pull ${chart} ${version} from ${shown}: ${reason.replaceAll(name, 'its')}`);
       }),
     async versions(chart) {
       const search = ['search', 'repo', '--versions', '--devel', '--output=json', ...flags, `${name}/${chart}`];

@@ -111,7 +111,7 @@ export class Sources {
 
   #read(entry: Entry): Promise<Buffer> {
     return throughCache(entry, this.options.offline ?? false).catch((error: unknown) => {
-      throw error instanceof CheckError ? new CheckError(hideUrlCredentials(error.message)) : error;
+      throw error instanceof CheckError ? error.reworded(hideUrlCredentials(error.message)) : error;
     });
   }
 }

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { CheckError } from '../../util/errors';
+import { NotGiven } from '../../util/errors';
 import { debug } from '../debug';
 import { onFile } from '../files';
 
@@ -27,7 +27,7 @@ export async function throughCache({ name, moves, fetch }: Entry, offline: boole
   const cached = (offline || !moves) && existsSync(file);
   const intact = cached ? readEntry(file, name) : undefined;
   if (intact) return intact;
-  if (offline) throw new CheckError(`${name} is ${cached ? 'corrupt' : 'not'} in the cache, and this run is offline`);
+  if (offline) throw new NotGiven(`${name} is ${cached ? 'corrupt' : 'not'} in the cache, and this run is offline`);
   const content = Buffer.from(await fetch());
   writeEntry(file, Buffer.concat([Buffer.from(digestOf(name, content)), content]));
   return content;

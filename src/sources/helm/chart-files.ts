@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import ignore from 'ignore';
@@ -10,7 +10,7 @@ import { asObject, asString } from '../../util/json';
 import { LIMITS, formatMebibytes } from '../../util/limits';
 import { parseYaml } from '../../yaml/parse';
 import { decodeText } from '../../yaml/text';
-import { isFolder, isInside, onFile, readBytes, readText, repositoryOf, statOf } from '../files';
+import { exists, isFolder, isInside, onFile, readBytes, readText, repositoryOf, statOf } from '../files';
 import { scratchFolder } from '../scratch';
 
 type Files = Map<string, Uint8Array>;
@@ -23,7 +23,7 @@ interface Budget {
 const TOO_LARGE = `the chart is larger than the limit of ${formatMebibytes(LIMITS.chartBytes)}`;
 
 export function isChartFolder(path: string): boolean {
-  return existsSync(join(path, 'Chart.yaml'));
+  return exists(join(path, 'Chart.yaml'));
 }
 
 /** Reads a chart folder or archive, as far as Helm would. Links may not leave `boundary`: by default, its repository. */
@@ -55,7 +55,7 @@ function leavesChart(path: string): boolean {
 function folderFiles(root: string, boundary: string, budget: Budget): Files {
   const files: Files = new Map();
   const ignoreFile = join(root, '.helmignore');
-  const ignored = ignore({ ignorecase: false }).add(existsSync(ignoreFile) ? readText(ignoreFile) : '');
+  const ignored = ignore({ ignorecase: false }).add(exists(ignoreFile) ? readText(ignoreFile) : '');
   const visit = (folder: string, ancestors: readonly string[]): void => {
     const real = realpathSync(join(root, folder));
     if (ancestors.includes(real))

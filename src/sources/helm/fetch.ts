@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CheckError } from '../../util/errors';
 import { chartFileText, withFiles } from '../../yaml/chart-values';
-import { isFolder } from '../files';
+import { exists, isFolder } from '../files';
 import { outputOf } from '../process';
 import { scratchFolder } from '../scratch';
 import { loadChart, writeChart } from './chart-files';
@@ -22,7 +22,7 @@ export interface ChartReference {
 
 /** The path of the chart on this machine. It is pulled first, because some Helms print progress into a render. */
 export async function fetchChart({ chart, version, repo, pullFlags = [], env }: ChartReference): Promise<string> {
-  if (!repo && existsSync(chart)) return chart;
+  if (!repo && exists(chart)) return chart;
   const couldBeRemote = repo || chart.includes('://') || /^[^./][^/]*\/.+(?<!\.tgz|\.ya?ml|\.json)$/.test(chart);
   if (!couldBeRemote) throw new CheckError('no such file or directory', { file: chart });
 

@@ -11,7 +11,6 @@ import { allDefaultsOf } from '../../values/settings';
 import { withFiles } from '../../yaml/chart-values';
 import { writeChart } from './chart-files';
 import { helmInUse } from './program';
-import { RenderRefused } from './refusal';
 import { type Rendering, type TemplateSettings, helmTemplate } from './template';
 import { type ResolvedValues, valuesFile } from './user-values';
 
@@ -76,7 +75,7 @@ export function createRenderer(input: RendererInput): Renderer {
         const message = redactText(withoutQuotedInput(error.message, words()), [
           secretsOf({ values: [values.merged] }),
         ]);
-        throw error instanceof RenderRefused ? new RenderRefused(message) : new CheckError(message);
+        throw error.reworded(message);
       }
     },
   };

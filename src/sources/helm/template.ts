@@ -2,7 +2,7 @@ import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { guessedApi, joinApis } from '../../kubernetes/served-apis';
 import type { ApiResource } from '../../model/cluster';
-import { CheckError } from '../../util/errors';
+import { SystemFailure } from '../../util/errors';
 import { type Finished, complaintOf, run } from '../process';
 import { type ClusterView, startFakeApiServer } from './fake-api-server';
 import { helmInUse, helmProgram } from './program';
@@ -61,7 +61,7 @@ export async function helmTemplate(
   const failure = complaint.replace(/ ?Use --debug flag to render out invalid YAML$/, '');
   const cause = causeOf(finished.code, failure);
   if (cause === 'chart') return { failure };
-  throw new (cause === 'input' ? RenderRefused : CheckError)(`could not render ${chartPath}: ${failure}`);
+  throw new (cause === 'input' ? RenderRefused : SystemFailure)(`could not render ${chartPath}: ${failure}`);
 }
 
 function capabilityFlags({ kubeVersion, apiVersions = [] }: TemplateSettings): string[] {

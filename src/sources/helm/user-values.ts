@@ -101,7 +101,7 @@ async function mergedByHelm(args: readonly string[]): Promise<JsonObject> {
   const output = await outputOf('could not read the values', helmProgram(), ['template', echoChart(), ...args]).catch(
     (error: unknown) => {
       throw error instanceof CheckError
-        ? new CheckError(withoutFlagValues(withUsersFileNames(error.message), args))
+        ? error.reworded(withoutFlagValues(withUsersFileNames(error.message), args))
         : error;
     },
   );

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Written } from '../../model/written';
 import { CheckError } from '../../util/errors';
 import { type Json, isObject } from '../../util/json';
 import { locate } from '../../util/location';
 import type { FieldPath } from '../../util/path';
+import { exists } from '../files';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -38,7 +38,7 @@ export const FILE_FIELDS = [
 export const PLUGIN_FILE_FIELDS = ['path', 'paths.*', 'replacements.*.path', 'targetFilePath', ...GENERATOR_FILES];
 
 export function kustomizationFile(folder: string): string | undefined {
-  return FILE_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
+  return FILE_NAMES.map((name) => join(folder, name)).find((file) => exists(file));
 }
 
 export function isKustomizationFile(path: string): boolean {

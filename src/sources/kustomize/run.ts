@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CheckError } from '../../util/errors';
 import { stringsIn } from '../../util/json';
 import { once } from '../../util/memoize';
 import { withoutParsedText } from '../../yaml/errors';
 import { onFile } from '../files';
-import { type Finished, MissingProgram, complaintOf, run } from '../process';
+import { type Finished, MissingProgram, complaintOf, failureOf, run } from '../process';
 import { scratchFolder } from '../scratch';
 import type { Stage } from './stage';
 
@@ -17,7 +16,7 @@ const builds = new Map<string, Promise<Finished>>();
 export async function runKustomize(stage: Stage): Promise<string> {
   const finished = await once(builds, stageDigest(stage), () => buildFiles(filesOf(stage)));
   if (finished.code === 0) return finished.stdout.toString();
-  throw new CheckError(`Kustomize cannot build it: ${reasonOf(finished)}`, stage.kustomizations.get('0')?.origin);
+  throw failureOf(finished, `Kustomize cannot build it: ${reasonOf(finished)}`, stage.kustomizations.get('0')?.origin);
 }
 
 /** Equal for two stages that build the same. */

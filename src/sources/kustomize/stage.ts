@@ -132,7 +132,7 @@ function localPlace({ folder: { tree, path } }: Visit, entry: string, where: () 
     return { tree, path: existingPathIn(tree, path, entry) };
   } catch (error) {
     // Finding a line is slow, so it waits for a failure.
-    throw error instanceof CheckError ? new CheckError(error.message, where()) : error;
+    throw error instanceof CheckError ? error.reworded(error.message, where()) : error;
   }
 }
 
