@@ -11,6 +11,7 @@ rules:
       - endpoints
       - limitranges
       - namespaces
+      - nodes
       - persistentvolumeclaims
       - persistentvolumes
       - pods

@@ -14,6 +14,7 @@ import { readLiveState } from '../sources/cluster/live-state';
 import { measureRecord } from '../sources/helm/record-size';
 import { isDefined, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
+import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
 
@@ -63,15 +64,20 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     catalog,
   };
 
-  const dryRun = cluster && request.serverDryRun ? await askServer(cluster, upgrade) : undefined;
+  const [needed, dryRun] = await Promise.all([
+    cluster && withNeeds(upgrade, cluster),
+    cluster && request.serverDryRun ? askServer(cluster, upgrade) : undefined,
+  ]);
   const guessedVersion =
     request.kubeVersion || cluster ? undefined : `Kubernetes ${version.plain}, since no --kube-version was given`;
   return {
     target: request.target,
     declaredApis: declared,
-    upgrade: { ...upgrade, evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
+    upgrade: { ...(needed?.upgrade ?? upgrade), evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
-    notChecked: [sides.new, sides.lookups, reading, measured.values, dryRun].flatMap((part) => part?.notChecked ?? []),
+    notChecked: [sides.new, sides.lookups, reading, needed, measured.values, dryRun].flatMap(
+      (part) => part?.notChecked ?? [],
+    ),
     lookedUp: sides.lookups.seen,
   };
 }

@@ -1,4 +1,4 @@
-import type { ApiResource } from '../model/cluster';
+import type { ApiResource, Query } from '../model/cluster';
 import { type Resource, groupKindOf, groupOf, inNamespace, isCrd } from '../model/resource';
 import { unique, uniqueBy } from '../util/collections';
 import { asObject, asString, objectsIn } from '../util/json';
@@ -33,6 +33,13 @@ export function guessedApi(apiVersion: string, kind: string): ApiResource {
 
 export function isAddOn({ apiVersion }: Pick<ApiResource, 'apiVersion'>): boolean {
   return !isBuiltInGroup(groupOf(apiVersion));
+}
+
+/** The API that a query means. Undefined when the cluster does not serve it. */
+export function apiForQuery(apis: readonly ApiResource[], { kind, apiVersion }: Query): ApiResource | undefined {
+  const isMeant = (api: ApiResource): boolean =>
+    apiVersion ? groupOf(api.apiVersion) === groupOf(apiVersion) : !isAddOn(api);
+  return apis.find((api) => api.kind === kind && isMeant(api));
 }
 
 export function isPlatformApi({ apiVersion }: ApiResource): boolean {

@@ -1,4 +1,4 @@
-import type { Resource } from './resource';
+import { type Resource, keyOf } from './resource';
 
 /** One row of a server's discovery. */
 export interface ApiResource {
@@ -22,9 +22,30 @@ export interface TargetCluster {
 export interface LiveState {
   /**
    * By `keyOf`: the objects that either release names (hooks and `crds/` too), the CRDs of their custom resources,
-   * claims, storage classes, the roles that their bindings name, and every live member of `Upgrade.objects`.
+   * claims, storage classes, the roles that their bindings name, and every live member of `Upgrade.objects`, and
+   * what the rules need.
    */
   readonly objects: ReadonlyMap<string, Resource>;
   /** The kinds, by `groupKindOf`, that could not be read. Absence from `objects` proves nothing for these. */
   readonly unreadable: ReadonlySet<string>;
+  /** By `queryKey`: what the cluster was asked for and answered. */
+  readonly answered: ReadonlySet<string>;
+}
+
+/** One object, or without `name` all of a kind: in a namespace, or without `namespace` in the whole cluster. */
+export interface Query {
+  readonly kind: string;
+  /** Needed only for a kind that is not built in. */
+  readonly apiVersion?: string;
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+export function queryKey({ apiVersion, kind, namespaced }: ApiResource, namespace?: string, name = ''): string {
+  return keyOf({ apiVersion, kind, namespace: namespaced ? namespace : undefined, name });
+}
+
+/** Whether the cluster answered this query, or one that takes it in. */
+export function isAnswered({ answered }: LiveState, api: ApiResource, { namespace, name }: Query): boolean {
+  return [queryKey(api), queryKey(api, namespace), queryKey(api, namespace, name)].some((key) => answered.has(key));
 }

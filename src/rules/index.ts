@@ -11,6 +11,7 @@ import { rbacRules } from './rbac';
 import { boundRoleNarrowed } from './rbac/lost';
 import { referenceRules } from './references';
 import { registryRules } from './registry';
+import { rolloutRules } from './rollout';
 import type { Rule, RuleDescription } from './rule';
 import { valuesRules } from './values';
 import { waiverRules } from './waivers';
@@ -20,6 +21,7 @@ const objectRules: readonly Rule[] = [
   ...applyRules,
   ...lifecycleRules,
   ...referenceRules,
+  ...rolloutRules,
   ...rbacRules,
   ...crdRules,
   ...registryRules,

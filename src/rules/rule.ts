@@ -1,3 +1,4 @@
+import type { Query } from '../model/cluster';
 import type { Effect, Finding, NotChecked, Severity, Surface } from '../model/finding';
 import type { Resource, ResourceRef } from '../model/resource';
 import type { Upgrade } from '../model/upgrade';
@@ -21,6 +22,11 @@ export interface RuleDescription {
 
 /** A rule is pure: its input in, detections out. */
 export interface Rule<Input = Upgrade> extends RuleDescription {
+  /**
+   * What it will look up (analysis/lookup.ts) beyond the release's own objects. With a cluster these are read before
+   * `check` runs, so ask only for what this upgrade makes matter.
+   */
+  needs?(upgrade: Upgrade): Iterable<Query>;
   check(input: Input): Iterable<Detection | NotChecked>;
 }
 

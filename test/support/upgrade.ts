@@ -1,5 +1,6 @@
 import { knowledgeOf } from '../../src/deprecations/catalog';
 import { builtInApis } from '../../src/kubernetes/discovery';
+import { queryKey } from '../../src/model/cluster';
 import { engineOf } from '../../src/model/engine';
 import { indexByKey } from '../../src/model/resource';
 import { EMPTY_RELEASE } from '../../src/model/upgrade';
@@ -26,6 +27,7 @@ function releaseOf(side = []) {
 /** An Upgrade for testing rules with no Helm and no cluster. */
 export function upgradeOf({ old, new: next, objects, live, engine = 'helm4', kubeVersion = '1.34.3', ...rest }) {
   const liveObjects = resourcesOf(live).map((resource) => ({ ...resource, origin: undefined, live: true }));
+  const answered = new Set(builtInApis(kubeVersion).map((api) => queryKey(api)));
   return {
     releaseName: 'shop',
     namespace: 'team',
@@ -36,7 +38,7 @@ export function upgradeOf({ old, new: next, objects, live, engine = 'helm4', kub
     cluster: {
       kubeVersion,
       apis: builtInApis(kubeVersion),
-      live: live && { objects: indexByKey(liveObjects), unreadable: new Set() },
+      live: live && { objects: indexByKey(liveObjects), unreadable: new Set(), answered },
     },
     objects: resourcesOf(objects, 'objects.yaml'),
     evidence: {},

@@ -1,3 +1,4 @@
+import { sourceInValues } from '../../analysis/values-source';
 import type { Problem } from '../../kubernetes/problem';
 import type { Resource } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
@@ -6,7 +7,6 @@ import { groupBy, unique } from '../../util/collections';
 import { type Json, asObject } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import type { Detection } from '../rule';
-import { sourceInValues } from './values-source';
 
 /** A path with list entries by name where they have one: `containers[app].env[LOG_LEVEL].value`. */
 export function describeField(object: Json | undefined, path: FieldPath): string {

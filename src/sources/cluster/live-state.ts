@@ -1,5 +1,5 @@
-import { apisDefinedBy, isAddOn } from '../../kubernetes/served-apis';
-import type { LiveState } from '../../model/cluster';
+import { apiForQuery, apisDefinedBy, isAddOn } from '../../kubernetes/served-apis';
+import { type ApiResource, type LiveState, type Query, isAnswered, queryKey } from '../../model/cluster';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, annotationOf, groupKindOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import { isSecret } from '../../model/secrets';
@@ -8,7 +8,7 @@ import { listOf } from '../../model/words';
 import { groupBy, isDefined, unique, uniqueBy } from '../../util/collections';
 import { asString, objectsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
-import type { Cluster, ServedApi } from './client';
+import type { Cluster } from './client';
 import { ApiError } from './http';
 
 export interface LiveReading {
@@ -96,8 +96,37 @@ export async function readLiveState(
     return object.namespace !== undefined || bindsRelease(object, oldKeys);
   };
   return {
-    live: { objects: indexByKey(objects), unreadable: reader.unreadable },
+    live: { objects: indexByKey(objects), unreadable: reader.unreadable, answered: reader.answered },
     userObjects: objects.filter(isUsers),
+    notChecked: reader.notChecked(),
+  };
+}
+
+/** Adds what the queries ask for, and has not been read. A kind that is known to be unreadable is not tried again. */
+export async function readMore(
+  cluster: Cluster,
+  live: LiveState,
+  queries: readonly Query[],
+  deletedAlong?: ReadonlySet<string>,
+): Promise<Omit<LiveReading, 'userObjects'>> {
+  const apis = await cluster.apis();
+  const open = queries.flatMap((query) => {
+    const api = apiForQuery(apis, query);
+    return api && !live.unreadable.has(groupKindOf(api)) && !isAnswered(live, api, query) ? [{ ...query, api }] : [];
+  });
+  const reader = new Reader(cluster);
+  const answers = await Promise.all(
+    uniqueBy(open, ({ api, namespace, name }) => queryKey(api, namespace, name)).map(({ api, namespace, name }) =>
+      name ? reader.get(api, name, namespace) : reader.list(api, namespace),
+    ),
+  );
+  const read = answers.flat().filter((object) => !deletedAlong?.has(keyOf(object)));
+  return {
+    live: {
+      ...live,
+      objects: new Map([...indexByKey(read), ...live.objects]),
+      answered: new Set([...live.answered, ...reader.answered]),
+    },
     notChecked: reader.notChecked(),
   };
 }
@@ -121,23 +150,21 @@ function bindsRelease({ body }: Resource, releaseKeys: ReadonlySet<string>): boo
 /** Reads on when one kind cannot be read, and remembers which. */
 class Reader {
   readonly unreadable = new Set<string>();
-  readonly #refusals: { api: ServedApi; status: number }[] = [];
+  readonly answered = new Set<string>();
+  readonly #refusals: { api: ApiResource; status: number }[] = [];
 
   constructor(private readonly cluster: Cluster) {}
 
-  list(api: ServedApi, namespace?: string): Promise<Resource[]> {
+  list(api: ApiResource, namespace?: string): Promise<Resource[]> {
     const fieldSelector = isSecret(api) ? 'type!=helm.sh/release.v1' : undefined;
     const labelSelector = groupKindOf(api) === 'ConfigMap' ? 'owner!=helm' : undefined;
-    return this.cluster
-      .list(api, { namespace, fieldSelector, labelSelector })
-      .catch((error: unknown) => this.#refused(api, error));
+    const reading = this.cluster.list(api, { namespace, fieldSelector, labelSelector });
+    return this.#record(api, queryKey(api, namespace), reading);
   }
 
-  get(api: ServedApi, name: string): Promise<Resource[]> {
-    return this.cluster.get(api, undefined, name).then(
-      (object) => (object ? [object] : []),
-      (error: unknown) => this.#refused(api, error),
-    );
+  get(api: ApiResource, name: string, namespace?: string): Promise<Resource[]> {
+    const reading = this.cluster.get(api, namespace, name).then((object) => (object ? [object] : []));
+    return this.#record(api, queryKey(api, namespace, name), reading);
   }
 
   /** Rights that forbid a kind are the user's choice. A server that fails is a fault. */
@@ -149,10 +176,16 @@ class Reader {
     }));
   }
 
-  #refused(api: ServedApi, error: unknown): Resource[] {
-    if (!(error instanceof ApiError) || error.status === 401) throw error;
-    this.unreadable.add(groupKindOf(api));
-    this.#refusals.push({ api, status: error.status });
-    return [];
+  async #record(api: ApiResource, key: string, reading: Promise<Resource[]>): Promise<Resource[]> {
+    try {
+      const objects = await reading;
+      this.answered.add(key);
+      return objects;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status === 401) throw error;
+      this.unreadable.add(groupKindOf(api));
+      this.#refusals.push({ api, status: error.status });
+      return [];
+    }
   }
 }

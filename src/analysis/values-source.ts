@@ -1,6 +1,6 @@
-import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../../util/json';
-import { memoize } from '../../util/memoize';
-import { type FieldPath, valueAt } from '../../util/path';
+import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, valueAt } from '../util/path';
 
 interface UserValue {
   readonly path: FieldPath;

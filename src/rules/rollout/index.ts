@@ -1,0 +1,4 @@
+import type { Rule } from '../rule';
+
+/** The server accepts these upgrades, and then the pods do not come up or do not work. */
+export const rolloutRules: readonly Rule[] = [];
