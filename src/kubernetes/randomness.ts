@@ -1,6 +1,7 @@
 import { type Resource, groupKindOf, indexByKey, keyOf, sameText, withBody } from '../model/resource';
 import { isSecret } from '../model/secrets';
-import { type FieldPath, differences, valueAt, withValueAt } from '../util/path';
+import { type FieldPath, differences, startsWithPath, valueAt, withValueAt } from '../util/path';
+import { podTemplateOf } from './pods';
 import { immutableChanges } from './server/immutability';
 
 export interface Stabilized {
@@ -8,6 +9,8 @@ export interface Stabilized {
   new: Resource[];
   /** By `keyOf`: the places in a Secret's data that are generated anew by each render. */
   regenerated: Map<string, FieldPath[]>;
+  /** By `keyOf`: the workloads whose pod template is different in each render. */
+  restarted: Set<string>;
 }
 
 /** Charts give these a random name so that they run again; the previous one is meant to go. */
@@ -28,6 +31,7 @@ export function stabilize(
   const before = indexByKey(old);
   const again = indexByKey(second);
   const regenerated = new Map<string, FieldPath[]>();
+  const restarted = new Set<string>();
 
   const stable = first.map((resource) => {
     const [previous, twin] = [before.get(keyOf(resource)), again.get(keyOf(resource))];
@@ -35,10 +39,12 @@ export function stabilize(
     const random = [...differences(resource.body, twin.body)];
     const inData = random.filter(([field]) => isSecret(resource) && (field === 'data' || field === 'stringData'));
     if (inData.length > 0) regenerated.set(keyOf(resource), inData);
+    const template = podTemplateOf(resource);
+    if (template && random.some((path) => startsWithPath(path, template.path))) restarted.add(keyOf(resource));
     const elsewhere = random.filter((path) => !inData.includes(path));
     return previous ? withEarlierValues(resource, previous, elsewhere) : resource;
   });
-  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated };
+  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated, restarted };
 }
 
 function withEarlierValues(resource: Resource, previous: Resource, paths: readonly FieldPath[]): Resource {

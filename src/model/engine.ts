@@ -19,6 +19,10 @@ export interface Engine {
   readonly takeOwnership: boolean;
   /** Objects that leave the manifests are deleted. */
   readonly prune: boolean;
+  /** The release's workloads must get ready before it goes on: Helm's `--wait`, and Flux unless `disableWait` is set. */
+  readonly waits: boolean;
+  /** A failed upgrade is rolled back at once: `--atomic`, `--rollback-on-failure`, Flux's remediation. */
+  readonly rollsBack: boolean;
   /**
    * What happens to a chart's `crds/`: nothing, missing CRDs are created, or existing ones are updated too.
    * `create-maybe-update` is Flux's default, where both outcomes must be checked.
@@ -36,6 +40,8 @@ const HELM_3: Engine = {
   recreate: false,
   takeOwnership: false,
   prune: true,
+  waits: false,
+  rollsBack: false,
   crds: 'skip',
 };
 
@@ -45,7 +51,14 @@ const DEFAULTS: Record<EngineName, Engine> = {
   helm3: HELM_3,
   helm4: HELM_4,
   argocd: { ...HELM_3, name: 'argocd', helmRelease: false, forceConflicts: true, takeOwnership: true, crds: 'update' },
-  flux: { ...HELM_4, name: 'flux', forceConflicts: true, takeOwnership: true, crds: 'create-maybe-update' },
+  flux: {
+    ...HELM_4,
+    name: 'flux',
+    forceConflicts: true,
+    takeOwnership: true,
+    waits: true,
+    crds: 'create-maybe-update',
+  },
 };
 
 /** An engine as it behaves out of the box, on a release that it installed itself, but for the given settings. */

@@ -59,6 +59,8 @@ export interface Evidence {
   readonly recordBytes?: number;
   /** By `keyOf`: the places in a Secret's data that differ between two renders of the new chart. */
   readonly regenerated?: ReadonlyMap<string, readonly FieldPath[]>;
+  /** By `keyOf`: the workloads whose pod template differs between two renders, so that every upgrade restarts them. */
+  readonly restarted?: ReadonlySet<string>;
   /** By `keyOf`, with `--server-dry-run`: the server's reason for each object that it refused. */
   readonly dryRunRefusals?: ReadonlyMap<string, string>;
   readonly values?: ValuesEvidence;
