@@ -41,7 +41,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const declared = declaredApis(version.plain, request.apiVersions);
   const apis = cluster ? await cluster.apis() : assumedApis(declared, oldObjects, newObjects, files);
   const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(newObjects)), namespace);
-  const { old, next, regenerated } = releasesOf(request, sides, resolve);
+  const { old, next, ...randomness } = releasesOf(request, sides, resolve);
 
   const [reading, measured] = await Promise.all([
     cluster && readLiveState(cluster, releaseName, namespace, [old, next], circumstances.deletedAlong),
@@ -59,7 +59,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     engine,
     cluster: { kubeVersion: version.plain, apis, live: reading?.live },
     objects: [...usersFiles, ...(reading?.userObjects ?? []).filter((object) => !inFiles.has(keyOf(object)))],
-    evidence: { ...request.evidence, ...measured, regenerated, renderFailure: sides.new.failure },
+    evidence: { ...request.evidence, ...measured, ...randomness, renderFailure: sides.new.failure },
     circumstances,
     catalog,
   };
@@ -107,7 +107,7 @@ function releasesOf(
   request: CheckRequest,
   sides: RenderedSides,
   resolve: (resource: Resource) => Resource,
-): { old: Release; next: Release } & Pick<Evidence, 'regenerated'> {
+): { old: Release; next: Release } & Pick<Evidence, 'regenerated' | 'restarted'> {
   const old = releaseOf(request.old, sides.old, resolve);
   const rendered = releaseOf(request.new, sides.new, resolve);
   const next = request.noHooks ? { ...rendered, hooks: [] } : rendered;
@@ -119,6 +119,7 @@ function releasesOf(
     old: { ...old, resources: stable.old },
     next: { ...next, resources: stable.new },
     regenerated: new Map([...stable.regenerated, ...inHooks.regenerated]),
+    restarted: stable.restarted,
   };
 }
 

@@ -130,7 +130,10 @@ function releaseEngine(install: JsonObject, upgrade: JsonObject): Engine {
   const wasServerSide = install.serverSideApply !== false;
   const serverSide = upgrade.serverSideApply === 'enabled' || (upgrade.serverSideApply !== 'disabled' && wasServerSide);
   const policy = asString(upgrade.crds) ?? '';
+  const { waits, remediation } = actionOf(upgrade, 'rollback');
   return engineOf('flux', {
+    waits,
+    rollsBack: remediation === 'rollback',
     serverSide,
     wasServerSide,
     replace: upgrade.force === true && !serverSide,

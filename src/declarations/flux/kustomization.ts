@@ -62,6 +62,7 @@ export const readKustomization = memoize((resource: Resource): FluxKustomization
       crds: 'update',
       prune: prune === true,
       recreate: spec.force === true,
+      waits: spec.wait === true,
     }),
     deletesItsObjects: isDeleting && !common.suspended,
     waits: spec.wait === true,
