@@ -10,6 +10,8 @@ export interface RunOptions {
   cwd?: string;
   /** Added to this process's environment; an undefined value removes a variable. */
   env?: NodeJS.ProcessEnv;
+  /** It signs the user in: its stderr is shown, its arguments stay out of the log, and it may have the terminal. */
+  signsIn?: { interactive: boolean };
 }
 
 export interface Finished {
@@ -23,11 +25,12 @@ const running = new Set<ChildProcess>();
 // Each child leads a process group, so that what it started in turn ends with it.
 process.on('exit', () => running.forEach(kill));
 
-function kill({ pid }: ChildProcess): void {
+function kill(child: ChildProcess): void {
   try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+    if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
   } catch {
-    // It has ended already.
+    // It has ended already, or it shares the terminal and leads no group.
+    child.kill('SIGKILL');
   }
 }
 
@@ -39,9 +42,15 @@ export function timeoutSeconds(): number {
 /** Runs a program, never through a shell. It throws when the program is missing, hangs or is killed. */
 export function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
   const name = basename(program);
-  debug([name, ...args]);
+  const { cwd, env, signsIn } = options;
+  debug(signsIn ? [name] : [name, ...args]);
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: options.cwd, env: { ...process.env, ...options.env }, detached: true });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, ...env },
+      detached: !signsIn?.interactive,
+      stdio: [signsIn?.interactive ? 'inherit' : 'pipe', 'pipe', signsIn ? 'inherit' : 'pipe'],
+    });
     running.add(child);
     const fail = (why: string): void => {
       kill(child);
@@ -54,14 +63,14 @@ export function run(program: string, args: readonly string[], options: RunOption
 
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[], bytes: 0 };
     for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream].on('data', (chunk: Buffer) => {
+      child[stream]?.on('data', (chunk: Buffer) => {
         output.bytes += chunk.length;
         if (output.bytes <= LIMITS.programOutputBytes) output[stream].push(chunk);
         else fail(`printed more than the limit of ${formatMebibytes(LIMITS.programOutputBytes)}`);
       });
     }
     // A program may exit without reading its input; its exit code tells the rest.
-    child.stdin.on('error', () => undefined).end(options.input);
+    child.stdin?.on('error', () => undefined).end(options.input);
 
     child.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code === 'ENOENT')

@@ -22,6 +22,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** What follows a parser's first line is an excerpt of the file, which may hold a secret. */
+export function firstLineOf(error: unknown): string {
+  return messageOf(error).split('\n')[0] ?? '';
+}
+
 /** For `.catch`: an expected failure becomes a value, and a bug stays thrown. */
 export function expectedOnly(error: unknown): CheckError {
   if (error instanceof CheckError) return error;

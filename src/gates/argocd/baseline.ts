@@ -3,7 +3,7 @@ import type { NotChecked } from '../../model/finding';
 import type { Side } from '../../model/request';
 import { type Resource, annotationOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import type { Cluster } from '../../sources/cluster/client';
-import { CheckError } from '../../util/errors';
+import { CheckError, NotGiven, SystemFailure } from '../../util/errors';
 import { asObject } from '../../util/json';
 import { valueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
@@ -41,7 +41,7 @@ const MANAGER = 'argocd-controller';
 /** What is deployed: the last sync and what it left behind, or failing that the live objects. It throws with neither. */
 export async function readBaseline(sync: Sync): Promise<Baseline> {
   const { application, next, whole, synced, destination } = sync;
-  if (destination instanceof CheckError) return fromHistory(sync, destination.message);
+  if (destination instanceof CheckError) return fromHistory(sync, destination);
 
   const before = synced instanceof CheckError ? undefined : synced;
   const listed = listedResources(application);
@@ -78,13 +78,21 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
     old: { kind: 'manifests', resources: applied(deployed) },
     counterpartOf,
     notChecked: lostHistory
-      ? [{ what, why: `only live objects were compared, since ${lostHistory}`, limit: 'not-given' }]
+      ? [
+          {
+            what,
+            why: `only live objects were compared, since ${lostHistory}`,
+            limit: synced instanceof SystemFailure ? undefined : 'not-given',
+          },
+        ]
       : [],
   };
 }
 
-function fromHistory({ application, next, synced }: Sync, unreachable: string): Baseline {
-  const notChecked: NotChecked[] = [{ what: 'the live objects', why: unreachable, limit: 'no-cluster' }];
+function fromHistory({ application, next, synced }: Sync, cause: CheckError): Baseline {
+  const unreachable = cause.message;
+  const limit = cause instanceof NotGiven ? 'no-cluster' : undefined;
+  const notChecked: NotChecked[] = [{ what: 'the live objects', why: unreachable, limit }];
   if (synced instanceof CheckError) {
     throw new CheckError(`${unreachable}; and the last sync cannot be rendered: ${synced.message}`);
   }

@@ -1,11 +1,11 @@
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
 import { isDefined } from '../../util/collections';
-import { type Json, type JsonObject, asString, objectsIn, stringsIn } from '../../util/json';
+import { type JsonObject, asString, objectsIn, stringsIn } from '../../util/json';
 import { lazy } from '../../util/memoize';
 import { valueAt } from '../../util/path';
+import type { Connection } from './connection';
 import { ApiError, type ApiRequest, type ApiResponse, createSender } from './http';
-import type { Connection } from './kubeconfig';
 
 export interface ListOptions {
   /** All namespaces when absent. */
@@ -13,6 +13,8 @@ export interface ListOptions {
   labelSelector?: string;
   fieldSelector?: string;
   metadataOnly?: boolean;
+  /** Chooses among large objects as they arrive, a few at a time, so that the rest take no memory. */
+  keep?: (object: Resource) => boolean;
 }
 
 export interface ServedApi extends ApiResource {
@@ -20,6 +22,9 @@ export interface ServedApi extends ApiResource {
 }
 
 const PAGE_SIZE = 500;
+const SMALL_PAGE_SIZE = 10;
+/** Their servers are often down. They store nothing, so nothing of the user's goes unseen with them. */
+const METRICS_API = /^(?:custom\.|external\.)?metrics\.k8s\.io\//;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
 /** The cluster that Helm would use. The client library is loaded only here. */
@@ -43,7 +48,7 @@ export class Cluster {
   /** As the server spells it: `v1.30.2-eks-1`. */
   readonly gitVersion = lazy(async () => asString((await this.#read('/version', 'its version')).gitVersion) ?? '');
 
-  /** Discovery, each group's preferred version first. A group whose own server is down is left out. */
+  /** Discovery, each group's preferred version first. It throws when a group that may hold objects does not answer. */
   readonly apis = lazy(async (): Promise<ServedApi[]> => {
     const { groups } = await this.#read('/apis', 'its APIs');
     const versions = objectsIn(groups).flatMap((group) =>
@@ -89,28 +94,32 @@ export class Cluster {
     });
   }
 
-  async #listPages(api: ApiResource, { namespace, metadataOnly, ...selectors }: ListOptions): Promise<Resource[]> {
-    const pages: Json[] = [];
+  async #listPages(api: ApiResource, options: ListOptions): Promise<Resource[]> {
+    const { namespace, metadataOnly, keep, ...selectors } = options;
+    const objects: Resource[] = [];
     const headers = metadataOnly ? { accept: METADATA_ONLY } : undefined;
     let token: string | undefined;
     do {
-      const parameters = Object.entries({ ...selectors, limit: String(PAGE_SIZE), continue: token });
+      const parameters = Object.entries({
+        ...selectors,
+        limit: String(keep ? SMALL_PAGE_SIZE : PAGE_SIZE),
+        continue: token,
+      });
       const query = new URLSearchParams(
         parameters.filter((entry): entry is [string, string] => entry[1] !== undefined),
       );
       const page = await this.#read(`${pathOf(api, namespace)}?${query.toString()}`, api.plural, headers);
-      pages.push(page.items ?? []);
+      const items = objectsIn(page.items).flatMap((item) => liveResource(api, item) ?? []);
+      objects.push(...(keep ? items.filter(keep) : items));
       token = asString(valueAt(page, 'metadata.continue'));
     } while (token);
-    return pages
-      .flatMap(objectsIn)
-      .map((item) => liveResource(api, item))
-      .filter(isDefined);
+    return objects;
   }
 
   async #apisOf(apiVersion: string): Promise<ServedApi[]> {
     const response = await this.#send({ method: 'GET', path: rootOf(apiVersion) });
-    if (apiVersion !== 'v1' && (response.status === 503 || response.status === 404)) return [];
+    const isGone = response.status === 404 && apiVersion !== 'v1';
+    if (isGone || (response.status !== 200 && METRICS_API.test(apiVersion))) return [];
     if (response.status !== 200) throw new ApiError(`could not read the cluster's API ${apiVersion}`, response);
     return objectsIn(response.body.resources).flatMap(({ name, kind, namespaced, verbs }) => {
       if (typeof name !== 'string' || typeof kind !== 'string' || name.includes('/')) return [];

@@ -1,14 +1,14 @@
 import { type Agent, type IncomingMessage, request as httpRequest } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import { type RequestOptions, request as httpsRequest } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
-import { CheckError, messageOf } from '../../util/errors';
+import { CheckError, SystemFailure, messageOf } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString } from '../../util/json';
 import { debug } from '../debug';
 import { timeoutSeconds } from '../process';
-import type { Connection } from './kubeconfig';
+import type { Connection } from './connection';
 
 export interface ApiRequest {
   method: 'GET' | 'POST' | 'PATCH' | 'PUT';
@@ -32,6 +32,11 @@ export class ApiError extends CheckError {
   }
 }
 
+/** Rights that were not granted are the user's choice. Any other refusal is a failure. */
+export function isForbidden(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.status === 403;
+}
+
 const PARALLEL_REQUESTS = 12;
 const ATTEMPTS = 4;
 const LONGEST_PAUSE_SECONDS = 5;
@@ -39,15 +44,15 @@ const LONGEST_PAUSE_SECONDS = 5;
 /** Sends requests to one server. It waits out throttling and retries a dropped connection, a few times. */
 export function createSender(connection: Connection): (request: ApiRequest) => Promise<ApiResponse> {
   const limit = pLimit(PARALLEL_REQUESTS);
-  // One credential plugin at a time, and one pool of connections.
+  // One sign-in at a time, and one pool of connections.
   const inTurn = pLimit(1);
   let agent: Agent | undefined;
 
   async function attempt(
     { method, path, headers, body }: ApiRequest,
+    options: RequestOptions,
     signal: AbortSignal,
   ): Promise<ApiResponse & { pause?: number }> {
-    const options = await inTurn(() => connection.requestOptions());
     agent ??= Object.assign(options.agent as Agent, { keepAlive: true });
     debug([method, path]);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -73,17 +78,17 @@ export function createSender(connection: Connection): (request: ApiRequest) => P
   }
 
   async function send(request: ApiRequest, attemptsLeft: number): Promise<ApiResponse> {
+    const options = await inTurn(() => connection.requestOptions());
     const signal = AbortSignal.timeout(timeoutSeconds() * 1000);
     try {
-      const { pause, ...response } = await attempt(request, signal);
+      const { pause, ...response } = await attempt(request, options, signal);
       if (pause === undefined || attemptsLeft === 1) return response;
       await sleep(pause * 1000);
     } catch (error) {
-      if (error instanceof CheckError) throw error;
       const { code } = error as NodeJS.ErrnoException;
       if (signal.aborted || code !== 'ECONNRESET' || attemptsLeft === 1) {
         const why = signal.aborted ? `no answer within ${timeoutSeconds()} s` : messageOf(error) || code;
-        throw new CheckError(`could not reach the cluster at ${connection.server}: ${why}`);
+        throw new SystemFailure(`could not reach the cluster at ${connection.server}: ${why}`);
       }
     }
     return send(request, attemptsLeft - 1);
