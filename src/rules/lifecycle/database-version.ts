@@ -1,11 +1,11 @@
+import { claimsOf } from '../../analysis/claims';
 import { workloadPairs } from '../../analysis/removals';
+import { databaseIn } from '../../kubernetes/databases';
 import { type Part, containerPairs, partsAt, podTemplateOf } from '../../kubernetes/pods';
 import type { Resource } from '../../model/resource';
 import { asString } from '../../util/json';
 import { valueAt } from '../../util/path';
 import type { Rule } from '../rule';
-import { claimsOf } from './claims';
-import { databaseIn } from './databases';
 
 export const databaseMajorVersion: Rule = {
   id: 'database-major-version',

@@ -1,10 +1,10 @@
+import { claimTemplatesOf, claimsOf } from '../../analysis/claims';
 import { type Removal, removalsOf, stemOf } from '../../analysis/removals';
 import { isBinding } from '../../kubernetes/rbac/access';
 import { describeResource } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import type { Rule } from '../rule';
 import { causeOf, keepAnnotation } from './causes';
-import { claimTemplatesOf, claimsOf } from './claims';
 import { holdsData } from './data-deleted';
 import { strandsVolumes } from './volumes-stranded';
 

@@ -1,3 +1,4 @@
+import { claimTemplatesOf, claimsOf, firstClaimOf, isStatefulSet } from '../../analysis/claims';
 import { type Removal, removalsOf, workloadPairs } from '../../analysis/removals';
 import { changesOf } from '../../model/changes';
 import { type Resource, describeResource } from '../../model/resource';
@@ -5,7 +6,6 @@ import type { Upgrade } from '../../model/upgrade';
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import type { Detection, Rule } from '../rule';
-import { claimTemplatesOf, claimsOf, firstClaimOf, isStatefulSet } from './claims';
 
 const RETENTION = ['spec', 'persistentVolumeClaimRetentionPolicy'];
 const MOVE_DATA =

@@ -1,3 +1,4 @@
+import { hostReferencesOf } from '../../analysis/hosts';
 import { dependantsOf } from '../../analysis/objects';
 import { hasPort, isService, portsOf } from '../../analysis/ports';
 import { type Reference, referencesOf } from '../../analysis/references';
@@ -12,7 +13,6 @@ import { memoize } from '../../util/memoize';
 import { formatPath } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 import { breakOf } from './breaks';
-import { hostReferencesOf } from './hosts';
 
 export const referenceBroken: Rule = {
   id: 'reference-broken',

@@ -1,18 +1,14 @@
 import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
 import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
 import { successorOf } from '../../analysis/removals';
-import { describeRequirement, meets, meetsAll } from '../../kubernetes/label-selector';
-import { podTemplateOf } from '../../kubernetes/pods';
+import { type Selection, labelsOf, matchesIn, selectionsOf } from '../../analysis/selectors';
+import { describeRequirement, meets } from '../../kubernetes/label-selector';
 import { type ResourcePair, changesOf } from '../../model/changes';
-import { type Resource, describeResource, indexByKey, isCrd, keyOf } from '../../model/resource';
+import { type Resource, describeResource, indexByKey, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
-import { groupBy, unique } from '../../util/collections';
-import { type JsonObject, asObject, asString } from '../../util/json';
-import { memoize } from '../../util/memoize';
-import { valueAt } from '../../util/path';
+import { unique } from '../../util/collections';
 import type { Detection, Rule } from '../rule';
-import { type Selection, selectionsOf } from './selectors';
 
 export const selectorBroken: Rule = {
   id: 'selector-broken',
@@ -109,31 +105,6 @@ function explain(
     message: `It no longer selects ${namesOf(relabelled)}, where ${listOf(unmet.map(describeRequirement))} stops matching.`,
     fix: `Add the old labels through your values${offered.length > 0 ? `, or select by the new ones: ${listOf(offered, 4)}` : ''}.`,
   };
-}
-
-/** Each object is filed under its kind, and under its kind with each of its labels. */
-const labelIndexOf = memoize((objects: readonly Resource[]) => {
-  const entries = objects.flatMap((object) => {
-    const kind = podTemplateOf(object) ? 'Pod' : object.kind;
-    const labels = isCrd(object) ? [] : Object.entries(labelsOf(object));
-    return [kind, ...labels.map(([key, value]) => `${kind} ${key}=${asString(value)}`)].map((key) => ({ key, object }));
-  });
-  return groupBy(entries, ({ key }) => key);
-});
-
-function matchesIn(objects: readonly Resource[], { selects, namespaces, requirements }: Selection): Resource[] {
-  const equalities = requirements.filter(({ operator, values }) => operator === 'In' && values.length === 1);
-  const keys = [selects, ...equalities.map((equality) => `${selects} ${describeRequirement(equality)}`)];
-  const [fewest = []] = keys.map((key) => labelIndexOf(objects).get(key) ?? []).sort((a, b) => a.length - b.length);
-  return fewest
-    .map(({ object }) => object)
-    .filter(
-      (object) => (namespaces?.includes(object.namespace ?? '') ?? true) && meetsAll(labelsOf(object), requirements),
-    );
-}
-
-function labelsOf(object: Resource): JsonObject {
-  return asObject(valueAt(podTemplateOf(object)?.value ?? object.body, 'metadata.labels'));
 }
 
 function namesOf(objects: readonly Resource[]): string {

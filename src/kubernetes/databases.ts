@@ -1,4 +1,4 @@
-import { parseImage } from '../../kubernetes/image';
+import { parseImage } from './image';
 
 interface Database {
   readonly name: string;

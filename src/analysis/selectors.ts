@@ -1,8 +1,10 @@
-import { type Requirement, requirementsOf } from '../../kubernetes/label-selector';
-import { type Part, partsAt } from '../../kubernetes/pods';
-import type { Resource } from '../../model/resource';
-import { asObject, isObject, stringsIn } from '../../util/json';
-import { type FieldPath, valueAt } from '../../util/path';
+import { type Requirement, describeRequirement, meetsAll, requirementsOf } from '../kubernetes/label-selector';
+import { type Part, partsAt, podTemplateOf } from '../kubernetes/pods';
+import { type Resource, isCrd } from '../model/resource';
+import { groupBy } from '../util/collections';
+import { type JsonObject, asObject, asString, isObject, stringsIn } from '../util/json';
+import { memoize } from '../util/memoize';
+import { type FieldPath, valueAt } from '../util/path';
 
 /** A field that picks objects by their labels. In its paths, `[]` stands for each item of a list. */
 interface SelectingField {
@@ -118,4 +120,33 @@ function namespacesOf(source: Resource, path: FieldPath | undefined): readonly s
   if (!isLabelSelector) return [source.namespace ?? ''];
   return requirementsOf(scope).find(({ key, operator }) => key === 'kubernetes.io/metadata.name' && operator === 'In')
     ?.values;
+}
+
+/** Each object is filed under its kind, and under its kind with each of its labels. */
+const labelIndexOf = memoize((objects: readonly Resource[]) => {
+  const entries = objects.flatMap((object) => {
+    const kind = podTemplateOf(object) ? 'Pod' : object.kind;
+    const labels = isCrd(object) ? [] : Object.entries(labelsOf(object));
+    return [kind, ...labels.map(([key, value]) => `${kind} ${key}=${asString(value)}`)].map((key) => ({ key, object }));
+  });
+  return groupBy(entries, ({ key }) => key);
+});
+
+export function matchesIn(
+  objects: readonly Resource[],
+  { selects, namespaces, requirements }: Pick<Selection, 'selects' | 'namespaces' | 'requirements'>,
+): Resource[] {
+  const equalities = requirements.filter(({ operator, values }) => operator === 'In' && values.length === 1);
+  const keys = [selects, ...equalities.map((equality) => `${selects} ${describeRequirement(equality)}`)];
+  const [fewest = []] = keys.map((key) => labelIndexOf(objects).get(key) ?? []).sort((a, b) => a.length - b.length);
+  return fewest
+    .map(({ object }) => object)
+    .filter(
+      (object) => (namespaces?.includes(object.namespace ?? '') ?? true) && meetsAll(labelsOf(object), requirements),
+    );
+}
+
+/** The labels by which an object is selected: for a workload, those of its pods. */
+export function labelsOf(object: Resource): JsonObject {
+  return asObject(valueAt(podTemplateOf(object)?.value ?? object.body, 'metadata.labels'));
 }

@@ -1,10 +1,10 @@
-import type { Name } from '../../analysis/objects';
-import type { Reference } from '../../analysis/references';
-import { dataOf } from '../../kubernetes/keyed-data';
-import { type Resource, isCrd } from '../../model/resource';
-import { uniqueBy } from '../../util/collections';
-import { asObject, asString, own } from '../../util/json';
-import { type FieldPath, scalarsOf, valueAt } from '../../util/path';
+import { dataOf } from '../kubernetes/keyed-data';
+import { type Resource, isCrd } from '../model/resource';
+import { uniqueBy } from '../util/collections';
+import { asObject, asString, own } from '../util/json';
+import { type FieldPath, scalarsOf, valueAt } from '../util/path';
+import type { Name } from './objects';
+import type { Reference } from './references';
 
 /** What stands before a host, the host, and its port. */
 const ADDRESS = /(:\/\/|@|(?<![\w./-]))([a-z\d][a-z\d.-]*)(?::(\d{1,5})(?![\w.-]))?/g;
