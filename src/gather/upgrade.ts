@@ -1,3 +1,4 @@
+import { secretsInPlay } from '../analysis/secrets-in-play';
 import { assumedApis, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION, assumptionAbout } from '../kubernetes/discovery';
 import { stabilize } from '../kubernetes/randomness';
@@ -44,7 +45,11 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const { old, next, ...randomness } = releasesOf(request, sides, resolve);
 
   const [reading, measured] = await Promise.all([
-    cluster && readLiveState(cluster, releaseName, namespace, [old, next], circumstances.deletedAlong),
+    cluster &&
+      readLiveState(cluster, releaseName, namespace, [old, next], {
+        deletedAlong: circumstances.deletedAlong,
+        secrets: secretsInPlay(old, next),
+      }),
     measure(request, sides, next),
   ]);
   const ownKeys = new Set(objectsOf(old).map(keyOf));

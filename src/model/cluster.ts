@@ -23,7 +23,7 @@ export interface LiveState {
   /**
    * By `keyOf`: the objects that either release names (hooks and `crds/` too), the CRDs of their custom resources,
    * claims, storage classes, the roles that their bindings name, and every live member of `Upgrade.objects`, and
-   * what the rules need.
+   * what the rules need. Of Secrets it has only those that are in play (analysis/secrets-in-play.ts) or needed.
    */
   readonly objects: ReadonlyMap<string, Resource>;
   /** The kinds, by `groupKindOf`, that could not be read. Absence from `objects` proves nothing for these. */

@@ -1,15 +1,15 @@
+import type { SecretsInPlay } from '../../analysis/secrets-in-play';
 import { apiForQuery, apisDefinedBy, isAddOn } from '../../kubernetes/served-apis';
 import { type ApiResource, type LiveState, type Query, isAnswered, queryKey } from '../../model/cluster';
 import type { NotChecked } from '../../model/finding';
 import { type Resource, annotationOf, groupKindOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import { isSecret } from '../../model/secrets';
 import { type Release, objectsOf } from '../../model/upgrade';
-import { listOf } from '../../model/words';
-import { groupBy, isDefined, unique, uniqueBy } from '../../util/collections';
+import { isDefined, unique, uniqueBy } from '../../util/collections';
 import { asString, objectsIn } from '../../util/json';
 import { valueAt } from '../../util/path';
 import type { Cluster } from './client';
-import { ApiError } from './http';
+import { Reader } from './reader';
 
 export interface LiveReading {
   live: LiveState;
@@ -32,6 +32,9 @@ const DERIVED_KINDS = new Set([
   'CSIStorageCapacity.storage.k8s.io',
 ]);
 
+/** The server answers a request for any other name with an error. */
+const SECRET_NAME = /^\w[\w.:-]*$/;
+
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** Read whatever the release holds: who may do what, and whether a claim may grow. */
@@ -47,7 +50,7 @@ export async function readLiveState(
   releaseName: string,
   namespace: string,
   releases: readonly [Release, Release],
-  deletedAlong?: ReadonlySet<string>,
+  { deletedAlong, secrets }: { deletedAlong?: ReadonlySet<string>; secrets?: SecretsInPlay } = {},
 ): Promise<LiveReading> {
   const named = releases.flatMap(objectsOf);
   const namedKinds = new Set(named.map(groupKindOf));
@@ -63,7 +66,8 @@ export async function readLiveState(
   const lists = uniqueBy([...written.filter(isDefined), ...served], groupKindOf).flatMap((api) => {
     const kind = groupKindOf(api);
     if (isCrd(api) || !api.listable) return [];
-    if (ownKinds.has(kind)) return [reader.list(api)];
+    if (isSecret(api)) return readSecrets(reader, api, namespaces, named.filter(isSecret), secrets);
+    if (ownKinds.has(kind)) return [reader.listEverywhere(api, namespaces)];
     if (!api.namespaced) return namedKinds.has(kind) || CLUSTER_WIDE_KINDS.has(kind) ? [reader.list(api)] : [];
     return namedKinds.has(kind) || !DERIVED_KINDS.has(kind) ? namespaces.map((name) => reader.list(api, name)) : [];
   });
@@ -83,9 +87,9 @@ export async function readLiveState(
   const newNamespaces = served
     .filter((api) => groupKindOf(api) === 'Namespace')
     .flatMap((api) => namespaces.filter((name) => !inUse.has(name)).map((name) => reader.get(api, name)));
-  const objects = (await Promise.all([...lists, ...crds, ...newNamespaces]))
-    .flat()
-    .filter((object) => !deletedAlong?.has(keyOf(object)));
+  const objects = uniqueBy((await Promise.all([...lists, ...crds, ...newNamespaces])).flat(), keyOf).filter(
+    (object) => !deletedAlong?.has(keyOf(object)),
+  );
 
   const oldKeys = new Set(objectsOf(releases[0]).map(keyOf));
   const isUsers = (object: Resource): boolean => {
@@ -100,6 +104,23 @@ export async function readLiveState(
     userObjects: objects.filter(isUsers),
     notChecked: reader.notChecked(),
   };
+}
+
+/** Secrets are read by name. They are listed only to find the few that hold the address of a Service. */
+function readSecrets(
+  reader: Reader,
+  api: ApiResource,
+  namespaces: readonly string[],
+  own: readonly Resource[],
+  { referred, mayHoldAddress }: SecretsInPlay = { referred: [] },
+): Promise<Resource[]>[] {
+  const wanted = uniqueBy([...own, ...referred], ({ namespace, name }) => `${namespace}/${name}`);
+  return [
+    ...wanted.flatMap(({ namespace, name }) =>
+      namespace && SECRET_NAME.test(name) ? [reader.get(api, name, namespace)] : [],
+    ),
+    ...(mayHoldAddress ? namespaces.map((namespace) => reader.list(api, namespace, mayHoldAddress)) : []),
+  ];
 }
 
 /** Adds what the queries ask for, and has not been read. A kind that is known to be unreadable is not tried again. */
@@ -145,47 +166,4 @@ function bindsRelease({ body }: Resource, releaseKeys: ReadonlySet<string>): boo
     [kind, namespace, name].map(asString).join('/'),
   );
   return [role, ...accounts].some((key) => releaseKeys.has(key));
-}
-
-/** Reads on when one kind cannot be read, and remembers which. */
-class Reader {
-  readonly unreadable = new Set<string>();
-  readonly answered = new Set<string>();
-  readonly #refusals: { api: ApiResource; status: number }[] = [];
-
-  constructor(private readonly cluster: Cluster) {}
-
-  list(api: ApiResource, namespace?: string): Promise<Resource[]> {
-    const fieldSelector = isSecret(api) ? 'type!=helm.sh/release.v1' : undefined;
-    const labelSelector = groupKindOf(api) === 'ConfigMap' ? 'owner!=helm' : undefined;
-    const reading = this.cluster.list(api, { namespace, fieldSelector, labelSelector });
-    return this.#record(api, queryKey(api, namespace), reading);
-  }
-
-  get(api: ApiResource, name: string, namespace?: string): Promise<Resource[]> {
-    const reading = this.cluster.get(api, namespace, name).then((object) => (object ? [object] : []));
-    return this.#record(api, queryKey(api, namespace, name), reading);
-  }
-
-  /** Rights that forbid a kind are the user's choice. A server that fails is a fault. */
-  notChecked(): NotChecked[] {
-    return [...groupBy(this.#refusals, ({ status }) => status)].map(([status, refusals]) => ({
-      what: `live objects of kind ${listOf(unique(refusals.map(({ api }) => api.kind)).sort(), 12)}`,
-      why: status === 403 ? 'your rights forbid reading them' : `the cluster answered ${status}`,
-      limit: status === 403 ? 'forbidden' : undefined,
-    }));
-  }
-
-  async #record(api: ApiResource, key: string, reading: Promise<Resource[]>): Promise<Resource[]> {
-    try {
-      const objects = await reading;
-      this.answered.add(key);
-      return objects;
-    } catch (error) {
-      if (!(error instanceof ApiError) || error.status === 401) throw error;
-      this.unreadable.add(groupKindOf(api));
-      this.#refusals.push({ api, status: error.status });
-      return [];
-    }
-  }
 }
