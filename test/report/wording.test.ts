@@ -50,7 +50,13 @@ const wordsOfPage = (html) =>
     .replace(/(\s*<[^>]*>)+\s*/g, '\n')
     .trimStart();
 
+/** What SARIF says of each rule is in docs/rules.md. */
+const withoutRules = (sarif) =>
+  JSON.stringify(JSON.parse(sarif), (key, value) => (key === 'rules' ? undefined : value), 2);
+
+const WORDS_OF = { html: wordsOfPage, sarif: withoutRules };
+
 test.each(Object.keys(FORMATS))('%s', async (format) => {
   const output = FORMATS[format](REPORT, {}).replaceAll(version, 'VERSION');
-  await expect(format === 'html' ? wordsOfPage(output) : output).toMatchFileSnapshot(`wording/${format}.snap`);
+  await expect(WORDS_OF[format]?.(output) ?? output).toMatchFileSnapshot(`wording/${format}.snap`);
 });

@@ -18,7 +18,8 @@ export const claimResizeRefused: Rule = {
   example: "The chart's default size goes from 5Gi to 1Gi.",
   remedy: "Set the size in your values to the claim's present size. To grow it, set allowVolumeExpansion on its class.",
   *check(upgrade) {
-    for (const { resource, refusals, before, after } of predictionsOf(upgrade)) {
+    for (const prediction of predictionsOf(upgrade)) {
+      const { resource, refusals, before, after } = prediction;
       if (resource.kind !== 'PersistentVolumeClaim' || !before) continue;
       const problem = refusals.find(({ kind }) => kind === 'resize');
       const [old = 0n, next = 0n] = [before, after].map((claim) => parseQuantity(valueAt(claim, CLAIM_SIZE)));
@@ -26,7 +27,12 @@ export const claimResizeRefused: Rule = {
         const message = sentenceOf(resource.body, [problem]);
         const change = { before: valueAt(before, CLAIM_SIZE), after: valueAt(after, CLAIM_SIZE) };
         yield {
-          ...traced(upgrade, { resource, path: CLAIM_SIZE, message, fix: (key) => recreateAdvice(resource, key) }),
+          ...traced(upgrade, {
+            resource,
+            path: CLAIM_SIZE,
+            message,
+            fix: (key) => recreateAdvice(upgrade, prediction, key),
+          }),
           change,
         };
       } else if (next > old && mayGrow(upgrade, asString(valueAt(before, 'spec.storageClassName'))) === undefined) {

@@ -28,7 +28,7 @@ export const immutableFieldChanged: Rule = {
     "Some fields are fixed when an object is created. They are compared after the server's defaults, so spelling out a default is no change, and leaving out a value that is not the default is one.",
   example: "A Deployment's selector gains a label, or a StatefulSet's claim template carries the chart's version.",
   remedy:
-    'Keep the old value, or delete the object before the upgrade; --cascade=orphan leaves its pods running. Never delete a claim or a CRD for this without a backup.',
+    'Keep the old value, or delete the object before the upgrade. The finding has the commands that let a new workload adopt the running pods. Never delete a claim or a CRD for this without a backup.',
   *check(upgrade) {
     for (const prediction of predictionsOf(upgrade)) {
       for (const problem of prediction.refusals.filter(({ kind }) => kind === 'immutable')) {
@@ -53,7 +53,7 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
     path,
     related,
     message: `${formatPath(path)} ${says}, and ${listOf(changes, 3)}.`,
-    fix: (key) => recreateAdvice(resource, key),
+    fix: (key) => recreateAdvice(upgrade, prediction, key),
   });
   const change = { before: valueAt(before, path), after: valueAt(after, path) };
   return SHOWN.test(formatPath(path)) && !ALLOCATED_VALUES.includes(change.before)

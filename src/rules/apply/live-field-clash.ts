@@ -1,4 +1,5 @@
 import type { Problem } from '../../kubernetes/problem';
+import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';
 import { asArray, sameJson } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
@@ -24,14 +25,15 @@ export const liveFieldClash: Rule = {
           resource,
           path: problems[0].path,
           message: `The manifest is valid alone, but once it is merged into the live object, ${sentenceOf(after, problems)}`,
-          fix: fixOf(prediction, problems[0]),
+          fix: fixOf(upgrade, prediction, problems[0]),
         };
       }
     }
   },
 };
 
-function fixOf({ resource }: Prediction, { path }: Problem): string {
+function fixOf(upgrade: Upgrade, prediction: Prediction, { path }: Problem): string {
+  const { resource } = prediction;
   if (path.at(-1) === 'rollingUpdate') {
     const strategy: FieldPath = path.slice(0, -1);
     const value = { type: valueAt(resource.body, [...strategy, 'type']) };
@@ -44,6 +46,6 @@ function fixOf({ resource }: Prediction, { path }: Problem): string {
   if (path.at(-1) === 'ipFamilies' && asArray(written).length === 1) {
     return 'Set spec.ipFamilyPolicy to SingleStack in the manifest, or leave spec.ipFamilies out.';
   }
-  if (resource.kind === 'Service' || resource.kind === 'Job') return recreateAdvice(resource);
+  if (resource.kind === 'Service' || resource.kind === 'Job') return recreateAdvice(upgrade, prediction);
   return `Make this part of the live object equal to the new manifest's, then upgrade:\n${kubectl('edit', resource)}`;
 }

@@ -1,27 +1,13 @@
-import type { Resource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';
+import type { Prediction } from './predictions';
+import { type Deletion, workloadDeletion } from './workload-deletion';
 
-interface Deletion {
-  /** What deleting the object costs. */
-  readonly caveat: string;
-  readonly flags?: readonly string[];
-}
-
-const CONTROLLER: Deletion = {
-  caveat: 'Its pods keep running; afterwards, delete those that the new selector does not match.',
-  flags: ['--cascade=orphan'],
-};
-
-const DELETIONS: Record<string, Deletion> = {
-  Deployment: {
-    ...CONTROLLER,
-    caveat: 'Its pods keep running; afterwards, delete the ReplicaSets that the new selector does not match.',
-  },
-  DaemonSet: CONTROLLER,
-  ReplicaSet: CONTROLLER,
-  StatefulSet: { ...CONTROLLER, caveat: 'Its pods keep running, and its claims stay as they are.' },
-  Job: { caveat: 'It then runs again.' },
-  Service: { caveat: 'It is unreachable meanwhile, and gets a new address.' },
+/** By kind: what deleting the object costs. */
+const CAVEATS: Record<string, string> = {
+  Job: 'It then runs again.',
+  Service: 'It is unreachable meanwhile, and gets a new address.',
+  Secret: 'Save its data first: a chart that generated it, and keeps it with lookup, then generates it anew.',
 };
 
 /** For these, deletion is no way through. */
@@ -33,10 +19,14 @@ const KEEPERS: Record<string, string> = {
 };
 
 /** How to get past a change that the existing object cannot take. `key` is the user's value that causes it. */
-export function recreateAdvice(resource: Resource, key?: string): string {
+export function recreateAdvice(upgrade: Upgrade, prediction: Prediction, key?: string): string {
+  const { kind } = prediction.resource;
   const keep = key ? `Adjust ${key} so that the field stays as it is` : 'Keep the field as it is';
-  if (Object.hasOwn(KEEPERS, resource.kind)) return `${keep}, or ${KEEPERS[resource.kind]}.`;
-  const { caveat = '', flags = [] } = DELETIONS[resource.kind] ?? {};
-  const sentence = `${keep}, or delete the ${resource.kind} just before the upgrade. ${caveat}`.trim();
-  return `${sentence}\n${kubectl('delete', resource, ...flags)}`;
+  if (Object.hasOwn(KEEPERS, kind)) return `${keep}, or ${KEEPERS[kind]}.`;
+  const { caveat, commands } = workloadDeletion(upgrade, prediction) ?? plainDeletion(prediction);
+  return [`${keep}, or delete the ${kind} just before the upgrade. ${caveat}`.trim(), ...commands].join('\n');
+}
+
+function plainDeletion({ resource }: Prediction): Deletion {
+  return { caveat: CAVEATS[resource.kind] ?? '', commands: [kubectl('delete', resource)] };
 }

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
+import { applyCrdsAdvice } from '../../analysis/crd-files';
 import { formatField } from '../../kubernetes/crd/compare/change';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
-import { type Resource, groupKindOf, versionOf } from '../../model/resource';
+import { groupKindOf, versionOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
-import { listOf, shellCommand } from '../../model/words';
+import { listOf } from '../../model/words';
 import { unique } from '../../util/collections';
 import type { Detection, Rule } from '../rule';
 import { byField } from './faults';
@@ -15,29 +15,13 @@ export function applyAdvice(upgrade: Upgrade, { crd, inCrdsFolder }: ShippedCrd)
   if (!inCrdsFolder) return `Let Flux reconcile ${crd.name}, or apply it by hand.`;
   if (upgrade.engine.name === 'flux')
     return 'Have the HelmRelease update its CRDs:\nspec:\n  upgrade:\n    crds: CreateReplace';
-  // An operator needs all its CRDs, so one command serves every changed file of a folder.
-  const changed = shippedCrds(upgrade).filter((other) => other.inCrdsFolder && differs(other));
-  const file = fileOf(crd);
-  const folder = posix.dirname(file);
-  const isAlone = changed
-    .map((other) => fileOf(other.crd))
-    .every((other) => other === file || posix.dirname(other) !== folder);
-  const command = shellCommand(
-    'kubectl',
-    'apply',
-    '--server-side',
-    '--force-conflicts',
-    `--filename=${isAlone ? file : folder}`,
-  );
-  return `Apply the ${isAlone ? 'CRD' : 'CRDs'} before the upgrade, from the folder of the new chart (helm pull --untar fetches it):\n${command}`;
+  // An operator needs all its CRDs, so one command serves every one that changed.
+  const changed = shippedCrds(upgrade).filter((other) => other.inCrdsFolder && (other.crd === crd || differs(other)));
+  return applyCrdsAdvice(changed.map((other) => other.crd));
 }
 
 function differs(shipped: ShippedCrd): boolean {
   return !shipped.existing || differencesOf(shipped).length > 0;
-}
-
-function fileOf({ origin }: Resource): string {
-  return origin?.file ?? 'crds/';
 }
 
 export const crdNotApplied: Rule = {

@@ -30,6 +30,8 @@ export const namespaceMissing: Rule = {
       if (name === undefined || provided.has(name)) continue;
       const resource: Resource = { apiVersion: 'v1', kind: 'Namespace', name, body: {} };
       if (!isKnownAbsent(upgrade, resource)) continue;
+      // This command takes no `--`, and no name may pass for a flag.
+      const command = shellCommand('kubectl', 'create', 'namespace', name.replace(/^-+/, ''));
       yield {
         resource,
         ...missing(
@@ -37,7 +39,7 @@ export const namespaceMissing: Rule = {
           upgrade,
           `It does not exist, so the server refuses ${listOf(objects.map(describeResource), 3)}.`,
         ),
-        fix: `Set the value that names it, or create it first:\n${shellCommand('kubectl', 'create', 'namespace', '--', name)}`,
+        fix: `Set the value that names it, or create it first:\n${command}`,
       };
     }
   },

@@ -28,11 +28,15 @@ export const nodePortTaken: Rule = {
       for (const [index, port] of nodePortsOf(resource).entries()) {
         const holder = port === undefined || held.includes(port) ? undefined : holders.get(port);
         if (!holder) continue;
+        // Nothing brings back a Service that is not the release's own.
+        const isLeaving = removalsOf(upgrade).some((removal) => keyOf(removal.resource) === keyOf(holder));
         yield {
           resource,
           path: ['spec', 'ports', index, 'nodePort'],
           message: `Its nodePort ${port} is already allocated to ${describeResource(holder)} when it is applied.`,
-          fix: `Choose another port in your values, or free this one just before you upgrade:\n${kubectl('delete', holder)}`,
+          fix: isLeaving
+            ? `Choose another port in your values, or free this one just before you upgrade:\n${kubectl('delete', holder)}`
+            : `Choose another port in your values, or move ${describeResource(holder)} to another one first.`,
         };
       }
     }

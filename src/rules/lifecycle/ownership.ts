@@ -70,10 +70,13 @@ function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: E
   const advice = rival
     ? `Give it another name or turn it off in your values. To take it from ${rival} instead`
     : 'Hand it to the release, or upgrade with --take-ownership';
+  // The labels make it Helm's, but its fields still belong to whoever wrote them.
+  const { serverSide, forceConflicts } = upgrade.engine;
+  const force = serverSide && !forceConflicts ? ' (where its content differs, upgrade with --force-conflicts too)' : '';
   return {
     resource,
     message: `It already exists${state}, so Helm refuses to adopt it.`,
-    fix: `${advice}:\n${adoptionCommands(upgrade, resource)}`,
+    fix: `${advice}${force}:\n${adoptionCommands(upgrade, resource)}`,
   };
 }
 

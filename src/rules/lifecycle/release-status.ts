@@ -23,9 +23,10 @@ export const releaseNotUpgradable: Rule = {
     }
     // A first install has no earlier revision to go back to.
     const undo = status === 'pending-install' ? 'uninstall' : 'rollback';
+    const cost = undo === 'uninstall' ? ', which deletes all that it installed, claims too' : '';
     yield {
       message: `The newest revision is ${status}, so Helm takes another operation to be in progress.`,
-      fix: `Wait for it. If it was interrupted, undo it:\n${shellCommand('helm', undo, '-n', namespace, releaseName)}`,
+      fix: `Wait for it. If it was interrupted, undo it${cost}:\n${shellCommand('helm', undo, '-n', namespace, releaseName)}`,
     };
   },
 };

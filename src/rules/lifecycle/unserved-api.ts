@@ -1,3 +1,4 @@
+import { applyCrdsAdvice } from '../../analysis/crd-files';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import { helmEventsOf, hooksThatRun } from '../../kubernetes/hooks';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
@@ -17,11 +18,6 @@ type Results = Generator<Detection | NotChecked>;
 interface Lateness extends Pick<Detection, 'fix' | 'effect'> {
   readonly reason: string;
 }
-
-const LEFT_IN_FOLDER: Lateness = {
-  reason: 'is in crds/, which this upgrade does not apply',
-  fix: "Apply the new chart's CRDs first:\nhelm show crds CHART | kubectl apply --server-side --force-conflicts -f -",
-};
 
 export const apiNotServed: Rule = {
   id: 'api-not-served',
@@ -102,9 +98,13 @@ function* checkAgainstCrd(upgrade: Upgrade, resource: Resource, crd: Resource): 
       limit: 'no-cluster',
     };
   }
-  const { reason, ...advice } = inCrdsFolder ? LEFT_IN_FOLDER : latenessOf(upgrade, resource, crd);
+  const { reason, ...advice } = inCrdsFolder ? leftInFolder(crd) : latenessOf(upgrade, resource, crd);
   const message = `The cluster does not serve ${api} yet, and the new CRD ${crd.name} ${reason}.`;
   yield { ...at, ...advice, ...missing('CustomResourceDefinition', upgrade, message) };
+}
+
+function leftInFolder(crd: Resource): Lateness {
+  return { reason: 'is in crds/, which this upgrade does not apply', fix: applyCrdsAdvice([crd]) };
 }
 
 function appliesFromCrdsFolder(upgrade: Upgrade, resource: Resource): boolean {

@@ -264,7 +264,7 @@ describe('crds/', () => {
     expect(summary({ ...stale, new: next, engine: 'helm3' })[0]).toBe('custom-resource-pruned regression spec.limit');
   });
 
-  test('one command applies all the changed files of a folder', () => {
+  test('one command applies all the changed files, and no other', () => {
     const folder = (...crds) => ({
       ...EMPTY_RELEASE,
       crds: resourcesOf(crds).map((each, index) => ({
@@ -278,9 +278,9 @@ describe('crds/', () => {
         [crdNotApplied],
         { ...upgradeOf({}), old: folder(SIZE, SIZE), new: folder(...crds) },
         'shop',
-      ).findings.map(({ fix }) => fix.split('=').at(-1));
+      ).findings.map(({ fix }) => fix.match(/(?<=--filename=)\S+/g).join());
     expect(applied(SIZE_AND_LIMIT, SIZE)).toEqual(['crds/0.yaml']);
-    expect(applied(SIZE_AND_LIMIT, SIZE_AND_LIMIT)).toEqual(['crds', 'crds']);
+    expect(applied(SIZE_AND_LIMIT, SIZE_AND_LIMIT)).toEqual(Array(2).fill('crds/0.yaml,crds/1.yaml'));
   });
 
   test('the finding names the field and gives the command', () => {
