@@ -6,9 +6,10 @@ import { discover } from '../gitops/discover';
 import type { Repo } from '../gitops/repo';
 import type { NotChecked } from '../model/finding';
 import { type Results, joinResults } from '../model/report';
+import type { Waiver } from '../model/waiver';
 import { listOf } from '../model/words';
 import { Sources } from '../sources/cache';
-import { isFolder, realPathOf, repositoryOf, statOf } from '../sources/files';
+import { exists, isFolder, realPathOf, repositoryOf, statOf } from '../sources/files';
 import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
 import { CheckError, messageOf } from '../util/errors';
@@ -37,7 +38,12 @@ export async function audit(folder: string, options: AuditOptions): Promise<Resu
     options.jobs,
   );
   const joined = joinResults(results);
-  return inReportOrder({ ...joined, notChecked: joined.notChecked.map((entry) => withoutLocalPaths(entry, repo)) });
+  const waivers = joined.waivers?.map((waiver) => unlessForeign(waiver, repo));
+  return inReportOrder({
+    ...joined,
+    waivers,
+    notChecked: joined.notChecked.map((entry) => withoutLocalPaths(entry, repo)),
+  });
 }
 
 async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions): Promise<Repo> {
@@ -103,6 +109,13 @@ function failureOf({ name, target }: Job, error: unknown): Partial<Results> {
     targets: [target?.() ?? { name }],
     notChecked: [{ what: name, why: messageOf(error), target: name }],
   };
+}
+
+/** A manifest that is fetched from another repository is not the user's word. A file of the base may be gone by now. */
+function unlessForeign(waiver: Waiver, { checkout }: Repo): Waiver {
+  const { location, added, ignored } = waiver;
+  const isOwn = !location?.line || added === false || exists(join(checkout, location.file)) || exists(location.file);
+  return isOwn || ignored ? waiver : { ...waiver, ignored: 'it is written in another repository' };
 }
 
 /** Scratch folders differ from run to run, and mean nothing to the reader. */

@@ -23,7 +23,12 @@ export async function changeJobs(
   after: readonly Deployable[],
   options: AuditOptions,
 ): Promise<Job[]> {
-  const context = { ...options, manifests: new ClusterManifests(after), moves: new Moves(before) };
+  const context = {
+    ...options,
+    manifests: new ClusterManifests(after),
+    manifestsAtBase: new ClusterManifests(before),
+    moves: new Moves(before),
+  };
   const filesOf = (deployable: Deployable): string[] => [fileOf(deployable), ...(deployable.content.files ?? [])];
   const wasApplied = new Set(before.filter(({ unreached }) => !unreached).flatMap(filesOf));
   const names = new Set(after.map(targetName));
@@ -127,7 +132,7 @@ async function checkChange(deployable: Deployable, pair: Pair, context: Context)
       { name: target, deletes: true, changed, successor: deployable },
       context,
     );
-    return joinResults([await compare({ target, deployable, new: next }, context), deletion]);
+    return joinResults([await compare({ target, deployable, replaces: deployed, new: next }, context), deletion]);
   }
   const own = deployed && withoutRemovedDeclarations(await deployedSide(deployed, deployable), next);
   const old = context.moves.withArrivals(own, next, deployable);

@@ -13,6 +13,8 @@ import { type Upgrade, objectsOf } from '../model/upgrade';
 import { unique } from '../util/collections';
 import { sameJson } from '../util/json';
 import { waiversOnPin } from '../verdict/waiver-annotations';
+import { markAdded } from '../verdict/waivers';
+import { waiversAtBase } from './added-waivers';
 import { carryOver, withFieldsKept } from './carried-over';
 import type { ClusterManifests } from './cluster-manifests';
 import type { AuditOptions } from './job';
@@ -24,10 +26,14 @@ export interface Comparison extends Pick<CheckRequest, 'target' | 'old' | 'new' 
   readonly deployable: Deployable;
   /** The deployable as it is deployed; absent when there is none. */
   readonly deployed?: Deployable;
+  /** What is deployed, where it is deleted and not upgraded. */
+  readonly replaces?: Deployable;
 }
 
 export interface Comparing extends AuditOptions {
   readonly manifests: ClusterManifests;
+  /** Present when a change is under review. */
+  readonly manifestsAtBase?: ClusterManifests;
 }
 
 /** Gathers one deployable's two sides, adds what the rest of the repo shows, and judges them. */
@@ -49,7 +55,12 @@ export async function compare(comparison: Comparison, options: Comparing): Promi
     waivers: deployable.declaration && waiversOnPin(deployable.declaration, target),
     secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target)],
   };
-  return joinResults([locatedInRepo(judgeUpgrade(gathered), deployable), fromRepo]);
+  const results = joinResults([locatedInRepo(judgeUpgrade(gathered), deployable), fromRepo]);
+  const { manifestsAtBase, objectsAtBase = [] } = options;
+  if (!manifestsAtBase || !results.waivers?.length) return results;
+  const before = deployed ?? comparison.replaces;
+  const around = [...manifestsAtBase.around(before ?? deployable), ...objectsAtBase];
+  return { ...results, waivers: markAdded(results.waivers, waiversAtBase(gathered, before, around)) };
 }
 
 async function requestOf(

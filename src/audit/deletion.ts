@@ -50,6 +50,7 @@ export async function checkDeletion(old: Deployable, removal: Removal, comparing
   const uninstall: Comparison = {
     target: name,
     deployable: { ...old, content: { ...old.content, missing: [] } },
+    replaces: old,
     operation: 'uninstall',
     old: await deployedSide(old, old),
     new: { kind: 'manifests', resources: [] },

@@ -21,6 +21,8 @@ export interface AuditOptions extends SourceOptions {
   readonly apiVersions?: readonly string[];
   /** The user's manifests from outside the repo. */
   readonly objects?: readonly Resource[];
+  /** With `base`: those manifests before the change. */
+  readonly objectsAtBase?: readonly Resource[];
   readonly knowledge: DeprecationCatalog;
   /** Decides which versions pass under `to`. */
   readonly judgement: Judgement;

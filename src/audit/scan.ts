@@ -2,7 +2,7 @@ import { isGitOpsObject } from '../declarations/kinds';
 import { withPins } from '../deprecations/catalog';
 import { chartSignOf } from '../deprecations/charts';
 import { installsOfChart } from '../deprecations/installs';
-import type { Inventory } from '../deprecations/inventory';
+import { type Inventory, valuesOfInstalls } from '../deprecations/inventory';
 import { pinsOf } from '../deprecations/pins';
 import { renderSide } from '../gather/render-sides';
 import { type Deployable, targetName } from '../gitops/deployable';
@@ -93,7 +93,7 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
   }
   const { findings, notChecked, secrets } = locatedInRepo(scanInventory(inventory, knowledge, target.name), deployable);
   const waivers = [
-    ...waiversOn(inventory.resources, target.name),
+    ...waiversOn(inventory.resources, target.name, valuesOfInstalls(inventory)),
     ...(declaration ? waiversOnPin(declaration, target.name) : []),
   ];
   const found = { findings, notChecked, waivers, secrets };

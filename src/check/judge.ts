@@ -20,7 +20,7 @@ export function judgeUpgrade({ target, upgrade, assumed, notChecked, lookedUp }:
     targets: [describeTarget(target, upgrade, assumed)],
     findings: dropDuplicates(judged.findings),
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
-    waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target),
+    waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target, upgrade.new.values.layers),
     secrets: [secretsOf({ values, resources }, target)],
   };
 }

@@ -49,8 +49,15 @@ export function withObjectsOption(command: Command): Command {
 
 /** `folder` is where the search for a config file starts. */
 export function contextOf(options: ContextOptions, folder = '.'): Context {
+  return contextWith(options, configOf(options, folder));
+}
+
+export function configOf(options: ContextOptions, folder: string): Config {
   const file = options.config ?? findConfig(folder);
-  const config = file === undefined ? {} : loadConfig(file);
+  return file === undefined ? {} : loadConfig(file);
+}
+
+export function contextWith(options: ContextOptions, config: Config): Context {
   const versions = new Map([...Object.entries(config.targets ?? {}), ...(options.target ?? [])]);
   const kubeVersion = options.kubeVersion ?? versions.get('kubernetes');
   if (kubeVersion) versions.set('kubernetes', kubeVersion);

@@ -17,6 +17,12 @@ export interface ReportOptions extends ContextOptions, Omit<FormatOptions, 'colo
   writeBaseline?: string;
 }
 
+/** What the config and the flags come to. */
+export interface Settings {
+  readonly context: Context;
+  readonly judgement: Judgement;
+}
+
 /** The flags of every command that has findings. */
 export function withReportOptions(command: Command): Command {
   return withContextOptions(command)
@@ -34,16 +40,20 @@ export async function runReport(
   command: string,
   options: ReportOptions,
   work: (context: Context, judgement: Judgement) => Promise<Outcome> | Outcome,
-  configFolder?: string,
+  { context, judgement } = settingsOf(options),
 ): Promise<void> {
-  const context = contextOf(options, configFolder);
-  const judgement = judgementOf(options, context);
   const outcome = await work(context, judgement);
   showProgress();
   const baseline = options.writeBaseline ? saveBaseline(options.writeBaseline, outcome, judgement) : judgement.baseline;
   const report = buildReport(command, outcome, { ...judgement, baseline });
   writeReport(report, options.output ?? [], options);
   process.exitCode = EXIT_CODES[report.verdict];
+}
+
+/** `folder` is where the search for a config file starts. */
+export function settingsOf(options: ReportOptions, folder?: string): Settings {
+  const context = contextOf(options, folder);
+  return { context, judgement: judgementOf(options, context) };
 }
 
 export function judgementOf(options: ReportOptions, { config, knowledge }: Context): Judgement {

@@ -58,3 +58,8 @@ export interface WrittenValues {
   readonly resource?: Resource;
   readonly seenIn?: string;
 }
+
+/** The user's values for every chart in an inventory. */
+export function valuesOfInstalls({ installs = [] }: Inventory): Install['values'] {
+  return installs.flatMap(({ values }) => values);
+}

@@ -30,7 +30,7 @@ export interface Finding {
   /** When a deprecated surface goes, or went. */
   removal?: { project: string; version?: string; date?: string };
   /** Set when a waiver or a baseline accepts the finding; it then no longer counts towards the verdict. */
-  waived?: { reason: string; expires?: string };
+  waived?: { reason: string; expires?: string; added?: boolean };
   fingerprint: string;
 }
 

@@ -15,4 +15,8 @@ export interface Waiver {
   /** The newest chart version for which it holds. */
   untilVersion?: string;
   location?: Location;
+  /** Under `audit --base`: the base does not have it. */
+  added?: boolean;
+  /** Why it does not count. */
+  ignored?: string;
 }

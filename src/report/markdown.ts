@@ -3,6 +3,7 @@ import type { Report, Target, Verdict } from '../model/report';
 import { counted } from '../model/words';
 import { groupBy, uniqueBy } from '../util/collections';
 import { formatLocation } from '../util/location';
+import { ADDED_WAIVERS_HEADING, describeAddedWaivers, isAddedWaiver } from './added-waivers';
 import { changeLines } from './change';
 import { fleetColumns, isFleet } from './fleet';
 import { codeBlock, codeSpan, plain } from './markdown-text';
@@ -61,9 +62,16 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
   const namesTargets = summaries.length > 1;
   const gaps = (blocking: boolean): string[] =>
     report.notChecked.filter((gap) => Boolean(gap.blocking) === blocking).map((gap) => gapEntry(gap, namesTargets));
-  const byRule = groupBy(report.findings, (finding) => `${labelOf(finding)} ${finding.rule}`);
+  const byRule = groupBy(
+    report.findings.filter((finding) => !isAddedWaiver(finding)),
+    (finding) => `${labelOf(finding)} ${finding.rule}`,
+  );
   const minorGaps = gaps(false);
   return [
+    {
+      heading: `**${ADDED_WAIVERS_HEADING}**\n`,
+      entries: describeAddedWaivers(report).map((line) => `- ${plain(line)}`),
+    },
     { heading: '**Not checked, and the answer depends on it**\n', entries: gaps(true) },
     isFleet(summaries) ? fleetSection(summaries) : { entries: report.targets.map(targetEntry) },
     ...[...byRule.values()].map((group) => ruleSection(group, namesTargets, options)),

@@ -4,6 +4,7 @@ import { describeResource } from '../model/resource';
 import { counted } from '../model/words';
 import { groupBy, unique } from '../util/collections';
 import { formatLocation } from '../util/location';
+import { isAddedWaiver } from './added-waivers';
 import { changeLines } from './change';
 import type { FormatOptions } from './options';
 import type { Paint, Style } from './paint';
@@ -30,7 +31,7 @@ interface Setting extends FormatOptions {
 /** One block for each rule that found something; then the notes and the waived findings, a line each. */
 export function findingBlocks({ findings, targets }: Report, options: FormatOptions, paint: Paint): string[][] {
   const setting = { ...options, paint, namesTargets: targets.length > 1 };
-  const open = findings.filter((finding) => !finding.waived);
+  const open = findings.filter((finding) => !finding.waived && !isAddedWaiver(finding));
   const groups = [...groupBy(open, ({ severity, effect, rule }) => `${severity} ${effect} ${rule}`).values()];
   const isBrief = ([first]: Group): boolean => first.severity === 'info' && !options.verbose;
   return [
@@ -100,11 +101,16 @@ function shortened(text: string): string {
 
 function waivedLines(findings: readonly Finding[], setting: Setting): string[] {
   const waived = findings.filter((finding) => finding.waived);
-  return [...groupBy(waived, ({ rule, waived }) => `${rule} ${waived?.reason}`).values()].map((group) => {
-    const [first] = group;
-    const what = group.length === 1 ? placeOf(first, setting) || first.path : counted(group.length, 'finding');
-    return setting.paint('dim', `waived ${titleOf(first.rule)}, ${what}: ${first.waived?.reason} [${first.rule}]`);
-  });
+  return [...groupBy(waived, ({ rule, waived }) => `${rule} ${waived?.reason} ${waived?.added}`).values()].map(
+    (group) => {
+      const [first] = group;
+      const what = group.length === 1 ? placeOf(first, setting) || first.path : counted(group.length, 'finding');
+      return setting.paint(
+        'dim',
+        `waived ${first.waived?.added ? 'by this change: ' : ''}${titleOf(first.rule)}, ${what}: ${first.waived?.reason} [${first.rule}]`,
+      );
+    },
+  );
 }
 
 function placeOf({ target, resource, location }: Finding, { namesTargets }: Setting): string {

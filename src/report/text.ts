@@ -1,6 +1,7 @@
 import type { Report, Target, Verdict } from '../model/report';
 import { listOf } from '../model/words';
 import { groupBy } from '../util/collections';
+import { ADDED_WAIVERS_HEADING, describeAddedWaivers } from './added-waivers';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
 import { describeDecision, describeTarget } from './summary';
@@ -13,7 +14,9 @@ const VERDICT_STYLES: Record<Verdict, Style> = { pass: 'green', fail: 'red', inc
 export function formatText(report: Report, options: FormatOptions = {}): string {
   const paint = painter(options.color);
   const { targets, verdict } = report;
+  const added = describeAddedWaivers(report).map((line) => paint('yellow', `  ${line}`));
   const blocks = [
+    added.length > 0 ? [paint('bold', ADDED_WAIVERS_HEADING), ...added] : [],
     targets.some((target) => target.pin)
       ? pinTable(targets, paint)
       : targets.flatMap((target) => targetLines(target, paint)),

@@ -13,8 +13,8 @@ export function subjectOf({ resource, path }: Finding): string | undefined {
   return resource ? describeResource(resource) : path;
 }
 
-export function describeWaiver({ reason, expires }: NonNullable<Finding['waived']>): string {
-  return `Waived${expires ? ` until ${expires}` : ''}: ${reason}`;
+export function describeWaiver({ reason, expires, added }: NonNullable<Finding['waived']>): string {
+  return `Waived${added ? ' by this change' : ''}${expires ? ` until ${expires}` : ''}: ${reason}`;
 }
 
 export function describeGap({ what, why }: NotChecked): string {

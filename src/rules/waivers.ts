@@ -1,13 +1,19 @@
 import type { Waiver } from '../model/waiver';
 import type { Detection, Rule } from './rule';
 
-/** The waivers that did no work in a run. */
-export interface IdleWaivers {
+/** What became of a run's waivers and settings. */
+export interface WaiverUse {
   readonly expired: readonly { waiver: Waiver; since: string }[];
   readonly unused: readonly Waiver[];
+  /** They match a finding, and do not count. */
+  readonly ignored: readonly Waiver[];
+  /** They count, and the change under review brings them. */
+  readonly added: readonly Waiver[];
+  /** The settings that the change edits, and that are taken from its base. */
+  readonly postponed?: readonly string[];
 }
 
-export const waiverExpired: Rule<IdleWaivers> = {
+export const waiverExpired: Rule<WaiverUse> = {
   id: 'waiver-expired',
   surface: 'policy',
   effect: 'note',
@@ -19,7 +25,7 @@ export const waiverExpired: Rule<IdleWaivers> = {
   check: ({ expired }) => expired.map(({ waiver, since }) => about(waiver, `expired ${since}`)),
 };
 
-export const waiverUnused: Rule<IdleWaivers> = {
+export const waiverUnused: Rule<WaiverUse> = {
   id: 'waiver-unused',
   surface: 'policy',
   effect: 'note',
@@ -30,7 +36,50 @@ export const waiverUnused: Rule<IdleWaivers> = {
   check: ({ unused }) => unused.map((waiver) => about(waiver, 'matches no finding')),
 };
 
-export const waiverRules = [waiverExpired, waiverUnused];
+export const waiverAdded: Rule<WaiverUse> = {
+  id: 'waiver-added',
+  surface: 'policy',
+  effect: 'note',
+  title: 'The change adds a waiver',
+  explanation:
+    'Under `audit --base`, a waiver that the base does not have counts, and heads the report so that a reviewer sees ' +
+    'it. A waiver that the change widens or renews is new too.',
+  example: 'A pull request changes a selector, and waives that finding in .hermes-check.yaml.',
+  remedy: 'Review it. To let no such waiver count, name the config with --config.',
+  check: ({ added }) => added.map((waiver) => about(waiver, `is new, with the reason "${waiver.reason}"`)),
+};
+
+export const waiverIgnored: Rule<WaiverUse> = {
+  id: 'waiver-ignored',
+  surface: 'policy',
+  effect: 'note',
+  title: 'A waiver does not count',
+  explanation:
+    "Only what you wrote may waive. An annotation does not count when a chart's template or another repository " +
+    'writes it, when it names an object other than its own, or when a change adds it and --config is given.',
+  example: "A chart's Deployment carries a waiver for the deletion of its claim.",
+  remedy: 'If you agree with the waiver, put it in your config.',
+  check: ({ ignored }) => ignored.map((waiver) => about(waiver, `does not count: ${waiver.ignored}`)),
+};
+
+export const settingPostponed: Rule<WaiverUse> = {
+  id: 'setting-postponed',
+  surface: 'policy',
+  effect: 'note',
+  title: 'A changed setting takes effect once it is merged',
+  explanation:
+    'Under `audit --base`, whatever could loosen the check comes from the base: failOn, severity, targets, ' +
+    'registries, mirrors and the baseline. A stricter failOn or severity holds at once.',
+  example: 'A pull request sets `failOn: never`, and is still judged by the `failOn: error` of its base.',
+  remedy: 'Merge the setting in a change of its own.',
+  check: ({ postponed = [] }) =>
+    postponed.map((setting) => ({
+      path: setting,
+      message: `The change edits ${setting}. Until it is merged, that cannot loosen the check.`,
+    })),
+};
+
+export const waiverRules = [waiverAdded, waiverIgnored, waiverExpired, waiverUnused, settingPostponed];
 
 function about({ rule, resource, path, fingerprint, location }: Waiver, state: string): Detection {
   const scope = [resource, path, fingerprint].filter(Boolean).join(' ');

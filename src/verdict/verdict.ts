@@ -3,7 +3,7 @@ import { redact } from '../model/redact';
 import { REPORT_VERSION, type Report, type Results, type Verdict } from '../model/report';
 import type { Waiver } from '../model/waiver';
 import { runRules } from '../rules/run';
-import { waiverRules } from '../rules/waivers';
+import { waiverAdded, waiverRules } from '../rules/waivers';
 import { compareText, uniqueBy } from '../util/collections';
 import { formatLocation } from '../util/location';
 import { type Baseline, applyBaseline } from './baseline';
@@ -20,6 +20,16 @@ export interface Judgement {
   readonly waivers?: readonly Waiver[];
   readonly baseline?: Baseline;
   readonly today: string;
+  /** Under `audit --base`, where the settings above are the base's. */
+  readonly change?: ChangeTerms;
+}
+
+/** How far a change has a say in its own check. */
+interface ChangeTerms extends Pick<Judgement, 'severity'> {
+  /** Whether the waivers that it adds count. */
+  readonly mayWaive: boolean;
+  /** The settings that it edits. */
+  readonly postponed: readonly string[];
 }
 
 /** What a command hands over to be judged. */
@@ -35,13 +45,19 @@ export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplet
 /** Judges an outcome. All that a command prints is made from the report, so this is where secrets are hidden. */
 export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
   const { targets, shard, requiredBump } = outcome;
-  const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])];
+  const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])].map((waiver) =>
+    onTerms(waiver, judgement),
+  );
   const {
     findings: marked,
-    idle,
+    use,
     matched,
   } = applyWaivers(outcome.findings, waivers, targets, judgement.today, outcome.waivesAll);
-  const aboutWaivers = runRules(waiverRules, outcome.partial ? { ...idle, unused: [] } : idle, 'waivers');
+  const aboutWaivers = runRules(
+    waiverRules,
+    { ...use, unused: outcome.partial ? [] : use.unused, postponed: judgement.change?.postponed },
+    'waivers',
+  );
 
   const usedWaivers = (judgement.waivers ?? []).flatMap((waiver) =>
     matched.has(waiver) && waiver.location ? formatLocation(waiver.location) : [],
@@ -96,13 +112,23 @@ export function inPlaceOrder(findings: readonly Finding[]): Finding[] {
   return uniqueBy(findings, placeOf).sort((a, b) => compareText(placeOf(a), placeOf(b)));
 }
 
-function withSeverity(finding: Finding, { severity = {} }: Judgement): Finding {
-  return { ...finding, severity: severity[finding.rule] ?? severity[finding.effect] ?? finding.severity };
+function onTerms(waiver: Waiver, { change }: Judgement): Waiver {
+  const isRefused = waiver.added && change?.mayWaive === false && !waiver.ignored;
+  return isRefused ? { ...waiver, ignored: 'the change adds it, and --config is given' } : waiver;
 }
 
-/** Within one rule and target, findings keep the order in which the rule gave them. */
+/** A change may raise a severity, and not lower one. */
+function withSeverity(finding: Finding, judgement: Judgement): Finding {
+  const given = [judgement, judgement.change ?? judgement].map(
+    ({ severity = {} }) => severity[finding.rule] ?? severity[finding.effect] ?? finding.severity,
+  );
+  return { ...finding, severity: SEVERITIES.find((severity) => given.includes(severity)) ?? finding.severity };
+}
+
+/** New waivers head the list. Within one rule and target, findings keep the order in which the rule gave them. */
 export function worstFirst(a: Finding, b: Finding): number {
   return (
+    Number(b.rule === waiverAdded.id) - Number(a.rule === waiverAdded.id) ||
     Number(a.waived !== undefined) - Number(b.waived !== undefined) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||

@@ -1,10 +1,13 @@
 import schema from '../../schemas/config.schema.json';
+import { isGitOpsObject } from '../declarations/kinds';
 import { type Resource, annotationOf, describeResource } from '../model/resource';
+import type { ValuesLayer } from '../model/values';
 import type { Waiver } from '../model/waiver';
 import { allRules } from '../rules';
 import { CheckError, expectedOnly } from '../util/errors';
 import { isObject } from '../util/json';
 import { type Location, type Origin, locate } from '../util/location';
+import { type FieldPath, scalarsOf } from '../util/path';
 import { didYouMean } from '../util/suggest';
 import { parseYaml } from '../yaml/parse';
 import { validated } from '../yaml/validate';
@@ -14,24 +17,63 @@ export const WAIVER_ANNOTATION = 'hermes-check/waive';
 
 const listSchema = { ...schema.properties.waivers, definitions: schema.definitions };
 
-/** The waivers that objects carry. One that names no resource or fingerprint is about the object itself. */
-export function waiversOn(resources: readonly Resource[], target: string): Waiver[] {
-  return resources.flatMap((resource) =>
-    (resource.live ? waiversOnNeighbour(resource) : annotated(resource)).map((waiver) => ({
-      ...waiver,
-      target,
-      resource: waiver.resource ?? (waiver.fingerprint ? undefined : resourcePattern(resource)),
-    })),
-  );
+/** The waivers that objects carry, each for its own object. `values` are the user's, which a chart may have put there. */
+export function waiversOn(resources: readonly Resource[], target: string, values: readonly ValuesLayer[]): Waiver[] {
+  return resources
+    .filter(hasWaivers)
+    .flatMap((resource) => waiversOnObject(resource, values))
+    .map((waiver) => ({ ...waiver, target }));
 }
 
-/** A live object may be another team's, so it neither waives anything but itself nor stops the check with a bad entry. */
-function waiversOnNeighbour(live: Resource): Waiver[] {
+export function hasWaivers(resource: Resource): boolean {
+  return annotationOf(resource, WAIVER_ANNOTATION) !== undefined;
+}
+
+function waiversOnObject(object: Resource, values: readonly ValuesLayer[]): Waiver[] {
+  // A live object may be another team's.
+  if (object.live) return annotatedByOthers(object).map((waiver) => forItself(waiver, object));
+  if (!isRendered(object))
+    return annotated(object).map((waiver) =>
+      isGitOpsObject(object) && waiver.resource ? waiver : forItself(waiver, object),
+    );
+  const given = valueThatAnnotates(object, values);
+  if (given)
+    return annotated(object).map((waiver) => ({
+      ...forItself(waiver, object),
+      location: locate(given.origin, given.path),
+    }));
+  return annotatedByOthers(object).map((waiver) => ({
+    resource: resourcePattern(object),
+    ...waiver,
+    ignored: 'the chart writes it',
+  }));
+}
+
+/** A template's origin has no lines, and the saved output of `helm template` names its templates. */
+function isRendered({ origin, text = '' }: Resource): boolean {
+  return (origin !== undefined && !origin.lineOf) || /^# Source: /m.test(text);
+}
+
+function valueThatAnnotates(
+  object: Resource,
+  layers: readonly ValuesLayer[],
+): { origin?: Origin; path: FieldPath } | undefined {
+  const text = annotationOf(object, WAIVER_ANNOTATION)?.trim();
+  return layers
+    .flatMap(({ values, origin }) => [...scalarsOf(values)].map(([path, value]) => ({ origin, path, value })))
+    .findLast(({ value }) => typeof value === 'string' && value.trim() === text);
+}
+
+function forItself(waiver: Waiver, object: Resource): Waiver {
+  return waiver.resource === undefined || namesResource(waiver.resource, object)
+    ? { ...waiver, resource: resourcePattern(object) }
+    : { ...waiver, ignored: `it is on ${describeResource(object)}, and an annotation covers only its own object` };
+}
+
+/** A bad entry that is not the user's does not stop the check. */
+function annotatedByOthers(object: Resource): Waiver[] {
   try {
-    const itself = resourcePattern(live);
-    return annotated(live)
-      .filter(({ resource = itself }) => namesResource(resource, live))
-      .map((waiver) => ({ ...waiver, resource: itself }));
+    return annotated(object);
   } catch (error) {
     expectedOnly(error);
     return [];

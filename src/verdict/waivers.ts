@@ -4,7 +4,7 @@ import type { Finding } from '../model/finding';
 import type { Target } from '../model/report';
 import type { ResourceRef } from '../model/resource';
 import type { Waiver } from '../model/waiver';
-import type { IdleWaivers } from '../rules/waivers';
+import type { WaiverUse } from '../rules/waivers';
 import { groupBy } from '../util/collections';
 import { formatYaml } from '../yaml/format';
 
@@ -15,7 +15,7 @@ export function applyWaivers(
   targets: readonly Target[],
   today: string,
   waivesAll?: string,
-): { findings: Finding[]; idle: IdleWaivers; matched: ReadonlySet<Waiver> } {
+): { findings: Finding[]; use: WaiverUse; matched: ReadonlySet<Waiver> } {
   const byRule = groupBy(waivers, (waiver) => waiver.rule);
   const versions = new Map(targets.map(({ name, to }) => [name, to]));
   const matched = new Set<Waiver>();
@@ -25,22 +25,38 @@ export function applyWaivers(
     let holding: Waiver | undefined;
     for (const waiver of byRule.get(finding.rule)?.filter((candidate) => covers(candidate, finding)) ?? []) {
       matched.add(waiver);
+      if (waiver.ignored) continue;
       const since = expiry(waiver, today, versions.get(finding.target));
       if (since) expired.set(waiver, since);
-      else holding ??= waiver;
+      else if (!holding || (holding.added && !waiver.added)) holding = waiver;
     }
     const reason = holding?.reason ?? waivesAll;
-    return reason === undefined ? finding : { ...finding, waived: { reason, expires: holding?.expires } };
+    const { expires, added } = holding ?? {};
+    return reason === undefined ? finding : { ...finding, waived: { reason, expires, added: added || undefined } };
   });
 
   const wasChecked = ({ target }: Waiver): boolean =>
     !target || targets.some(({ name }) => matchesWildcard(target, name));
-  const unused = waivers.filter((waiver) => !matched.has(waiver) && wasChecked(waiver));
+  const counted = waivers.filter(({ ignored }) => !ignored);
+  const unused = counted.filter((waiver) => !matched.has(waiver) && wasChecked(waiver));
   return {
     findings: marked,
     matched,
-    idle: { unused, expired: [...expired].map(([waiver, since]) => ({ waiver, since })) },
+    use: {
+      unused,
+      expired: [...expired].map(([waiver, since]) => ({ waiver, since })),
+      ignored: [...matched].filter(({ ignored }) => ignored),
+      added: counted.filter(({ added }) => added),
+    },
   };
+}
+
+/** A waiver is the base's if it covers the same, and for as long. Its reason and its place may change. */
+export function markAdded(waivers: readonly Waiver[], atBase: readonly Waiver[]): Waiver[] {
+  const scopeOf = ({ rule, resource, path, fingerprint, target, expires, untilVersion }: Waiver): string =>
+    JSON.stringify([rule, resource, path, fingerprint, target, expires, untilVersion]);
+  const standing = new Set(atBase.map(scopeOf));
+  return waivers.map((waiver) => ({ ...waiver, added: !standing.has(scopeOf(waiver)) }));
 }
 
 /** The config entry that would accept a finding, ready to paste under `waivers:`. */

@@ -278,7 +278,10 @@ test('a waiver on the HelmRelease covers its release', async () => {
     'hermes-check/waive': '{rule: immutable-field-changed, resource: Deployment/shop, reason: planned}',
   };
   const report = await check({ ...flux(), ...shop('1.0.0') }, { 'apps/shop.yaml': yaml(waived) });
-  expect(report).toMatchObject({ verdict: 'pass', findings: [{ waived: { reason: 'planned' } }] });
+  expect(report).toMatchObject({
+    verdict: 'pass',
+    findings: [{ rule: 'waiver-added' }, { waived: { reason: 'planned', added: true } }],
+  });
 });
 
 test('a waiver for what the change does not touch is not called unused', async () => {

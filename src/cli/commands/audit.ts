@@ -2,10 +2,12 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditOptions } from '../../audit/job';
 import { type Shard, parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
+import { realPathOf, repositoryOf } from '../../sources/files';
+import { settingsOfChange } from '../change-settings';
 import { withObjectsOption } from '../context';
 import { collect, collectList, collectPairs } from '../options/collect';
 import { showProgress } from '../progress';
-import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
 type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline' | 'apiVersions';
 
@@ -40,8 +42,11 @@ export function auditCommand(): Command {
     .option('--offline', 'use only the cache')
     .option('--mirror <from=to>', 'fetch addresses that start with FROM from TO; repeatable', collectPairs)
     .addHelpText('after', EXAMPLES);
-  return withReportOptions(withObjectsOption(command)).action((folder: string, options: Options) =>
-    runReport(
+  return withReportOptions(withObjectsOption(command)).action(async (folder: string, options: Options) => {
+    const checkout = options.base === undefined ? undefined : repositoryOf(realPathOf(folder));
+    const change =
+      checkout && options.base ? await settingsOfChange(options, folder, { checkout, ref: options.base }) : undefined;
+    await runReport(
       'audit',
       options,
       async (context, judgement) => {
@@ -55,14 +60,15 @@ export function auditCommand(): Command {
           kubeVersion,
           judgement,
           objects: context.objects(),
+          objectsAtBase: change?.objectsAtBase,
           onProgress: showProgress,
         });
         const partial = Boolean(options.list ?? options.base ?? options.only ?? options.exclude);
         return { ...results, shard: options.shard, partial };
       },
-      folder,
-    ),
-  );
+      change ?? settingsOf(options, folder),
+    );
+  });
 }
 
 function shardOf(text: string): Shard {

@@ -6,7 +6,7 @@ import { isFolder } from '../../sources/files';
 import { collectList } from '../options/collect';
 import { valuesOf } from '../options/values';
 import { showProgress } from '../progress';
-import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
 interface PolicyOptions extends ReportOptions {
   project?: string;
@@ -44,7 +44,7 @@ export function policyCommand(): Command {
           knowledge,
         });
       },
-      isFolder(next) && findConfig(next) ? next : '.',
+      settingsOf(options, isFolder(next) && findConfig(next) ? next : '.'),
     ),
   );
 }

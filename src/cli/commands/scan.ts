@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { KUBERNETES, assertTargetsKnown, withPins } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
+import { valuesOfInstalls } from '../../deprecations/inventory';
 import { type Reading, readInventory } from '../../gather/inventory';
 import { readClusterInventory } from '../../gather/inventory-cluster';
 import type { DeprecationCatalog } from '../../model/catalog';
@@ -15,7 +16,7 @@ import type { Context } from '../context';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
 import { withClusterOptions } from '../options/cluster';
 import { type ValuesOptions, valuesOf, withValuesOptions } from '../options/values';
-import { type ReportOptions, runReport, withReportOptions } from '../reporting';
+import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
 interface ScanOptions extends ReportOptions, ValuesOptions, ChartOptions {
   cluster?: boolean;
@@ -44,7 +45,7 @@ export function scanCommand(): Command {
           paths.length > 0 ? await scanPaths(paths, options, catalog, kubeVersion) : {},
           options.cluster ? await scanCluster(options, catalog) : {},
         ]);
-      await runReport('scan', options, scan, paths.find(isFolder));
+      await runReport('scan', options, scan, settingsOf(options, paths.find(isFolder)));
     },
   );
 }
@@ -94,5 +95,5 @@ function judge(
   assertTargetsKnown(withCarried(catalog, inventory.charts ?? []).catalog, options.target);
   const gaps = { notChecked: notChecked.map((entry) => ({ ...entry, target })) };
   const results = joinResults([gaps, scanInventory(inventory, catalog, target)]);
-  return { ...results, waivers: waiversOn(inventory.resources, target) };
+  return { ...results, waivers: waiversOn(inventory.resources, target, valuesOfInstalls(inventory)) };
 }

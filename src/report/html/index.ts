@@ -7,7 +7,7 @@ import { describeCounts } from '../summary';
 import { targetSummariesOf } from '../target-summaries';
 import { findingsSection } from './findings';
 import { fleetSection } from './fleet';
-import { gapsSection, overview } from './overview';
+import { addedWaiversSection, gapsSection, overview } from './overview';
 import styles from './page.css?raw';
 import script from './page.js?raw';
 import { timelineSection } from './timeline';
@@ -34,7 +34,7 @@ export function formatHtml(report: Report): string {
         </header>
         <main>
           ${overview(report, summaries)}
-          ${gapsSection(report, true)}
+          ${addedWaiversSection(report)}${gapsSection(report, true)}
           ${isFleet(summaries) && fleetSection(summaries)}
           ${timelineSection(report.findings)}
           ${findingsSection(report)}

@@ -2,6 +2,7 @@ import type { NotChecked } from '../../model/finding';
 import type { Report, Target } from '../../model/report';
 import { listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
+import { ADDED_WAIVERS_HEADING, describeAddedWaivers } from '../added-waivers';
 import { isFleet } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
 import { describeCounts, describeDecision, describeTarget } from '../summary';
@@ -36,6 +37,17 @@ function tile(status: string, label: string, count: number, section: string): Ma
 function targetLine(target: Target): Markup {
   const counts = Object.entries(target.objects ?? {}).map(([state, count]) => `${count} ${state}`);
   return markup`<p>${describeTarget(target)}${counts.length > 0 && markup` <span class="muted">· objects: ${counts.join(', ')}</span>`}</p>`;
+}
+
+export function addedWaiversSection(report: Report): Part {
+  const items = describeAddedWaivers(report).map((line) => markup`<li>${line}</li>`);
+  return (
+    items.length > 0 &&
+    markup`<section id="added-waivers">
+      <h2>${ADDED_WAIVERS_HEADING}</h2>
+      <ul class="card gaps scrolls incomplete" tabindex="0">${items}</ul>
+    </section>`
+  );
 }
 
 export function gapsSection({ notChecked, targets }: Report, blocking: boolean): Part {
