@@ -24,7 +24,7 @@ export interface SideChart extends Omit<RendererInput, 'settings' | 'revision'> 
 }
 
 export interface SideObjects extends SortedObjects {
-  /** Helm's output, when a chart was rendered. */
+  /** Helm's output, when a chart was rendered now or for the stored release. */
   readonly output?: string;
   /** Why the chart does not render; there are no objects then. */
   readonly failure?: string;
@@ -94,9 +94,11 @@ export async function objectsOfSide(
   if (!side || !renderer) return NO_OBJECTS;
   if (side.kind === 'chart') return renderedObjects(side, renderer, engine);
   const { manifest, hooks } = side.release;
+  const hookTexts = hooks.map((hook) => `# Source: ${hook.path}\n${hook.manifest}`);
   return {
+    output: [manifest, ...hookTexts].join('\n---\n'),
     resources: parseRendered(manifest),
-    hooks: hooks.flatMap((hook) => parseRendered(`# Source: ${hook.path}\n${hook.manifest}`)),
+    hooks: hookTexts.flatMap(parseRendered),
     crds: crdsInFolder(renderer),
   };
 }

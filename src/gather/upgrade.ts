@@ -151,7 +151,7 @@ async function measure(
   const { renderer, output } = sides.new;
   if (!renderer || output === undefined) return {};
   const [values, recordBytes] = await Promise.all([
-    gatherValuesEvidence(request, sides.old.renderer, renderer),
+    gatherValuesEvidence(request, sides.old, { renderer, output }),
     request.engine.helmRelease ? measureRecord(next) : undefined,
   ]);
   return { values, recordBytes };

@@ -38,5 +38,7 @@ export interface ValuesEvidence {
   readonly inert: readonly InertKey[];
   /** Of the release's values that the command line drops, those that the new chart would have ignored anyway. */
   readonly droppedInert: readonly FieldPath[];
+  /** And those that it would refuse. */
+  readonly droppedRefused: readonly FieldPath[];
   readonly notChecked: readonly NotChecked[];
 }

@@ -4,6 +4,7 @@ import { memoize } from '../util/memoize';
 import { type FieldPath, formatPath } from '../util/path';
 import { chartFileText } from '../yaml/chart-values';
 import { mountsOf, parentsOf } from './settings';
+import { folderOf } from './templates/files';
 
 /** What a reading of the templates shows. It picks suspects and candidates, and never convicts. */
 export interface Mentions {
@@ -13,8 +14,6 @@ export interface Mentions {
   actionsOn(path: FieldPath): readonly Action[];
   /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
   names(path: FieldPath): boolean;
-  /** Whether the key looks as if it had a part in what one of these templates prints. */
-  mayFeed(path: FieldPath, files: ReadonlySet<string>): boolean;
 }
 
 interface Action {
@@ -23,10 +22,8 @@ interface Action {
   readonly text: string;
 }
 
-const FEEDS_ANY_TEMPLATE = /(?:^|\/)(?:_[^/]*|Chart\.yaml|values\.yaml)$/;
-
 export const mentionsOf = memoize((top: Chart): Mentions => {
-  const filesByWord = new Map<string, Set<string>>();
+  const words = new Set<string>();
   const byKey = new Map<string, { path: FieldPath; actions: Action[] }>();
   const record = (path: FieldPath, action: Action): void => {
     const entry = byKey.get(formatPath(path)) ?? { path, actions: [] };
@@ -34,16 +31,10 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
     byKey.set(formatPath(path), entry);
   };
 
-  const filesWith = (word: string): Set<string> => {
-    const files = filesByWord.get(word) ?? new Set();
-    filesByWord.set(word, files);
-    return files;
-  };
-
   for (const { prefix, chart } of mountsOf(top)) {
-    prefix.forEach((key) => filesWith(String(key)));
+    prefix.forEach((key) => words.add(String(key)));
     for (const action of actionsOf(chart, prefix)) {
-      action.text.match(/[\w-]+/g)?.forEach((word) => filesWith(word).add(action.file));
+      action.text.match(/[\w-]+/g)?.forEach((word) => words.add(word));
       for (const [, dotted = ''] of action.text.matchAll(/\.Values\.([\w.]*\w)/g)) {
         const path = [...(/^global\b/.test(dotted) ? [] : prefix), ...dotted.split('.')];
         [...parentsOf(path), path].forEach((key) => record(key, action));
@@ -51,25 +42,15 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
     }
   }
   const actionsOn = (path: FieldPath): Action[] => byKey.get(formatPath(path))?.actions ?? [];
-  // A step that no action has is a subchart's name or a key that a template ranges over.
-  const filesNaming = (path: FieldPath): string[] => {
-    const steps = path.map((step) => filesByWord.get(String(step)));
-    return [...(steps.at(-1) ?? [])].filter((file) => steps.every((files) => !files?.size || files.has(file)));
-  };
   return {
     keys: [...byKey.values()].map(({ path }) => path),
     actionsOn,
-    names: (path) => path.every((step) => filesByWord.has(String(step))),
-    mayFeed(path, files) {
-      const spelling = actionsOn(path).map(({ file }) => file);
-      const readers = spelling.length > 0 ? spelling : filesNaming(path);
-      return readers.some((file) => files.has(file) || FEEDS_ANY_TEMPLATE.test(file));
-    },
+    names: (path) => path.every((step) => words.has(String(step))),
   };
 });
 
 function actionsOf(chart: Chart, prefix: FieldPath): Action[] {
-  const folder = prefix.map((key) => `charts/${key}/`).join('');
+  const folder = folderOf(prefix);
   const conditions = objectsIn(chart.metadata.dependencies).flatMap(({ condition }) =>
     typeof condition === 'string' ? condition.split(',').map((key) => `.Values.${key.trim()}`) : [],
   );

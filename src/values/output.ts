@@ -1,4 +1,5 @@
 import { groupBy } from '../util/collections';
+import { lazy } from '../util/memoize';
 import { splitDocuments } from '../yaml/documents';
 import { type OutlineLine, outlineOf } from './outline';
 
@@ -8,6 +9,8 @@ export interface Line {
   readonly file: string;
   readonly kind: string;
   readonly objectName: string;
+  /** The object is one of Helm's tests. */
+  readonly isTest: boolean;
   /** The keys above it and its own, with the name of the variable that it is the value of. */
   readonly place: string;
   readonly text: string;
@@ -19,15 +22,18 @@ export interface ChangedLine extends Line {
 
 /** What the chart renders to before any probe. */
 export interface BaseRender {
-  readonly text: string;
+  /** Each object, as `objectOf` names it. */
+  objects(): ReadonlySet<string>;
   /** The templates whose output is partly random, and could hide a key's effect. */
   readonly randomFiles: ReadonlySet<string>;
-  /** The lines in which another render differs, leaving out order, comments, checksums and random output. */
-  changesIn(output: string): ChangedLine[];
+  /** The lines in which another render of `files` differs, leaving out order, comments, checksums and random output. */
+  changesIn(output: string, files: ReadonlySet<string>): ChangedLine[];
 }
 
 /** A digest tells that something changed, and does nothing itself. */
 const CHECKSUM = /^\S*(?:checksum|hash|sha256)\S*: ["']?[\da-f]{8,}["']?$/i;
+const TEST_HOOK = /helm\.sh\/hook["']?: *["']?test/;
+const INLINE_NAME = /^metadata: *\{ *name: *["']?([^\s"',}]+)/m;
 const TRAILING_COMMENT = /^([^"'#]*(?:"[^"]*"|'[^']*')?) +#.*/;
 const ENCODED = /^\S+: ["']?([A-Za-z\d+/]{2,}={0,2})["']?$/;
 /** What tells a line from its siblings: `key:`, `--flag=` or `name =`. */
@@ -36,7 +42,8 @@ const LABEL = /^["']?[\w./-]+ ?(?::|=(?!=|$))/;
 /** `again` is a second render with the same values. */
 export function baseRenderOf(output: string, again = output): BaseRender {
   const documents = documentsOf(output);
-  const random = differingLines(documents, documentsOf(again));
+  const byFile = groupBy(documents, fileOf);
+  const random = again === output ? [] : differingLines(documents, documentsOf(again));
   const randomSlots = groupBy(random, slotOf);
   const randomLines = new Set(random.map(identityOf));
 
@@ -50,10 +57,24 @@ export function baseRenderOf(output: string, again = output): BaseRender {
     });
   }
   return {
-    text: output,
+    objects: lazy(() => new Set(documents.flatMap((document) => linesOf(document).slice(0, 1).map(objectOf)))),
     randomFiles: new Set(random.map(({ file }) => file)),
-    changesIn: (other) => withoutRandom(differingLines(documents, documentsOf(other))),
+    changesIn(other, files) {
+      const before = [...files].flatMap((file) => byFile.get(file) ?? []);
+      const after = documentsOf(other).filter((document) => files.has(fileOf(document)));
+      return withoutRandom(differingLines(before, after));
+    },
   };
+}
+
+/** The template that a document of Helm's output comes from. */
+export function fileOf(document: string): string {
+  return /^# Source: [^/\n]*\/(.*)/.exec(document)?.[1] ?? '';
+}
+
+/** `Deployment shop`. */
+export function objectOf({ kind, objectName }: Line): string {
+  return `${kind} ${objectName}`;
 }
 
 export function identityOf({ file, kind, place, text }: Line): string {
@@ -82,11 +103,11 @@ function unmatched<Item>(a: readonly Item[], b: readonly Item[], keyOf: (item: I
 }
 
 function linesOf(document: string): Line[] {
-  const file = /^# Source: [^/\n]*\/(.*)/.exec(document)?.[1] ?? '';
+  const [file, isTest] = [fileOf(document), TEST_HOOK.test(document)];
   const kind = /^kind: *["']?(\w+)/m.exec(document)?.[1] ?? '';
   const outline = [...outlineOf(document)];
   const named = outline.find(({ parents, key }) => key === 'name' && parents.join() === 'metadata');
-  const objectName = named ? valueIn(named) : '';
+  const objectName = named ? valueIn(named) : (INLINE_NAME.exec(document)?.[1] ?? '');
   return outline
     .flatMap((line) => (kind === 'Secret' && line.parents.join() === 'data' ? decoded(line) : [line]))
     .flatMap((line, index, all) => {
@@ -94,7 +115,7 @@ function linesOf(document: string): Line[] {
       const previous = all[index - 1];
       const variable = line.key === 'value' && previous?.key === 'name' ? [valueIn(previous)] : [];
       const place = [...line.parents, ...variable, line.key ?? ''].join('/');
-      return [{ file, kind, objectName, place, text: line.text.replace(TRAILING_COMMENT, '$1') }];
+      return [{ file, kind, objectName, isTest, place, text: line.text.replace(TRAILING_COMMENT, '$1') }];
     });
 }
 

@@ -1,16 +1,26 @@
 import { createHash } from 'node:crypto';
 import { type Chart, chartTree } from '../model/chart';
+import { traitsOf } from '../model/chart-traits';
 import { compareText } from '../util/collections';
+import type { JsonObject } from '../util/json';
 import { memoize } from '../util/memoize';
 import { chartFileText } from '../yaml/chart-values';
+import { steadyChartOf } from './templates/steady';
 
 const IN_CRDS = /^crds\/.*\.(?:ya?ml|json)$/i;
 
 /**
- * The copy of a chart that probes render. Without its schema it takes any marker, its clock stands still, and bulk
+ * The copy of a chart that probes render. Without its schema it takes any marker, nothing in it is random, and bulk
  * that no value can change is left out.
  */
-export const probeChartOf = memoize((chart: Chart): Chart => {
+export const probeChartOf = memoize((chart: Chart): Chart => steadyChartOf(lightChartOf(chart)));
+
+/** A template in the user's values is not made steady, nor one that is put together from strings. */
+export function mayStillVary(chart: Chart, values: JsonObject): boolean {
+  return traitsOf(chart).usesRandomness || JSON.stringify(values).includes('{{');
+}
+
+function lightChartOf(chart: Chart): Chart {
   const templates = new Map(
     [...chart.files.keys()].filter(isTemplate).map((path) => [path, chartFileText(chart, path) ?? '']),
   );
@@ -21,11 +31,11 @@ export const probeChartOf = memoize((chart: Chart): Chart => {
     const template = templates.get(path);
     if (template === undefined) return [[path, bytes]];
     const isReadByOthers = includesFiles || /\bdefine +["`]/.test(template);
-    const edited = withClockStopped(isReadByOthers ? template : withoutBulk(template));
+    const edited = isReadByOthers ? template : withoutBulk(template);
     return [[path, edited === template ? bytes : Buffer.from(edited)]];
   });
-  return { ...chart, files: new Map(files), subcharts: chart.subcharts.map(probeChartOf) };
-});
+  return { ...chart, files: new Map(files), subcharts: chart.subcharts.map(lightChartOf) };
+}
 
 function isTemplate(path: string): boolean {
   return path.startsWith('templates/');
@@ -36,16 +46,6 @@ function withoutBulk(template: string): string {
   const digestOf = (text: string): string => `x${createHash('sha256').update(text).digest('hex').slice(0, 16)}x`;
   return template.replace(/: [|>][-+]?\r?\n.{1000,}/g, (block) =>
     block.replace(/(?<=\{\{`)[^`\n]{200,}(?=`\}\})/g, digestOf),
-  );
-}
-
-/** Two renders within one second agree, so comparing them would not show that the time is printed. */
-function withClockStopped(template: string): string {
-  if (!template.includes('now')) return template;
-  return template.replace(/\{\{[^]*?\}\}/g, (action) =>
-    action.replace(/"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])now\b/g, (token) =>
-      token === 'now' ? '(toDate `2006` `2020`)' : token,
-    ),
   );
 }
 

@@ -30,6 +30,10 @@ export function wordMarker(id: number): string {
   return `hcq${id}z`;
 }
 
+export function withoutMarkers(text: string): string {
+  return text.replace(/\+?hcq\d+z/gi, '');
+}
+
 /** The value changed as little as will show, so that templates still accept it. `id` makes its marker unique. */
 export function changedProbe({ path, value }: Setting, id: number): Probe {
   const word = wordMarker(id);
@@ -97,6 +101,6 @@ export function linesByMarker(probes: readonly Probe[], changes: readonly Change
   );
 }
 
-function unquoted(text: string): string {
+export function unquoted(text: string): string {
   return text.replace(/["']/g, '');
 }

@@ -2,15 +2,30 @@ import { type Chart, subchartUsesOf } from '../model/chart';
 import { mergeValues } from '../model/values';
 import type { Setting } from '../model/values-evidence';
 import { listOf } from '../model/words';
-import { type Json, type JsonObject, asObject, isObject, own, sameJson } from '../util/json';
+import { uniqueBy } from '../util/collections';
+import { type Json, type JsonObject, asArray, asObject, isObject, own, sameJson } from '../util/json';
 import { memoize } from '../util/memoize';
-import { type FieldPath, formatPath, valueAt } from '../util/path';
+import { type FieldPath, formatPath, valueAt, withValueAt } from '../util/path';
 import { defaultsOf } from '../yaml/chart-values';
 
 export function settingsOf(values: JsonObject, prefix: FieldPath = []): Setting[] {
   return Object.entries(values).flatMap(([key, value = null]) =>
     isObject(value) && !isBlank(value) ? settingsOf(value, [...prefix, key]) : [{ path: [...prefix, key], value }],
   );
+}
+
+/** The fields of a list's items, and of the lists in those. Of the items that have the same fields, the first stands for all. */
+export function itemFieldsOf({ path, value }: Setting): Setting[] {
+  const items = asArray(value).map((item, index) => settingsOf(asObject(item), [...path, index]));
+  const shapeOf = (fields: readonly Setting[]): string =>
+    fields.map((field) => field.path.slice(path.length + 1)).join(' ');
+  return uniqueBy(items, shapeOf)
+    .flat()
+    .flatMap((field) => [field, ...itemFieldsOf(field)]);
+}
+
+export function isItemField({ path }: Setting): boolean {
+  return path.some((step) => typeof step === 'number');
 }
 
 /** A copy of `values` with each setting in place; one without a value is removed. Linear, however many there are. */
@@ -23,7 +38,14 @@ export function withSettings(values: JsonObject, settings: readonly { path: Fiel
     return copy;
   };
   const root = writable(values);
-  for (const { path, value } of settings) {
+  for (const setting of settings) {
+    // A list is one value, so a change to one of its items replaces it.
+    const inList = setting.path.findIndex((step) => typeof step === 'number');
+    const path = inList < 0 ? setting.path : setting.path.slice(0, inList);
+    const value =
+      inList < 0
+        ? setting.value
+        : withValueAt({ list: valueAt(root, path) }, ['list', ...setting.path.slice(inList)], setting.value).list;
     const parent = path.slice(0, -1).reduce((node: JsonObject, step) => (node[step] = writable(node[step])), root);
     if (value === undefined) delete parent[nameOf(path)];
     else parent[nameOf(path)] = value;

@@ -7,7 +7,6 @@ import { type JsonObject, isObject } from '../util/json';
 import { type FieldPath, formatPath, startsWithPath, valueAt } from '../util/path';
 import { markOn } from './marks';
 import { mentionsOf } from './mentions';
-import type { ChangedLine } from './output';
 import { allDefaultsOf, isBlank, mountsOf, nameOf, parentsOf, settingsOf } from './settings';
 
 /** A key of the new chart that may have taken over from a lost one. */
@@ -23,7 +22,6 @@ export interface Candidate {
   readonly likeness: number;
 }
 
-const ALIKE = 0.7;
 const VAGUE_WORDS = new Set(['enabled', 'enable', 'create', 'name', 'config']);
 
 /** Gives the candidates for a lost key, likeliest first. */
@@ -120,39 +118,4 @@ export function likenessOf(a: FieldPath, b: FieldPath): number {
   const weigh = (words: readonly string[]): number =>
     words.reduce((sum, word) => sum + (VAGUE_WORDS.has(word) ? 0.5 : 1), 0);
   return (2 * weigh(ours.filter((word) => theirs.includes(word)))) / (weigh(ours) + weigh(theirs) || 1);
-}
-
-/** How a candidate's effect compares with the lost key's. Undefined when it is no successor. */
-export function matchOf(
-  candidate: Candidate,
-  before: readonly ChangedLine[],
-  after: readonly ChangedLine[],
-): { samePlace: boolean } | undefined {
-  const { named, isNew, isKnown, likeness } = candidate;
-  const overlaps = (placeOf: (line: ChangedLine) => string): boolean => {
-    const [ours, theirs] = [new Set(before.map(placeOf)), new Set(after.map(placeOf))];
-    const shared = [...ours].filter((place) => theirs.has(place)).length;
-    const larger = Math.max(ours.size, theirs.size);
-    // A value may gain a use or two. Whole objects share many places with any other object.
-    return shared > 0 && (larger <= 4 || shared >= larger * 0.6);
-  };
-  const inSameObject =
-    overlaps((line) => `${line.objectName} ${spotOf(line)}`) || overlaps((line) => `${line.file} ${spotOf(line)}`);
-  if (inSameObject || ((named || likeness >= ALIKE) && overlaps(spotOf))) return { samePlace: true };
-  return named || (isNew && isKnown && likeness >= 0.8) ? { samePlace: false } : undefined;
-}
-
-/** A line without a key of its own, such as an argument, is told by how it starts. */
-export function spotOf({ kind, place, text }: ChangedLine): string {
-  return `${kind} ${place}${place.endsWith('/') ? (/^["']?([\w.-]+) ?=|^["']?(--[\w.-]+)/.exec(text)?.slice(1).join('') ?? '') : ''}`;
-}
-
-/** Whether two switches moved the output in opposite directions. */
-export function areOpposed(before: readonly ChangedLine[], after: readonly ChangedLine[]): boolean {
-  const directions = new Map(before.map((line) => [`${spotOf(line)} ${line.text}`, line.added]));
-  const votes = after.map((line) => {
-    const direction = directions.get(`${spotOf(line)} ${line.text}`);
-    return direction === undefined ? 0 : direction === line.added ? -1 : 1;
-  });
-  return votes.reduce((sum: number, vote) => sum + vote, 0) > 0;
 }

@@ -1,6 +1,5 @@
 import type { Chart } from '../model/chart';
 import { type JsonObject, asObject } from '../util/json';
-import { memoize } from '../util/memoize';
 import { parseYaml } from './parse';
 import { decodeText } from './text';
 
@@ -9,10 +8,17 @@ export function chartFileText(chart: Chart, path: string): string | undefined {
   return bytes && decodeText(bytes);
 }
 
+/** By the file, which the copies of a chart share. */
+const parsedDefaults = new WeakMap<Uint8Array, JsonObject>();
+
 /** The chart's own values.yaml, without its subcharts' defaults. */
-export const defaultsOf = memoize((chart: Chart): JsonObject =>
-  asObject(parseYaml(chartFileText(chart, 'values.yaml') ?? '', `${chart.name}/values.yaml`)),
-);
+export function defaultsOf(chart: Chart): JsonObject {
+  const bytes = chart.files.get('values.yaml');
+  if (!bytes) return {};
+  const defaults = parsedDefaults.get(bytes) ?? asObject(parseYaml(decodeText(bytes), `${chart.name}/values.yaml`));
+  parsedDefaults.set(bytes, defaults);
+  return defaults;
+}
 
 /** A copy of the chart with some files replaced or added. */
 export function withFiles(chart: Chart, files: Record<string, string>): Chart {

@@ -1,29 +1,41 @@
 import type { NotChecked } from '../../model/finding';
 import type { CheckRequest } from '../../model/request';
-import { mergeValues } from '../../model/values';
 import type { Setting, ValuesEvidence } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
-import { unique } from '../../util/collections';
-import { type JsonObject, sameJson } from '../../util/json';
+import { groupBy, unique } from '../../util/collections';
+import { sameJson } from '../../util/json';
 import { lazy } from '../../util/memoize';
-import { type FieldPath, valueAt } from '../../util/path';
+import { formatPath, startsWithPath, valueAt } from '../../util/path';
 import { mentionsOf } from '../../values/mentions';
+import { type ChangedLine, objectOf } from '../../values/output';
 import { isSameChart } from '../../values/probe-chart';
-import { allDefaultsOf, isDefault, listKeys, settingsOf } from '../../values/settings';
-import { examine } from './examine';
+import { withoutMarkers } from '../../values/probes';
+import { allDefaultsOf, isDefault, isItemField, itemFieldsOf, listKeys, settingsOf } from '../../values/settings';
+import { unchangedKeys } from '../../values/unchanged';
+import { refusedAmong, settingsGoneFrom, withKeysBack } from './dropped';
+import { type ProbeResults, examine } from './examine';
 import { type Sides, historiesOf } from './history';
-import { createProber } from './prober';
+import { mayFeedLostSubchart } from './old-chart';
+import { type Prober, createProber } from './prober';
 import { findRemedies } from './remedies';
 import { findRoots } from './roots';
 
+/** A side, when it is a chart: how to render it, and what it rendered to. */
+interface RenderedSide {
+  readonly renderer?: Renderer;
+  readonly output?: string;
+}
+
+type Inert = Pick<ValuesEvidence, 'inert' | 'notChecked'>;
+
 const WHETHER_KEYS_WORK = 'whether your values still work';
-const NOTHING: ValuesEvidence = { inert: [], droppedInert: [], notChecked: [] };
+const NOTHING: ValuesEvidence = { inert: [], droppedInert: [], droppedRefused: [], notChecked: [] };
 
 /** Finds by rendering which of the user's keys the new chart ignores, and which of those the old chart used. */
 export async function gatherValuesEvidence(
   request: Pick<CheckRequest, 'old' | 'engine' | 'knowledge' | 'evidence'>,
-  old: Renderer | undefined,
-  next: Renderer,
+  { renderer: old, output: oldOutput }: RenderedSide,
+  { renderer: next, output: newOutput }: Required<RenderedSide>,
 ): Promise<ValuesEvidence> {
   const keys = settingsOf(next.values.merged);
   if (!request.old || keys.length === 0) return NOTHING;
@@ -33,86 +45,136 @@ export async function gatherValuesEvidence(
       notChecked: [{ what: WHETHER_KEYS_WORK, why: 'the old side is not a chart', limit: 'not-given' }],
     };
 
-  const both = mergeValues(old.values.merged, next.values.merged);
+  const gone = settingsGoneFrom(old.values.merged, next.values.merged);
+  const refused = lazy(async (): Promise<Setting[]> => (gone.length > 0 ? refusedAmong(next, gone) : []));
   const sides: Sides = {
     old,
     next,
     oldSide: request.old,
     engine: request.engine,
     isCopied: (key) => isDefault(key, allDefaultsOf(old.chart)),
-    withOldValues: lazy(async () =>
-      sameJson(both, next.values.merged) ? undefined : createProber(next, next.chart, both),
-    ),
+    withOldValues: lazy(async () => {
+      const bad = await refused();
+      const back = gone.filter((key) => !bad.includes(key));
+      return back.length > 0 ? createProber(next, next.chart, withKeysBack(next.values.merged, back)) : undefined;
+    }),
   };
-  const [found, droppedInert] = await Promise.all([
-    findInertKeys(sides, keys, request.knowledge),
-    inertAmongDropped(sides, request.evidence?.droppedValues),
+  const suspects = keys.filter(isWorthProbing(sides, oldOutput, newOutput));
+  const dropped = settingsOf(request.evidence?.droppedValues ?? {});
+  const [found, ofDropped] = await Promise.all([
+    findInertKeys(sides, suspects, request.knowledge),
+    dropped.length > 0 ? refused().then((bad) => examineDropped(sides, dropped, bad)) : undefined,
   ]);
-  return { ...found, droppedInert };
+  return { ...NOTHING, ...found, ...ofDropped };
+}
+
+function isWorthProbing(sides: Sides, oldOutput: string | undefined, newOutput: string): (key: Setting) => boolean {
+  const { old, next, isCopied } = sides;
+  if (isSameChart(old.chart, next.chart))
+    return ({ path, value }) => !sameJson(value, valueAt(old.values.merged, path));
+
+  // A copied default can only earn a note, so it is probed only when the chart's text has changed about it.
+  const isInDoubt = ({ path }: Setting): boolean =>
+    (valueAt(allDefaultsOf(old.chart), path) !== undefined && valueAt(allDefaultsOf(next.chart), path) === undefined) ||
+    (mentionsOf(old.chart).names(path) && !mentionsOf(next.chart).names(path));
+  const isUnseen = mayFeedLostSubchart(sides.oldSide);
+  const isUnchanged =
+    oldOutput === undefined
+      ? () => false
+      : unchangedKeys(
+          { chart: old.chart, values: old.values.merged, output: oldOutput },
+          { chart: next.chart, values: next.values.merged, output: newOutput },
+        );
+  return (key) => (isUnseen(key) || !isUnchanged(key.path)) && (!isCopied(key) || isInDoubt(key));
 }
 
 async function findInertKeys(
   sides: Sides,
-  keys: readonly Setting[],
+  suspects: readonly Setting[],
   catalog: CheckRequest['knowledge'],
-): Promise<Omit<ValuesEvidence, 'droppedInert'>> {
+): Promise<Inert> {
   const { old, next, isCopied } = sides;
-  const suspects = keys.filter(isWorthProbing(sides));
   if (suspects.length === 0) return NOTHING;
-  const prober = await createProber(next, next.chart, next.values.merged);
-  if (!prober) {
+  const prober = createProber(next, next.chart, next.values.merged);
+  const results = await examineWithItemFields(prober, suspects, isCopied);
+  const { undecided, oldProber, ...histories } = await historiesOf(sides, prober, results);
+  if (prober.isRefused()) {
     const why = 'the copy of the new chart that is probed does not render';
     return { inert: [], notChecked: [{ what: WHETHER_KEYS_WORK, why }] };
   }
 
-  const results = await examine(prober, suspects);
-  const { inert, undecided } = await historiesOf(sides, prober, results);
-  const inertKeys = new Set(inert.map(({ key }) => key));
-  const working = keys.filter((key) => !inertKeys.has(key) && results.has(key));
+  const inert = histories.inert.filter(({ key, before }) => before === 'alive' || !isItemField(key));
+  const inertKeys = new Set(inert.map(({ key }) => formatPath(key.path)));
+  const probed = new Set(suspects.map(({ path }) => formatPath(path)));
+  const working = settingsOf(next.values.merged).filter(
+    (key) => !inertKeys.has(formatPath(key.path)) && (probed.has(formatPath(key.path)) || !isCopied(key)),
+  );
   const losses = inert.filter(({ key, before }) => before !== 'inert' && !isCopied(key));
   // A key that the chart still lists, and that never worked, lies in a branch that is switched off.
-  const stale = inert.filter(
-    ({ key, before }) => before !== 'inert' || valueAt(allDefaultsOf(next.chart), key.path) === undefined,
-  );
+  const stale = inert
+    .filter(({ key, before }) => before !== 'inert' || valueAt(allDefaultsOf(next.chart), key.path) === undefined)
+    .map(({ key }) => key);
   const [roots, remedies] = await Promise.all([
     findRoots(
       prober,
-      stale.map(({ key }) => key),
+      stale.filter((key) => !isItemField(key)),
       working,
     ),
-    findRemedies({ renderer: next, prober, old: old.chart, catalog }, losses),
+    findRemedies({ renderer: next, prober, old: old.chart, oldProber, catalog }, losses),
   ]);
   return {
-    inert: inert.map(({ key, lines, ...history }) => ({
+    inert: inert.map(({ key, lines, before, stillTested }) => ({
       ...key,
-      ...history,
+      before,
+      stillTested,
       copied: isCopied(key),
       root: roots.get(key) ?? key.path,
-      shaped: unique(lines.filter(({ kind }) => kind !== '').map(({ kind, objectName }) => `${kind} ${objectName}`)),
+      shaped: objectsShapedIn(lines),
       ...remedies.get(key),
     })),
     notChecked: notDecided(undecided),
   };
 }
 
-/** A copied default can only earn a note, so it is probed only when the chart's text has changed about it. */
-function isWorthProbing({ old, next, isCopied }: Sides): (key: Setting) => boolean {
-  if (isSameChart(old.chart, next.chart))
-    return ({ path, value }) => !sameJson(value, valueAt(old.values.merged, path));
-  return (key) => {
-    if (!isCopied(key)) return true;
-    const wasListed = valueAt(allDefaultsOf(old.chart), key.path) !== undefined;
-    const isListed = valueAt(allDefaultsOf(next.chart), key.path) !== undefined;
-    return (
-      (wasListed && !isListed) || (mentionsOf(old.chart).names(key.path) && !mentionsOf(next.chart).names(key.path))
-    );
-  };
+/** A list may work while a field of its items does not. Where the list itself is silent, it speaks for them. */
+async function examineWithItemFields(
+  prober: Prober,
+  keys: readonly Setting[],
+  isCopied: Sides['isCopied'],
+): Promise<ProbeResults> {
+  const fields = keys.flatMap((key) => (isCopied(key) ? [] : itemFieldsOf(key)));
+  const [ofKeys, ofFields] = await Promise.all([examine(prober, keys), examineFields(prober, fields)]);
+  const all = [...ofKeys, ...ofFields];
+  const silentLists = all.filter(
+    ([{ value }, { state, ignored }]) => Array.isArray(value) && (state !== 'alive' || ignored),
+  );
+  return new Map(
+    all.filter(([key]) => !silentLists.some(([list]) => list !== key && startsWithPath(key.path, list.path))),
+  );
 }
 
-async function inertAmongDropped(sides: Sides, dropped: JsonObject | undefined): Promise<FieldPath[]> {
-  const prober = dropped && (await sides.withOldValues());
-  const results = prober ? [...(await examine(prober, settingsOf(dropped)))] : [];
-  return results.filter(([, { state }]) => state === 'inert').map(([{ path }]) => path);
+/** A list inside an item is probed apart from its own items' fields, since one probe would undo the other. */
+async function examineFields(prober: Prober, fields: readonly Setting[]): Promise<ProbeResults> {
+  const byDepth = groupBy(fields, ({ path }) => path.filter((step) => typeof step === 'number').length);
+  const results = await Promise.all([...byDepth.values()].map((level) => examine(prober, level)));
+  return new Map(results.flatMap((level) => [...level]));
+}
+
+function objectsShapedIn(lines: readonly ChangedLine[]): string[] {
+  return unique(lines.filter(({ kind }) => kind !== '').map((line) => withoutMarkers(objectOf(line))));
+}
+
+async function examineDropped(
+  sides: Sides,
+  dropped: readonly Setting[],
+  refused: readonly Setting[],
+): Promise<Pick<ValuesEvidence, 'droppedInert' | 'droppedRefused'>> {
+  const droppedRefused = refused.map(({ path }) => path);
+  const taken = dropped.filter(({ path }) => !droppedRefused.some((other) => startsWithPath(path, other)));
+  const prober = await sides.withOldValues();
+  const results = prober ? [...(await examine(prober, taken))] : [];
+  const inert = prober && !prober.isRefused() ? results.filter(([, { state }]) => state === 'inert') : [];
+  return { droppedInert: inert.map(([{ path }]) => path), droppedRefused };
 }
 
 function notDecided(keys: readonly Setting[]): NotChecked[] {

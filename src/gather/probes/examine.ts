@@ -16,12 +16,17 @@ export interface ProbeResult extends Outcome {
 
 export type ProbeResults = Map<Setting, ProbeResult>;
 
-/** A key is alive when another value, or going without it, changes the output. It is inert when neither does. */
-export async function examine(prober: Prober, keys: readonly Setting[]): Promise<ProbeResults> {
+/**
+ * A key is alive when another value, or going without it, changes the output. It is inert when neither does. Where
+ * `silence` is expected, both are tried at once, which saves a run of Helm.
+ */
+export async function examine(prober: Prober, keys: readonly Setting[], expected?: 'silence'): Promise<ProbeResults> {
+  const withdraw = (some: readonly Setting[]): Promise<ProbeResults> =>
+    tryEach(prober, some, (key) => withdrawnProbe(prober, key));
   const inState = (results: ProbeResults, ...states: Outcome['state'][]): Setting[] =>
     [...results].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
-  const changed = await tryEach(prober, keys, changedProbe);
-  const withdrawn = await tryEach(prober, inState(changed, 'inert', 'failed'), (key) => withdrawnProbe(prober, key));
+  const [changed] = await Promise.all([tryEach(prober, keys, changedProbe), expected && withdraw(keys)]);
+  const withdrawn = await withdraw(inState(changed, 'inert', 'failed'));
   // A template that trips over a missing key may still take an empty one.
   const blanked = await tryEach(prober, inState(withdrawn, 'failed'), blankProbe);
   return new Map([...changed].map(([key, first]) => [key, joined(first, blanked.get(key) ?? withdrawn.get(key))]));
@@ -73,20 +78,13 @@ export async function confirmSilent(
   // An enum refuses other text, or treats it like its default, so only the words that are tested for tell.
   const mayBeEnum =
     typeof key.value === 'string' && (state === 'failed' || isDefault(key, allDefaultsOf(prober.chart)));
-  for (const value of mayBeEnum ? wordsTestedFor(prober, key) : []) {
-    if (value !== key.value && (await alone(prober, { path: key.path, value })).state === 'alive') return 'alive';
-  }
-  const { randomFiles } = prober.baseRender;
-  return mentions.actionsOn(key.path).some(({ file, text }) => feedsUnseen(text, randomFiles.has(file)))
-    ? 'failed'
-    : state;
-}
-
-/** What goes into a lookup or a generated value cannot be seen in the output. */
-function feedsUnseen(action: string, inRandomFile: boolean): boolean {
-  return (
-    inRandomFile || /\b(?:lookup|htpasswd|bcrypt|encryptAES|gen(?:CA|SelfSignedCert|SignedCert)\w*)\b/.test(action)
-  );
+  const words = (mayBeEnum ? wordsTestedFor(prober, key) : []).filter((word) => word !== key.value);
+  const outcomes = await Promise.all(words.map((value) => alone(prober, { path: key.path, value })));
+  if (outcomes.some((outcome) => outcome.state === 'alive')) return 'alive';
+  // What goes into a lookup, or into output that is still random, cannot be seen.
+  const feedsUnseen = async ({ file, text }: { file: string; text: string }): Promise<boolean | undefined> =>
+    /\blookup\b/.test(text) || (await prober.baseRender())?.randomFiles.has(file);
+  return (await Promise.all(mentions.actionsOn(key.path).map(feedsUnseen))).includes(true) ? 'failed' : state;
 }
 
 function wordsTestedFor({ chart }: Prober, { path }: Setting): string[] {
@@ -101,12 +99,22 @@ function wordsTestedFor({ chart }: Prober, { path }: Setting): string[] {
  * that means "yes" or picks a branch, and a value that is cut short loses only its marker.
  */
 export function isOnlyTested(prober: Prober, key: Setting, { ignored, lines }: ProbeResult): boolean {
-  if (!ignored?.marker || typeof key.value === 'object') return false;
+  if (!ignored?.marker) return false;
+  // Each text in a list was marked, and none of them showed.
+  if (typeof key.value === 'object') return Array.isArray(key.value) && key.value.length > 0;
   const text = String(key.value).toLowerCase();
   const start = /[a-z\d]{1,8}/.exec(text)?.[0] ?? '';
   const isPrinted = lines.some((line) => !line.added && line.text.toLowerCase().includes(start));
   const picksBranch = typeof key.value === 'string' && wordsTestedFor(prober, key).length > 0;
   return !isPrinted && !picksBranch && !/^(?:[01]|yes|on|enabled?)$/.test(text);
+}
+
+/** A reading of the templates chose which of them to render, so a render of them all has the last word. */
+export async function withoutSlicing(prober: Prober, results: ProbeResults): Promise<ProbeResults> {
+  const keys = [...results.keys()];
+  const probes = keys.map((key, id) => changedProbe(key, id));
+  const isSilent = keys.length === 0 || (await prober.unsliced().run(probes))?.length === 0;
+  return isSilent ? results : examine(prober.unsliced(), keys);
 }
 
 function withProber({ values }: Prober, key: Setting): Setting {

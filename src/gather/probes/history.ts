@@ -3,8 +3,20 @@ import type { Side } from '../../model/request';
 import type { InertKey, Setting } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
 import { valueAt } from '../../util/path';
-import { type ProbeResult, type ProbeResults, confirmAlive, confirmSilent, examine, isOnlyTested } from './examine';
-import { mayFeedLostSubchart, createOldProber } from './old-chart';
+import { changesOnlyDigests } from '../../values/digests';
+import { mentionsOf } from '../../values/mentions';
+import { wordMarker } from '../../values/probes';
+import { nameOf } from '../../values/settings';
+import {
+  type ProbeResult,
+  type ProbeResults,
+  confirmAlive,
+  confirmSilent,
+  examine,
+  isOnlyTested,
+  withoutSlicing,
+} from './examine';
+import { mayFeedLostSubchart, oldProbersOf } from './old-chart';
 import type { Prober } from './prober';
 import type { Loss } from './remedies';
 import { alone } from './search';
@@ -26,58 +38,82 @@ type History = Loss & Pick<InertKey, 'before' | 'stillTested'>;
 /** What the old chart said to a key. */
 type Past = Pick<ProbeResult, 'lines' | 'probe'> & Pick<InertKey, 'before'>;
 
+export interface Histories {
+  readonly inert: History[];
+  readonly undecided: Setting[];
+  /** The old chart's, if it had to be asked and renders. */
+  readonly oldProber?: Prober;
+}
+
 /** Asks the old chart about the keys that the new one did not answer to. `prober` and `results` are the new one's. */
-export async function historiesOf(
-  sides: Sides,
-  prober: Prober,
-  results: ProbeResults,
-): Promise<{ inert: History[]; undecided: Setting[] }> {
+export async function historiesOf(sides: Sides, prober: Prober, results: ProbeResults): Promise<Histories> {
   const silent = [...results].filter(([key, result]) => isSilent(prober, key, result));
-  if (silent.length === 0) return { inert: [], undecided: [] };
-  const pastOf = await askOldChart(
+  const { pasts, oldProber } = await askOldChart(
     sides,
     silent.map(([key]) => key),
   );
+  const matters = (key: Setting): boolean => pasts.get(key)?.before !== 'inert' && !sides.isCopied(key);
+  const accused = silent.filter(([key, { state }]) => state === 'inert' && matters(key));
+  const verdicts = new Map([...silent, ...(await withoutSlicing(prober, new Map(accused)))]);
 
   const undecided = new Set<Setting>();
   const histories = await Promise.all(
-    silent.map(async ([key, result]): Promise<History[]> => {
-      const { before, lines, probe } = await pastOf(key);
-      if (result.ignored) {
-        const wasPrinted = before === 'alive' && probe?.marker !== undefined;
-        const isLost = wasPrinted && (await alone(prober, result.ignored)).state === 'inert';
-        return isLost ? [{ key, before, lines, stillTested: true }] : [];
+    [...verdicts].map(async ([key, result]): Promise<History[]> => {
+      const past = pasts.get(key) ?? { before: 'inert', lines: [] };
+      if (result.state === 'alive') {
+        if (past.before !== 'alive' || changesOnlyDigests(past.lines) || !isSilent(prober, key, result)) return [];
+        if (!result.ignored) return (await isHashedWithItsNeighbours(prober, key)) ? [{ key, ...past }] : [];
+        const isLost = past.probe?.marker && (await alone(prober.unsliced(), result.ignored)).state === 'inert';
+        return isLost ? [{ key, ...past, stillTested: true }] : [];
       }
-      const matters = before !== 'inert' && !sides.isCopied(key);
-      const state = matters ? await confirmSilent(prober, key, result, probe) : result.state;
-      if (state === 'failed' && matters) undecided.add(key);
-      return state === 'inert' ? [{ key, before, lines }] : [];
+      const state = matters(key) ? await confirmSilent(prober, key, result, past.probe) : result.state;
+      if (state === 'failed' && matters(key)) undecided.add(key);
+      // A digest that changed with the key did nothing itself.
+      const before =
+        changesOnlyDigests(past.lines) && oldProber && (await isHashedWithItsNeighbours(oldProber, key))
+          ? 'inert'
+          : past.before;
+      return state === 'inert' ? [{ key, ...past, before }] : [];
     }),
   );
   const inert = await withoutUsersOwnDoing(sides, histories.flat());
-  return { inert, undecided: [...results.keys()].filter((key) => undecided.has(key)) };
+  return { inert, undecided: [...results.keys()].filter((key) => undecided.has(key)), oldProber };
 }
 
 function isSilent(prober: Prober, key: Setting, result: ProbeResult): boolean {
-  return result.state !== 'alive' || isOnlyTested(prober, key, result);
+  return result.state !== 'alive' || isOnlyTested(prober, key, result) || changesOnlyDigests(result.lines);
 }
 
-async function askOldChart(sides: Sides, keys: readonly Setting[]): Promise<(key: Setting) => Promise<Past>> {
-  const prober = await createOldProber(sides.old, sides.next, sides.engine);
-  if (!prober) return () => Promise.resolve({ before: 'unproven', lines: [] });
-  const results = await examine(
-    prober,
-    keys.filter(({ path }) => valueAt(prober.values, path) !== undefined),
-  );
-  const isUnseen = mayFeedLostSubchart(sides.oldSide);
+/** A hash of the key itself, such as a password's, uses it. One that any key beside it would change too does not. */
+async function isHashedWithItsNeighbours(prober: Prober, { path }: Setting): Promise<boolean> {
+  const stranger = { path: [...path.slice(0, -1), wordMarker(0)], value: wordMarker(0) };
+  return !mentionsOf(prober.chart).names([nameOf(path)]) || changesOnlyDigests((await alone(prober, stranger)).lines);
+}
 
-  return async (key) => {
-    const found = results.get(key);
-    if (!found) return { before: 'inert', lines: [] };
-    const result = found.state === 'alive' && !sides.isCopied(key) ? await confirmAlive(prober, found) : found;
-    if (result.state === 'alive') return { ...result, before: 'alive' };
-    return { before: result.state === 'inert' && !isUnseen(key) ? 'inert' : 'unproven', lines: [] };
-  };
+async function askOldChart(
+  sides: Sides,
+  keys: readonly Setting[],
+): Promise<{ pasts: Map<Setting, Past>; oldProber?: Prober }> {
+  const isUnseen = mayFeedLostSubchart(sides.oldSide);
+  for (const prober of keys.length > 0 ? oldProbersOf(sides.old, sides.next, sides.engine) : []) {
+    const given = keys.filter(({ path }) => valueAt(prober.values, path) !== undefined);
+    const results = await examine(prober, given, 'silence');
+    if (prober.isRefused()) continue;
+
+    const pastOf = async (key: Setting): Promise<Past> => {
+      const found = results.get(key);
+      if (!found) return { before: 'inert', lines: [] };
+      const { state, lines, probe } =
+        found.state === 'alive' && !sides.isCopied(key) ? await confirmAlive(prober, found) : found;
+      if (state === 'alive') return { before: 'alive', lines, probe };
+      return { before: state === 'inert' && !isUnseen(key) ? 'inert' : 'unproven', lines: [] };
+    };
+    return {
+      pasts: new Map(await Promise.all(keys.map(async (key) => [key, await pastOf(key)] as const))),
+      oldProber: prober,
+    };
+  }
+  return { pasts: new Map(keys.map((key) => [key, { before: 'unproven', lines: [] }])) };
 }
 
 /** A key is not lost when it went quiet only because the user took away another. */
@@ -85,7 +121,7 @@ async function withoutUsersOwnDoing(sides: Sides, histories: History[]): Promise
   const lost = histories.filter(({ before }) => before !== 'inert').map(({ key }) => key);
   const prober = lost.length > 0 && (await sides.withOldValues());
   if (!prober) return histories;
-  const results = await examine(prober, lost);
+  const results = await examine(prober, lost, 'silence');
   return histories.filter(({ key }) => {
     const result = results.get(key);
     return !result || isSilent(prober, key, result);

@@ -12,20 +12,17 @@ import { type Prober, createProber } from './prober';
 /**
  * The old chart as it would render if it were kept for this upgrade. A key that only counts on a first install, or
  * that the user's own edit switches off, is then inert on both sides, and the new chart is not blamed for it.
+ * Each further prober is for when the one before does not render.
  */
-export async function createOldProber(old: Renderer, next: Renderer, engine: Engine): Promise<Prober | undefined> {
+export function* oldProbersOf(old: Renderer, next: Renderer, engine: Engine): Generator<Prober> {
   const chart = old.lacksSubcharts ? withHelpersOf(old.chart, next.chart) : old.chart;
   // Argo CD renders every sync as a first install. Elsewhere, the new side's `lookup` finds the old release.
   const upgrading = traitsOf(next.chart).asksCluster ? next : asUpgrade(old);
   const renderers = engine.name === 'argocd' ? [old] : [upgrading, old];
   const [before, both] = [old.values.merged, mergeValues(old.values.merged, next.values.merged)];
   for (const values of sameJson(before, both) ? [both] : [both, before]) {
-    for (const renderer of renderers) {
-      const prober = await createProber(renderer, chart, values);
-      if (prober) return prober;
-    }
+    for (const renderer of renderers) yield createProber(renderer, chart, values);
   }
-  return undefined;
 }
 
 function asUpgrade(renderer: Renderer): Renderer {

@@ -1,81 +1,114 @@
-import { availableParallelism } from 'node:os';
-import pLimit from 'p-limit';
+import { setImmediate } from 'node:timers/promises';
 import type { Chart } from '../../model/chart';
-import { traitsOf } from '../../model/chart-traits';
-import { RenderRefused } from '../../sources/helm/refusal';
+import { integersIn, renderVariants } from '../../sources/helm/batch/variants';
 import type { Renderer } from '../../sources/helm/renderer';
 import type { JsonObject } from '../../util/json';
-import { scalarsOf } from '../../util/path';
+import { once } from '../../util/memoize';
 import { type BaseRender, type ChangedLine, baseRenderOf } from '../../values/output';
-import { probeChartOf } from '../../values/probe-chart';
+import { mayStillVary, probeChartOf } from '../../values/probe-chart';
 import type { Probe } from '../../values/probes';
 import { withSettings } from '../../values/settings';
+import { type Slice, slicerOf, withOnlyTemplates } from '../../values/templates/slices';
 import { crdFilesOf } from '../../yaml/crds-folder';
 
-/** One chart with one set of values, ready to be probed. */
+/** One chart with one set of values, ready to be probed. What is asked for at the same time shares runs of Helm. */
 export interface Prober {
   readonly chart: Chart;
   readonly values: JsonObject;
-  readonly baseRender: BaseRender;
   /** What changes with all these probes in place; undefined when the chart then does not render. */
   run(probes: readonly Probe[]): Promise<ChangedLine[] | undefined>;
+  /** The work of running one probe, as a share of a whole render. */
+  costOf(probe: Probe): number;
+  /** The same, but it renders every template, and not just those that seem able to see the key. */
+  unsliced(): Prober;
+  /** Undefined when the chart does not render with these values. */
+  baseRender(): Promise<BaseRender | undefined>;
+  /** Whether the chart has refused the values themselves so far. Every probe then fails. */
+  isRefused(): boolean;
 }
 
-/** All probes of a process queue here, one a core. */
-const inTurn = pLimit(availableParallelism());
+interface Request extends Slice {
+  readonly values: JsonObject;
+}
 
-/** Undefined when the chart does not render with these values. */
-export async function createProber(renderer: Renderer, chart: Chart, values: JsonObject): Promise<Prober | undefined> {
-  // A number from a file is a float and one from --set an integer. A chart that compares it takes only one of them.
-  const typings = integerFlags(values).length > 0 ? [() => [], integerFlags] : [() => []];
-  for (const flagsFor of typings) {
-    const render = (variant: JsonObject): Promise<string | undefined> =>
-      inTurn(() => outputOf(renderer, chart, variant, flagsFor(variant)));
-    const mayBeRandom = traitsOf(chart).usesRandomness || JSON.stringify(values).includes('{{');
-    const [output, again] = await Promise.all([render(values), mayBeRandom ? render(values) : undefined]);
-    if (output !== undefined) return proberOf(chart, values, baseRenderOf(output, again), render);
+interface Base {
+  readonly render: BaseRender;
+  readonly integers: boolean;
+}
+
+interface Answers {
+  readonly base: Base | undefined;
+  readonly outputs: readonly (string | undefined)[];
+}
+
+export function createProber(renderer: Renderer, chart: Chart, values: JsonObject): Prober {
+  const slicer = slicerOf(chart, values);
+  let first: Promise<Answers> | undefined;
+  let waiting: { requests: Request[]; answers: Promise<Answers> } | undefined;
+  let isRefused = false;
+
+  async function render(
+    requests: readonly Request[],
+    integers: boolean,
+    firstIsBase: boolean,
+  ): Promise<Answers['outputs']> {
+    const needs = new Set(requests.flatMap((request) => [...request.needs]));
+    const options = { chart: withOnlyTemplates(probeChartOf(chart), needs), integers, firstIsBase };
+    const renderings = await renderVariants(renderer, requests, options);
+    return renderings.map(({ output }, index) => output?.concat(crdsInstalledBy(chart, requests[index]?.values ?? {})));
   }
-  return undefined;
-}
 
-function proberOf(
-  chart: Chart,
-  values: JsonObject,
-  baseRender: BaseRender,
-  render: (values: JsonObject) => Promise<string | undefined>,
-): Prober {
+  /** The values as they are go along with the first probes: twice, if something may still be random. */
+  async function renderWithBase(requests: readonly Request[]): Promise<Answers> {
+    const bases = Array<Request>(mayStillVary(chart, values) ? 2 : 1).fill({ ...slicer.enabled, values });
+    // A number from a file is a float and one from --set an integer. A chart that compares it takes only one of them.
+    for (const integers of integersIn(values).length > 0 ? [false, true] : [false]) {
+      const outputs = await render([...bases, ...requests], integers, true);
+      const [output, again] = outputs.slice(0, bases.length);
+      if (output !== undefined)
+        return { base: { render: baseRenderOf(output, again), integers }, outputs: outputs.slice(bases.length) };
+    }
+    isRefused = true;
+    return { base: undefined, outputs: [] };
+  }
+
+  async function answer(requests: readonly Request[]): Promise<Answers> {
+    await setImmediate();
+    waiting = undefined;
+    if (!first) return (first = renderWithBase(requests));
+    const { base } = await first;
+    return { base, outputs: base ? await render(requests, base.integers, false) : [] };
+  }
+
+  function nextBatch(): NonNullable<typeof waiting> {
+    const requests: Request[] = [];
+    return (waiting ??= { requests, answers: answer(requests) });
+  }
+
+  async function changesBy(probes: readonly Probe[], slice: Slice): Promise<ChangedLine[] | undefined> {
+    if (slice.files.size === 0) return [];
+    const { requests, answers } = nextBatch();
+    const index = requests.push({ ...slice, values: withSettings(values, probes) }) - 1;
+    const { base, outputs } = await answers;
+    const output = outputs[index];
+    return output === undefined ? undefined : base?.render.changesIn(output, slice.files);
+  }
+
   const known = new Map<string, Promise<ChangedLine[] | undefined>>();
-  const changesBy = async (probes: readonly Probe[]): Promise<ChangedLine[] | undefined> => {
-    const output = await render(withSettings(values, probes));
-    return output === undefined ? undefined : baseRender.changesIn(output);
-  };
-  return {
+  const proberWith = (sliceFor: (probes: readonly Probe[]) => Slice): Prober => ({
     chart,
     values,
-    baseRender,
     run(probes) {
-      const id = JSON.stringify(probes);
-      const changes = known.get(id) ?? changesBy(probes);
-      known.set(id, changes);
-      return changes;
+      const slice = sliceFor(probes);
+      const settings = probes.map(({ path, value }) => ({ path, value }));
+      return once(known, JSON.stringify([settings, slice.files.size]), () => changesBy(probes, slice));
     },
-  };
-}
-
-async function outputOf(
-  renderer: Renderer,
-  chart: Chart,
-  values: JsonObject,
-  flags: readonly string[],
-): Promise<string | undefined> {
-  try {
-    const { output } = await renderer.render({ chart: probeChartOf(chart), values, flags });
-    return output && output + crdsInstalledBy(chart, values);
-  } catch (error) {
-    // A probe can make Helm refuse in ways that no real values do. A Helm that hangs or dies ends the check.
-    if (error instanceof RenderRefused) return undefined;
-    throw error;
-  }
+    costOf: (probe) => Math.min(sliceFor([probe]).files.size / (slicer.enabled.files.size || 1), 1),
+    unsliced: () => proberWith(() => slicer.whole),
+    baseRender: async () => (await (first ?? nextBatch().answers)).base?.render,
+    isRefused: () => isRefused,
+  });
+  return proberWith((probes) => slicer.sliceFor(probes.map(({ path }) => path)));
 }
 
 /** A subchart may hold nothing but `crds/`, and then only this shows that a key switches it on. */
@@ -83,13 +116,4 @@ function crdsInstalledBy(chart: Chart, values: JsonObject): string {
   return crdFilesOf(chart, values)
     .map(({ path }) => `---\nkind: CustomResourceDefinition\nmetadata:\n  name: ${path}\n`)
     .join('');
-}
-
-function integerFlags(values: JsonObject): string[] {
-  return [...scalarsOf(values)].flatMap(([path, value]) => {
-    const isPlain = path.every((step) => typeof step === 'string' && /^[\w-]+$/.test(step));
-    return isPlain && typeof value === 'number' && Number.isSafeInteger(value)
-      ? [`--set=${path.join('.')}=${value}`]
-      : [];
-  });
 }

@@ -7,16 +7,16 @@ import { type Json, isObject } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import type { ChangedLine } from '../../values/output';
 import { type Probe, changedProbe, linesByMarker } from '../../values/probes';
-import { allDefaultsOf, parentsOf, settingsOf, withSettings } from '../../values/settings';
-import { type Candidate, areOpposed, candidateFinder, likenessOf, matchOf, spotOf } from '../../values/successors';
+import { allDefaultsOf, isItemField, parentsOf, settingsOf, withSettings } from '../../values/settings';
+import { type Effect, areOpposed, matchOf, spotOf } from '../../values/same-effect';
+import { type Candidate, candidateFinder, likenessOf } from '../../values/successors';
 import { examine } from './examine';
 import { type Prober, createProber } from './prober';
 import { search } from './search';
 
-/** A lost key, and the lines that it changed in the old chart's output. */
-export interface Loss {
+/** A lost key, and what it did to the old chart's output. */
+export interface Loss extends Effect {
   readonly key: Setting;
-  readonly lines: readonly ChangedLine[];
 }
 
 export type Remedy = Pick<InertKey, 'successor' | 'needsSwitch'>;
@@ -25,27 +25,36 @@ interface Charts {
   readonly renderer: Renderer;
   readonly prober: Prober;
   readonly old: Chart;
+  readonly oldProber?: Prober;
   readonly catalog: DeprecationCatalog;
 }
 
-const CANDIDATES_TRIED = 3;
+const CANDIDATES_TRIED = 4;
 
 /** How to get each lost key's effect back, where a render confirms a way. */
 export async function findRemedies(charts: Charts, losses: readonly Loss[]): Promise<Map<Setting, Remedy>> {
-  const remedies = await findSwitches(charts, losses);
-  const open = (): Loss[] => losses.filter(({ key }) => !remedies.has(key));
-  if (open().length === 0) return remedies;
-
-  const tryAll = async (candidateFor: (loss: Loss) => Candidate | undefined): Promise<void> => {
-    for (const [key, successor] of await tryCandidates(charts.prober, open(), candidateFor))
-      remedies.set(key, { successor });
-  };
+  if (losses.length === 0) return new Map();
   const candidatesOf = candidateFinder(charts.old, charts.prober.chart, charts.catalog);
-  const candidates = new Map(open().map((loss) => [loss, candidatesOf(loss.key.path)]));
-  for (let rank = 0; rank < CANDIDATES_TRIED; rank++) await tryAll((loss) => candidates.get(loss)?.[rank]);
+  // The field of a list's item can only have become another field, and the chart lists none of those.
+  const keys = losses.filter(({ key }) => !isItemField(key));
+  const candidates = new Map(keys.map((loss) => [loss, candidatesOf(loss.key.path)]));
+  const [switches, ...byRank] = await Promise.all([
+    findSwitches(charts, keys),
+    ...Array.from({ length: CANDIDATES_TRIED }, (_, rank) =>
+      tryCandidates(charts, keys, (loss) => candidates.get(loss)?.[rank]),
+    ),
+  ]);
+  const found = byRank.flat();
+  const settled = new Set([...switches.keys(), ...found.filter(([, { samePlace }]) => samePlace).map(([key]) => key)]);
+  const open = keys.filter(({ key }) => !settled.has(key) && typeof key.value !== 'boolean');
+  if (open.length > 0) found.push(...(await tryCandidates(charts, open, await surveyNewKeys(charts))));
 
-  if (open().some(({ key }) => typeof key.value !== 'boolean')) await tryAll(await surveyNewKeys(charts));
-  return remedies;
+  // One that gives the same output beats one that only has a likelier name.
+  const best = uniqueBy(
+    found.toSorted(([, a], [, b]) => Number(b.samePlace) - Number(a.samePlace)),
+    ([key]) => key,
+  );
+  return new Map<Setting, Remedy>([...best.map(([key, successor]) => [key, { successor }] as const), ...switches]);
 }
 
 /** A key that is as it was, below a switch that is now off. */
@@ -58,9 +67,8 @@ async function findSwitches({ renderer, prober }: Charts, losses: readonly Loss[
       .find(isOff);
     return path ? [{ key, path, value: true }] : [];
   });
-  const switchedOn =
-    gated.length > 0 && (await createProber(renderer, prober.chart, withSettings(prober.values, gated)));
-  if (!switchedOn) return new Map();
+  if (gated.length === 0) return new Map();
+  const switchedOn = createProber(renderer, prober.chart, withSettings(prober.values, gated));
   const results = await examine(
     switchedOn,
     gated.map(({ key }) => key),
@@ -70,7 +78,7 @@ async function findSwitches({ renderer, prober }: Charts, losses: readonly Loss[
 }
 
 async function tryCandidates(
-  prober: Prober,
+  { prober, oldProber }: Charts,
   losses: readonly Loss[],
   candidateFor: (loss: Loss) => Candidate | undefined,
 ): Promise<[Setting, Successor][]> {
@@ -86,10 +94,14 @@ async function tryCandidates(
   );
   const outcomes = await search(prober, [...probes.values()]);
 
-  return trials.flatMap(({ key, lines, candidate, id }): [Setting, Successor][] => {
+  const oldObjects = (trials.length > 0 && (await oldProber?.baseRender())?.objects()) || new Set();
+
+  return trials.flatMap(({ key, lines, probe: oldProbe, candidate, id }): [Setting, Successor][] => {
     const probe = probes.get(id);
     const outcome = probe && outcomes.get(probe);
-    const match = outcome?.state === 'alive' && matchOf(candidate, lines, outcome.lines);
+    const match =
+      outcome?.state === 'alive' &&
+      matchOf(candidate, { lines, probe: oldProbe }, { lines: outcome.lines, probe }, oldObjects);
     if (!match) return [];
     const { path, isNew } = candidate;
     // The old probe moved away from what the user wants, so the probe that moves the other way gives it.
@@ -122,7 +134,9 @@ async function surveyNewKeys({ prober, old }: Charts): Promise<(loss: Loss) => C
   const reached = linesByMarker(probes, (probes.length > 0 && (await prober.run(probes))) || []);
   const spotIn = (line: ChangedLine): string => `${line.file} ${spotOf(line)}`;
   const feeders = new Map(
-    [...reached].flatMap(([{ path }, lines]) => lines.map((line) => [spotIn(line), path] as const)),
+    [...reached].flatMap(([{ path }, lines]) =>
+      lines.filter(({ isTest }) => !isTest).map((line) => [spotIn(line), path] as const),
+    ),
   );
   return ({ key, lines }) => {
     const path = lines.map((line) => feeders.get(spotIn(line))).find(Boolean);

@@ -1,5 +1,4 @@
 import { groupBy } from '../../util/collections';
-import { mentionsOf } from '../../values/mentions';
 import type { ChangedLine } from '../../values/output';
 import { linesByGroups, probeGroupsOf } from '../../values/probe-groups';
 import { type Probe, linesByMarker } from '../../values/probes';
@@ -16,8 +15,11 @@ export interface Outcome {
 
 type Outcomes = Map<Probe, Outcome>;
 
-/** Up to this many probes, groups would save no render. */
-const FEW = 4;
+/**
+ * Probing in groups saves renders, and costs more runs of Helm, one after the other. Up to this much work, in whole
+ * renders, it is quicker to try each probe alone in one run.
+ */
+const LITTLE_WORK = 16;
 /** Larger groups switch off too much of the chart to show what their other members do. */
 const LARGEST_DESIGN = 45;
 
@@ -28,7 +30,7 @@ export async function search(prober: Prober, probes: readonly Probe[]): Promise<
   await Promise.all(
     [...byMarking].map(async ([marked, group]) => {
       await together(prober, group, outcomes, marked);
-      await suspectsApart(prober, open(group, outcomes), outcomes);
+      await inGroups(prober, open(group, outcomes), outcomes);
     }),
   );
   return outcomes;
@@ -37,6 +39,10 @@ export async function search(prober: Prober, probes: readonly Probe[]): Promise<
 export async function alone(prober: Prober, probe: Probe): Promise<Outcome> {
   const lines = await prober.run([probe]);
   return { state: !lines ? 'failed' : lines.length > 0 ? 'alive' : 'inert', lines: lines ?? [], grouped: false };
+}
+
+function isLittleWork(prober: Prober, probes: readonly Probe[]): boolean {
+  return probes.reduce((sum, probe) => sum + prober.costOf(probe), 0) <= LITTLE_WORK;
 }
 
 function open(probes: readonly Probe[], outcomes: Outcomes): Probe[] {
@@ -53,7 +59,7 @@ async function oneByOne(prober: Prober, probes: readonly Probe[], outcomes: Outc
 
 /** One render for all. No change clears them all, and each marker that shows proves its key. */
 async function together(prober: Prober, probes: readonly Probe[], outcomes: Outcomes, marked: boolean): Promise<void> {
-  if (probes.length <= 1) return oneByOne(prober, probes, outcomes);
+  if (isLittleWork(prober, probes)) return oneByOne(prober, probes, outcomes);
   const changes = await prober.run(probes);
   if (changes?.length === 0) return allInert(probes, outcomes);
   if (!marked) return;
@@ -68,22 +74,8 @@ async function together(prober: Prober, probes: readonly Probe[], outcomes: Outc
   if (reached.size > 0) await together(prober, open(probes, outcomes), outcomes, marked);
 }
 
-/** When few of the keys occur in the templates whose output changed, one render is likely to clear all the others. */
-async function suspectsApart(prober: Prober, probes: readonly Probe[], outcomes: Outcomes): Promise<void> {
-  const changes = probes.length > FEW ? await prober.run(probes) : undefined;
-  const files = new Set(changes?.map(({ file }) => file));
-  const suspects = probes.filter(({ path }) => mentionsOf(prober.chart).mayFeed(path, files));
-  if (!changes || suspects.length > probes.length / 2) return inGroups(prober, probes, outcomes);
-
-  const others = probes.filter((probe) => !suspects.includes(probe));
-  await Promise.all([
-    inGroups(prober, suspects, outcomes),
-    together(prober, others, outcomes, false).then(() => inGroups(prober, open(others, outcomes), outcomes)),
-  ]);
-}
-
 async function inGroups(prober: Prober, probes: readonly Probe[], outcomes: Outcomes): Promise<void> {
-  if (probes.length <= FEW) return oneByOne(prober, probes, outcomes);
+  if (isLittleWork(prober, probes)) return oneByOne(prober, probes, outcomes);
   await Promise.all(designsFor(probes).map((design) => runDesign(prober, design, outcomes)));
   // What is left is often all inert.
   await together(prober, open(probes, outcomes), outcomes, false);

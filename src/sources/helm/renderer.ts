@@ -30,6 +30,8 @@ export interface Variation {
   /** In place of the chart. It is written to disk once, however often it is rendered. */
   readonly chart?: Chart;
   readonly flags?: readonly string[];
+  /** A failure comes back with the values that it quotes, for a caller that reads it and never shows it. */
+  readonly verbatim?: boolean;
 }
 
 export interface RendererInput {
@@ -67,7 +69,7 @@ export function createRenderer(input: RendererInput): Renderer {
           [...valuesArgs, ...flags, ...(variation.flags ?? [])],
           await settings(),
         );
-        return rendering.failure === undefined
+        return rendering.failure === undefined || variation.verbatim
           ? rendering
           : { failure: withoutQuotedInput(rendering.failure, words()) };
       } catch (error) {

@@ -93,6 +93,7 @@ export async function renderVariants(
     const { failure = '' } = await render({
       chart: withFiles(withoutSchemas(chart), { [DRIVER_PATH]: driver }),
       values: shared,
+      verbatim: true,
     });
     const result = readDriver(failure, templates, planned);
     if (!result) return oneByOne(group);
@@ -116,7 +117,7 @@ export async function renderVariants(
       );
     const refused = hasSchemas(chart)
       ? await refusedBySchemas(chart, result.enabled, planned.map(mergedBy), (checker, values) =>
-          render({ chart: checker, values }),
+          render({ chart: checker, values, verbatim: true }),
         )
       : new Set();
     if (!refused) return oneByOne(group);
