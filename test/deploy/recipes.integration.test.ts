@@ -2,17 +2,18 @@ import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { builtClone } from '../install/clone';
+import { installedClone } from '../install/clone';
 import { startCluster } from '../support/cluster';
 import { temporaryFolder } from '../support/files';
-import { ROOT, execute } from '../support/programs';
+import { ROOT, execute, succeed } from '../support/programs';
 import { readYaml, runAction, runSteps, runnerEnv, startCommentsApi } from './github';
 import { startGitopsRepo } from './gitops-repo';
 
 let project, repo, api, PATH;
 
 beforeAll(async () => {
-  [project, repo, api] = await Promise.all([builtClone(), startGitopsRepo(), startCommentsApi()]);
+  [project, repo, api] = await Promise.all([installedClone(), startGitopsRepo(), startCommentsApi()]);
+  await succeed('npm', ['run', 'build'], { cwd: project });
   PATH = join(project, 'bin') + delimiter + process.env.PATH;
 });
 beforeEach(() => void api.comments.splice(0));

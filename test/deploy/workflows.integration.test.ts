@@ -2,7 +2,7 @@ import { chmodSync, cpSync, readFileSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { VERSION, builtClone, freshClone } from '../install/clone';
+import { VERSION, installedClone, freshClone } from '../install/clone';
 import { temporaryFolder, writeFiles } from '../support/files';
 import { ROOT, execute, succeed } from '../support/programs';
 import { readYaml, runSteps } from './github';
@@ -49,7 +49,7 @@ test(
     // The clone links to the checkout's packages, which `npm ci` would wipe.
     const steps = build.steps.filter(({ run }) => !run?.includes('npm ci'));
     const context = { matrix: { os: 'ubuntu-latest' } };
-    const cwd = await builtClone();
+    const cwd = await installedClone();
     expect(await runSteps(steps, context, { cwd, env: { GITHUB_REF_NAME: 'v0.0.0' } })).toMatchObject({
       code: 1,
       log: expect.stringContaining('The tag is v0.0.0'),

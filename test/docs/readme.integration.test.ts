@@ -6,6 +6,7 @@ import { allRules } from '../../src/rules';
 import { parseConfig } from '../../src/verdict/config';
 import { parseYaml } from '../../src/yaml/parse';
 import { startGitopsRepo } from '../deploy/gitops-repo';
+import { installedClone } from '../install/clone';
 import { startCluster } from '../support/cluster';
 import { temporaryFolder } from '../support/files';
 import { HELM, ROOT, execute, succeed } from '../support/programs';
@@ -33,7 +34,10 @@ test('the report that the README shows is the real one', async () => {
 });
 
 test('the demo ends with the expected verdict', async () => {
-  expect(await succeed('npm', ['run', '--silent', 'demo'])).toContain('That is the expected verdict');
+  // It builds, which in the checkout would pull the program from under the other tests.
+  expect(await succeed('npm', ['run', '--silent', 'demo'], { cwd: await installedClone() })).toContain(
+    'That is the expected verdict',
+  );
 });
 
 test("the README's Helm example", async () => {

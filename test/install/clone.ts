@@ -25,11 +25,10 @@ export async function freshClone(name = 'hermes-check') {
   return folder;
 }
 
-/** A clone that reads the checkout's packages and is built, without the cost of `npm ci`. */
-export async function builtClone() {
+/** A clone that reads the checkout's packages, without the cost of `npm ci`. A test that builds does so in one. */
+export async function installedClone() {
   const cwd = await freshClone();
   symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
-  await succeed('npm', ['run', 'build'], { cwd });
   return cwd;
 }
 

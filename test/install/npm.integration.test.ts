@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { temporaryFolder, writeFiles } from '../support/files';
 import { ROOT, execute, succeed } from '../support/programs';
-import { NPM_ENV, builtClone, demoFolder, expectToCheckUpgrade, freshClone } from './clone';
+import { NPM_ENV, installedClone, demoFolder, expectToCheckUpgrade, freshClone } from './clone';
 
 const EXAMPLE = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'))[1];
 
 const SOURCES = {
   'the packed tarball': async () => {
-    const cwd = await builtClone();
+    const cwd = await installedClone();
     return join(cwd, (await succeed('npm', ['pack', '--silent'], { cwd })).trim());
   },
   'a git URL': async () => `git+file://${await freshClone()}`,

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { temporaryFolder, writeFiles } from '../support/files';
 import { HELM, ROOT, execute, succeed } from '../support/programs';
-import { NPM_ENV, VERSION, builtClone, commitAll, expectToCheckUpgrade, freshClone } from './clone';
+import { NPM_ENV, VERSION, installedClone, commitAll, expectToCheckUpgrade, freshClone } from './clone';
 
 const BUILDS = { timeout: 600_000 };
 const ARCHIVE = `hermes-check-${VERSION}.tgz`;
@@ -52,9 +52,9 @@ function withQuickNpm() {
 }
 
 beforeAll(async () => {
-  [built, folder] = await Promise.all([builtClone(), freshClone('my clone')]);
+  [built, folder] = await Promise.all([installedClone(), freshClone('my clone')]);
   await succeed('npm', ['run', 'archive'], { cwd: built });
-  await succeed('npm', ['run', 'archive', '--', '--executable'], { cwd: built });
+  await succeed(process.execPath, ['scripts/archive.mjs', '--executable'], { cwd: built });
   const server = createServer(({ url }, response) => {
     const file = join(built, 'release', basename(url));
     if (existsSync(file)) createReadStream(file).pipe(response.setHeader('content-type', 'application/gzip'));
