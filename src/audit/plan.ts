@@ -1,9 +1,8 @@
-import semver from 'semver';
 import type { Deployable } from '../gitops/deployable';
-import { isRange, newestIn } from '../model/remote-chart';
 import { type Report, type Results, type UpgradePlan, joinResults } from '../model/report';
 import { CheckError, expectedOnly } from '../util/errors';
 import { once } from '../util/memoize';
+import { floorOf, isRange, isValidRange, newestIn } from '../util/version-range';
 import { buildReport, fails } from '../verdict/verdict';
 import { ClusterManifests } from './cluster-manifests';
 import { type Comparing, compare } from './compare';
@@ -44,7 +43,7 @@ async function plan(pinned: PinnedDeployable, step: Step, comparing: Comparing):
   const { name, deployable, pin } = pinned;
   const written = pin.pin().version ?? '';
   const isVersion = splitVersion(written) !== undefined && !isRange(written);
-  if (!pin.move || !(isVersion || semver.validRange(written.replaceAll(',', ' ')))) {
+  if (!pin.move || !(isVersion || isValidRange(written))) {
     return joinResults([
       listed(pinned),
       {
@@ -60,8 +59,7 @@ async function plan(pinned: PinnedDeployable, step: Step, comparing: Comparing):
     ]);
   }
   const { versions, sideAt } = pin.move;
-  const floor =
-    (isVersion ? splitVersion(written)?.version : semver.minVersion(written.replaceAll(',', ' ')))?.version ?? '0.0.0';
+  const floor = floorOf((isVersion && splitVersion(written)?.version.version) || written);
   const all = await versions(floor);
   const current = isVersion ? written : newestIn(all, written);
   const candidates = versionsAfter(current, all, step);

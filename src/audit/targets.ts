@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { type Deployable, type MovablePin, targetName } from '../gitops/deployable';
 import { type Finding, type StandingLimit, gapFrom } from '../model/finding';
-import { isExactVersion } from '../model/remote-chart';
 import { type Results, type Target, joinResults } from '../model/report';
 import { floatingPin } from '../rules/gitops/floating-pin';
 import { runRules } from '../rules/run';
 import { nameIn } from '../sources/tree';
+import { isExactVersion } from '../util/version-range';
 import { type Job, instantJob } from './job';
 
 /** One pin as a target. A chart with several dependencies has one for each. */

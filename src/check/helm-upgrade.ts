@@ -1,7 +1,7 @@
 import { type Engine, type EngineName, engineOf } from '../model/engine';
 import type { Results } from '../model/report';
 import type { ChartSide, CheckRequest } from '../model/request';
-import type { ReleaseHistory } from '../model/stored-release';
+import type { ReleaseHistory, StoredRelease } from '../model/stored-release';
 import type { Cluster } from '../sources/cluster/client';
 import { readHistory } from '../sources/cluster/releases';
 import { helmInUse } from '../sources/helm/program';
@@ -16,8 +16,8 @@ export interface HelmUpgrade extends Omit<CheckRequest, 'target' | 'old' | 'new'
   /** Where the records are, if not in the release's namespace. */
   readonly storageNamespace?: string;
   readonly chart: ChartSide;
-  /** Brings the deployed chart, given its version. */
-  readonly oldChart?: (version: string) => Promise<string>;
+  /** Brings the deployed chart, given its version, if it can be had. */
+  readonly oldChart?: (version: string, release: StoredRelease) => Promise<string | undefined>;
   readonly valuesMode: ValuesMode;
   readonly install?: boolean;
   readonly skipCrds?: boolean;
@@ -50,7 +50,7 @@ export async function checkHelmUpgrade(upgrade: HelmUpgrade, cluster: Cluster): 
   const canStart = ['deployed', 'failed', 'superseded'].includes(newest.status);
   const request: CheckRequest = {
     ...common,
-    old: { kind: 'stored', release: baseline, chartPath: await upgrade.oldChart?.(baseline.chart.version) },
+    old: { kind: 'stored', release: baseline, chartPath: await upgrade.oldChart?.(baseline.chart.version, baseline) },
     new: { ...chart, ...values },
     engine: checked(upgradeEngine(engineName, upgrade, history)),
     evidence: { ...evidence, blockingStatus: canStart ? undefined : newest.status },

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import type { GitSource } from '../model/git-source';
-import { type RemoteChart, isExactVersion } from '../model/remote-chart';
+import type { RemoteChart } from '../model/remote-chart';
 import type { Pin } from '../model/report';
 import type { Sources } from '../sources/cache';
 import { type Place, existingPathIn, nameIn, pathIn } from '../sources/tree';
@@ -8,6 +8,7 @@ import { withoutCredentials } from '../util/address';
 import { CheckError } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
+import { isExactVersion } from '../util/version-range';
 import { type Repo, fetchRoot, isFixed, localRoot } from './repo';
 
 /** The folder that a deployable is made from. */
@@ -39,7 +40,9 @@ export function chartArtifact(sources: Sources, chart: RemoteChart, location: ()
     pin: () => ({ chart: name, version, source: withoutCredentials(repository), floating, location: location() }),
     address: { ...chart },
     async open(other) {
-      const tree = await sources.chart(other ? { ...chart, version: other, reference: undefined } : chart);
+      const tree = await sources.chart(
+        other ? { ...chart, version: other, reference: undefined, tagFilter: undefined } : chart,
+      );
       return { tree, root: tree.root, path: tree.root, packaged: true };
     },
     versions: (floor) => sources.versions(chart, floor),

@@ -7,11 +7,12 @@ import type { Resource } from '../model/resource';
 import type { Sources } from '../sources/cache';
 import { exists, isFolder, isInside, listFiles, readBytes, readText } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
+import { chartDigest, chartNameOf, remoteDependencies } from '../sources/helm/dependencies';
 import { type Place, nameIn } from '../sources/tree';
 import type { CheckError } from '../util/errors';
 import { type Json, asObject } from '../util/json';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
-import { type Bump, chartDigest, chartNameOf, remoteDependencies } from './chart';
+import type { Bump } from './chart';
 import type { DeployableContent, MovablePin } from './deployable';
 import { joinUnresolved, unresolvedIn } from './unresolved-inputs';
 

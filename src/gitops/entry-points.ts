@@ -2,6 +2,7 @@
 import { basename, join } from 'node:path';
 import { TEMPLATE_MARK } from '../deprecations/files';
 import { type Engine, engineOf } from '../model/engine';
+import { remoteDependencies } from '../sources/helm/dependencies';
 import { buildStage } from '../sources/kustomize';
 import { stageDigest } from '../sources/kustomize/run';
 import { nameIn } from '../sources/tree';
@@ -9,11 +10,11 @@ import { CheckError, NotGiven, badInputOnly } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import { localArtifact } from './artifact';
-import { chartSide, remoteDependencies } from './chart';
-import type { DeployableContent, Deployable } from './deployable';
+import { chartSide } from './chart';
+import type { Deployable, DeployableContent } from './deployable';
 import {
-  chartDeclaresDeployables,
   builtContent,
+  chartDeclaresDeployables,
   failedContent,
   folderDigest,
   renderedContent,

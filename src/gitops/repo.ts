@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { GitSource } from '../model/git-source';
-import { isExactVersion, isRange, newestIn } from '../model/remote-chart';
 import type { Sources } from '../sources/cache';
 import { exists, isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
 import type { Place, Tree } from '../sources/tree';
 import { isOnThisMachine, repositoryId } from '../util/address';
 import { once } from '../util/memoize';
+import { isExactVersion, isRange, newestIn } from '../util/version-range';
 
 /** One revision of the audited repo. */
 export interface Repo {

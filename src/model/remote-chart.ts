@@ -1,6 +1,4 @@
-import semver from 'semver';
-import { CheckError } from '../util/errors';
-
+/** A chart in a Helm repository or an OCI registry. */
 export interface RemoteChart {
   /** A Helm repository, or the `oci://` path that the chart lies below. */
   readonly repository: string;
@@ -11,18 +9,8 @@ export interface RemoteChart {
   readonly reference?: string;
   /** The registry speaks plain HTTP. */
   readonly insecure?: boolean;
-}
-
-export function isExactVersion(version: string): boolean {
-  return semver.valid(version) !== null;
-}
-
-export function isRange(revision: string): boolean {
-  return /[*<>^~|]|\.x\b/.test(revision) && semver.validRange(revision.replaceAll(',', ' ')) !== null;
-}
-
-export function newestIn(versions: readonly string[], range: string): string {
-  const newest = semver.maxSatisfying(versions, range.replaceAll(',', ' '));
-  if (!newest) throw new CheckError(`the source has no version in the range ${range}`);
-  return newest;
+  /** A regular expression for the tags that a range may choose among. */
+  readonly tagFilter?: string;
+  /** The Secret with which the cluster signs in, for people: `Secret team/login`. It is never read. */
+  readonly login?: string;
 }

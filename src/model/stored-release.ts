@@ -1,5 +1,6 @@
 import type { JsonObject } from '../util/json';
 import type { Chart } from './chart';
+import type { RemoteChart } from './remote-chart';
 
 /** One revision from Helm's storage. */
 export interface StoredRelease {
@@ -9,6 +10,8 @@ export interface StoredRelease {
   readonly status: string;
   /** Without subcharts; its values.yaml has their defaults folded in. */
   readonly chart: Chart;
+  /** The chart's dependencies, as its Chart.lock had them. */
+  readonly locked?: readonly RemoteChart[];
   /** The user's values. */
   readonly config: JsonObject;
   readonly manifest: string;

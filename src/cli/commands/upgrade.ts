@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
 import { type HelmUpgrade, checkHelmUpgrade } from '../../check/helm-upgrade';
+import { findDeployedChart, withUpdatedDependencies } from '../../gather/helm-charts';
 import type { Results } from '../../model/report';
 import { connectToCluster } from '../../sources/cluster/client';
-import { fetchChart, withDependencies } from '../../sources/helm/fetch';
+import { fetchChart } from '../../sources/helm/fetch';
 import type { ValuesMode } from '../../sources/helm/reuse-values';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
@@ -74,7 +75,10 @@ export function upgradeCommand(): Command {
     .option('--skip-crds', 'an install leaves out crds/')
     .option('--no-hooks', 'hooks do not run')
     .option('--dependency-update', "fetch the chart's dependencies first, into a copy")
-    .option('--old-chart <chart>', 'the deployed chart, to prove values of its subcharts, which Helm does not store')
+    .option(
+      '--old-chart <chart>',
+      "the deployed chart, for its subcharts' values (default: from where the new chart came from)",
+    )
     .option('--server-dry-run', 'also ask the server, for admission policies and quotas; needs the right to patch')
     .addHelpText('after', '\nExample:\n  helm hermes-check shop repo/shop -n team --version 2.0.0 -f values.yaml');
   for (const flags of WITHOUT_EFFECT) command.addOption(new Option(flags).hideHelp());
@@ -98,22 +102,23 @@ async function upgrade(
   context: Context,
 ): Promise<Results> {
   showProgress(`Checking the upgrade of ${releaseName}`);
-  const source = { repo: options.repo, pullFlags: pullFlagsOf(options) };
-  const [fetched, cluster] = await Promise.all([
-    fetchChart({ ...source, chart, version: options.version }),
-    connectToCluster(),
-  ]);
-  const { oldChart } = options;
+  const reference = { chart, version: options.version, repo: options.repo, pullFlags: pullFlagsOf(options) };
+  const [fetched, cluster] = await Promise.all([fetchChart(reference), connectToCluster()]);
+  const { oldChart, dependencyUpdate = false } = options;
+  const path = dependencyUpdate ? await withUpdatedDependencies(fetched, reference) : fetched;
   const request: HelmUpgrade = {
     releaseName,
     namespace: options.namespace ?? cluster.namespace,
     chart: {
       kind: 'chart',
-      path: options.dependencyUpdate ? await withDependencies(fetched) : fetched,
+      path,
       values: valuesOf(options),
       helmFlags: renderFlagsOf(options),
     },
-    oldChart: oldChart === undefined ? undefined : (version) => fetchChart({ ...source, chart: oldChart, version }),
+    oldChart: (version, release) =>
+      oldChart === undefined
+        ? findDeployedChart(release, { reference, path, fetchesDependencies: dependencyUpdate })
+        : fetchChart({ ...reference, chart: oldChart, version }),
     valuesMode: valuesModeOf(options),
     install: options.install,
     skipCrds: options.skipCrds,

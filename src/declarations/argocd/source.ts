@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path';
 import type { GitSource } from '../../model/git-source';
-import { type RemoteChart, isExactVersion, isRange } from '../../model/remote-chart';
+import type { RemoteChart } from '../../model/remote-chart';
 import type { Written } from '../../model/written';
 import { withoutSlash } from '../../util/address';
 import type { Location } from '../../util/location';
 import type { FieldPath } from '../../util/path';
+import { isExactVersion, isRange } from '../../util/version-range';
 import { locationIn, textOf } from '../fields';
 
 /** One of an Application's sources as it is written, since files in the repo may yet override its fields. */

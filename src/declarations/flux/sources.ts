@@ -1,12 +1,13 @@
 // Flux's sources: a HelmChart, a HelmRepository, an OCIRepository and a GitRepository.
 import type { GitSource } from '../../model/git-source';
-import { type RemoteChart, isExactVersion } from '../../model/remote-chart';
+import type { RemoteChart } from '../../model/remote-chart';
 import type { Resource } from '../../model/resource';
 import { withoutSlash } from '../../util/address';
-import { asObject, asString, stringsIn } from '../../util/json';
+import { asObject, asString, isObject, stringsIn } from '../../util/json';
 import { type FieldPath, valueAt } from '../../util/path';
+import { isExactVersion } from '../../util/version-range';
 import { specOf, textOf } from '../fields';
-import { type WrittenReference, referenceAt } from './references';
+import { type WrittenReference, describeReference, referenceAt } from './references';
 
 /** A HelmChart's spec, which a HelmRelease may hold as `chart.spec`. */
 export interface ChartTemplate {
@@ -50,7 +51,7 @@ export function readOciRepository(source: Resource): { chart: RemoteChart; pinPa
   const { url, ref } = specOf(source);
   const [digest, range, tag = 'latest'] = ['digest', 'semver', 'tag'].map((field) => textOf(asObject(ref)[field]));
   const [, repository = '', name = ''] = /^(.*)\/([^/]*)$/.exec(withoutSlash(textOf(url) ?? '')) ?? [];
-  const pinnedBy = (field: string, pin: Pick<RemoteChart, 'version' | 'reference'>) => ({
+  const pinnedBy = (field: string, pin: Pick<RemoteChart, 'version' | 'reference' | 'tagFilter'>) => ({
     chart: { ...accessTo(source), repository, name, ...pin },
     pinPath: ['spec', 'ref', field],
   });
@@ -58,12 +59,14 @@ export function readOciRepository(source: Resource): { chart: RemoteChart; pinPa
   const tagged = tag.replace('_', '+');
   const version = isExactVersion(tagged) ? tagged : undefined;
   if (digest) return pinnedBy(version ? 'tag' : 'digest', { version: version ?? digest, reference: `@${digest}` });
-  if (range) return pinnedBy('semver', { version: range });
+  if (range) return pinnedBy('semver', { version: range, tagFilter: textOf(asObject(ref).semverFilter) });
   return pinnedBy('tag', version ? { version } : { version: tag, reference: `:${tag}` });
 }
 
-function accessTo(source: Resource): Pick<RemoteChart, 'insecure'> {
-  return specOf(source).insecure === true ? { insecure: true } : {};
+function accessTo(source: Resource): Pick<RemoteChart, 'insecure' | 'login'> {
+  const { insecure, secretRef } = specOf(source);
+  const login = referenceAt(source, ['spec', 'secretRef'], { kind: 'Secret' });
+  return { ...(insecure === true && { insecure }), ...(isObject(secretRef) && { login: describeReference(login) }) };
 }
 
 /** A commit beats a named reference, then a range, a tag and a branch. */

@@ -6,7 +6,6 @@ import { describeReference, namespaceOf } from '../../declarations/flux/referenc
 import type { ReleaseChart } from '../../declarations/flux/release-chart';
 import { readGitRepository } from '../../declarations/flux/sources';
 import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
-import { chartNameOf } from '../../gitops/chart';
 import { type ResolvedRelease, resolveRelease } from '../../gitops/flux/helm-release';
 import type { Lookup } from '../../gitops/flux/lookup';
 import type { Circumstances } from '../../model/circumstances';
@@ -17,6 +16,7 @@ import { type Resource, refOf } from '../../model/resource';
 import { deletionRules } from '../../rules/gitops/removal';
 import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
+import { chartNameOf } from '../../sources/helm/dependencies';
 import { CheckError } from '../../util/errors';
 import { type Json, sameJson } from '../../util/json';
 import { waiversOnPin } from '../../verdict/waiver-annotations';

@@ -1,16 +1,21 @@
 import { basename, dirname } from 'node:path';
-import { type RemoteChart, isExactVersion } from '../../model/remote-chart';
+import { compilePattern } from '../../kubernetes/crd/pattern';
+import type { Chart } from '../../model/chart';
+import type { RemoteChart } from '../../model/remote-chart';
 import { hideUrlCredentials } from '../../model/secrets';
 import { type Mirrors, mirrorOf, repositoryId, withoutCredentials, withoutSlash } from '../../util/address';
-import { CheckError } from '../../util/errors';
-import { once } from '../../util/memoize';
+import { CheckError, expectedOnly } from '../../util/errors';
+import { memoize, once } from '../../util/memoize';
+import { floorOf, isExactVersion, isInRange, newestIn } from '../../util/version-range';
 import { download } from '../download';
 import { readBytes } from '../files';
 import { loadChart, writeChart } from '../helm/chart-files';
+import { fetchChart } from '../helm/fetch';
+import { withLoginAdvice } from '../helm/logins';
+import { HelmRepositories } from '../helm/repository';
 import { scratchFile } from '../scratch';
 import type { Place, Tree } from '../tree';
 import { fetchRevision, gitAddress, remoteTags, unpackRevision } from './git-remote';
-import { type HelmRepository, openHelmRepository } from './helm-repository';
 import { ociVersions, pullOci } from './oci';
 import { type Entry, throughCache } from './store';
 
@@ -24,36 +29,40 @@ export interface SourceOptions {
 export class Sources {
   readonly #trees = new Map<string, Promise<Tree>>();
   readonly #lists = new Map<string, Promise<string[]>>();
-  readonly #helmRepositories = new Map<string, Promise<HelmRepository>>();
+  readonly #repositories = new HelmRepositories();
 
   constructor(readonly options: SourceOptions = {}) {}
 
   /** The chart, unpacked. */
   async chart(chart: RemoteChart): Promise<Tree> {
-    const { version, reference, insecure } = chart;
+    const { version, reference, tagFilter } = chart;
+    if (tagFilter)
+      return this.chart({
+        ...chart,
+        version: newestIn(await this.versions(chart, floorOf(version)), version),
+        tagFilter: undefined,
+      });
     const address = this.#chartAddress(chart);
-    const pull = async (): Promise<string> => {
-      if (!address.startsWith('oci://')) return (await this.#helmRepository(address)).pull(basename(address), version);
-      return reference ? pullOci(address + reference, undefined, insecure) : pullOci(address, version, insecure);
-    };
+    const isPinned = !reference && isExactVersion(version);
     const entry = {
       name: `chart ${withoutCredentials(address)}${reference ?? ` ${version}`}`,
-      moves: reference ? !reference.startsWith('@') : !isExactVersion(version),
-      fetch: async () => intactChart(await pull()),
+      moves: !isPinned && !reference?.startsWith('@'),
+      fetch: async () => intactChart(await this.#signedIn(chart, this.#pull(address, chart))),
+      isSound: (bytes: Buffer) => !isPinned || isInRange(unpacked(bytes).version, version),
     };
-    return this.#tree(entry, `${chart.name}-${version}`, (bytes) =>
-      writeChart(loadChart(scratchFile('chart.tgz', bytes))),
-    );
+    return this.#tree(entry, `${chart.name}-${version}`, (bytes) => writeChart(unpacked(bytes)));
   }
 
   /** A chart's versions, in no order. Those up to `floor` may be left out. */
   async versions(chart: RemoteChart, floor: string): Promise<string[]> {
     const address = this.#chartAddress(chart);
-    const name = `the list of versions of ${withoutCredentials(address)}`;
-    if (address.startsWith('oci://')) {
-      return this.#list(`${name} after ${floor}`, () => ociVersions(address, floor, chart.insecure));
-    }
-    return this.#list(name, async () => (await this.#helmRepository(address)).versions(basename(address)));
+    const isOci = address.startsWith('oci://');
+    const list = async (): Promise<string[]> =>
+      isOci
+        ? ociVersions(address, floor, chart.insecure)
+        : (await this.#repositories.open(dirname(address))).versions(basename(address));
+    const name = `the list of versions of ${withoutCredentials(address)}${isOci ? ` after ${floor}` : ''}`;
+    return withTagFilter(await this.#list(name, () => this.#signedIn(chart, list())), chart);
   }
 
   /** A git repository's files at a branch, a tag or a commit. */
@@ -95,9 +104,17 @@ export class Sources {
     throw new CheckError(`${withoutCredentials(repository)} is not an HTTP or OCI repository, so it is not read`);
   }
 
-  #helmRepository(chartAddress: string): Promise<HelmRepository> {
-    const url = dirname(chartAddress);
-    return once(this.#helmRepositories, url, () => openHelmRepository(url));
+  #pull(address: string, { version, reference, insecure }: RemoteChart): Promise<string> {
+    if (address.startsWith('oci://'))
+      return pullOci(address + (reference ?? ''), reference ? undefined : version, insecure);
+    return fetchChart({ repo: dirname(address), chart: basename(address), version }, this.#repositories);
+  }
+
+  /** Names the login that is missing, when a request for a chart is turned away. */
+  #signedIn<Answer>(chart: RemoteChart, request: Promise<Answer>): Promise<Answer> {
+    return request.catch(async (error: unknown) => {
+      throw await withLoginAdvice(expectedOnly(error), dirname(this.#chartAddress(chart)), chart);
+    });
   }
 
   #tree(entry: Entry, label: string, unpack: (bytes: Buffer) => string | Promise<string>): Promise<Tree> {
@@ -120,4 +137,14 @@ export class Sources {
 function intactChart(archive: string): Uint8Array {
   loadChart(archive);
   return readBytes(archive);
+}
+
+const unpacked = memoize((archive: Buffer): Chart => loadChart(scratchFile('chart.tgz', archive)));
+
+/** The filter sees a version as its tag, which has `_` for `+`. */
+function withTagFilter(versions: string[], { tagFilter }: RemoteChart): string[] {
+  if (!tagFilter) return versions;
+  const pattern = compilePattern(tagFilter);
+  if (!pattern) throw new CheckError(`the semverFilter ${tagFilter} is no regular expression`);
+  return versions.filter((version) => pattern.matcher(version.replace('+', '_')).find());
 }

@@ -4,6 +4,7 @@ import { CheckError, expectedOnly } from '../../util/errors';
 import { type Json, asObject, asString, stringsIn } from '../../util/json';
 import { loadChart } from '../helm/chart-files';
 import { fetchChart } from '../helm/fetch';
+import { ChartNotFound } from '../helm/pull';
 import { timeoutSeconds } from '../process';
 import { scratchFile, scratchFolder } from '../scratch';
 
@@ -66,11 +67,10 @@ async function walkDown(chart: string, floor: string, insecure: boolean): Promis
   for (let range = '*'; ;) {
     const archive = await pullOci(chart, range, insecure).catch(expectedOnly);
     if (archive instanceof CheckError) {
-      if (versions.length > 0 && /could not locate a version/i.test(archive.message)) return versions;
+      if (versions.length > 0 && archive instanceof ChartNotFound) return versions;
       throw archive;
     }
     const { version } = loadChart(archive);
-    if (!semver.satisfies(version, range)) throw new CheckError(`the tags of ${chart} are not its charts' versions`);
     versions.push(version);
     if (semver.lte(version, floor)) return versions;
     range = `<${version}`;

@@ -12,6 +12,8 @@ export interface Entry {
   /** The source may give something else tomorrow, so the cache serves it only offline. */
   readonly moves: boolean;
   readonly fetch: () => Promise<Uint8Array>;
+  /** Whether stored content is what the name says. One that is not counts as corrupt. */
+  readonly isSound?: (content: Buffer) => boolean;
 }
 
 const DIGEST_LENGTH = 64;
@@ -22,11 +24,11 @@ function cacheFolder(): string {
 }
 
 /** An entry's content: from the cache where that is allowed and intact, else from its source. */
-export async function throughCache({ name, moves, fetch }: Entry, offline: boolean): Promise<Buffer> {
+export async function throughCache({ name, moves, fetch, isSound }: Entry, offline: boolean): Promise<Buffer> {
   const file = join(cacheFolder(), digestOf(name));
   const cached = (offline || !moves) && existsSync(file);
   const intact = cached ? readEntry(file, name) : undefined;
-  if (intact) return intact;
+  if (intact && isSound?.(intact) !== false) return intact;
   if (offline) throw new NotGiven(`${name} is ${cached ? 'corrupt' : 'not'} in the cache, and this run is offline`);
   const content = Buffer.from(await fetch());
   writeEntry(file, Buffer.concat([Buffer.from(digestOf(name, content)), content]));

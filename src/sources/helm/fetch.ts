@@ -1,12 +1,10 @@
-import { readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { withoutSlash } from '../../util/address';
 import { CheckError } from '../../util/errors';
-import { chartFileText, withFiles } from '../../yaml/chart-values';
-import { exists, isFolder } from '../files';
-import { outputOf } from '../process';
-import { scratchFolder } from '../scratch';
-import { loadChart, writeChart } from './chart-files';
-import { helmProgram } from './program';
+import { isValidRange } from '../../util/version-range';
+import { exists } from '../files';
+import { helmPull } from './pull';
+import { HelmRepositories, pullFromAdded } from './repository';
+import { verifyVersion } from './verify';
 
 export interface ChartReference {
   /** A folder, an archive, `repo/name`, a URL, `oci://...`, or a name in `repo`. */
@@ -20,32 +18,22 @@ export interface ChartReference {
   env?: Record<string, string | undefined>;
 }
 
-/** The path of the chart on this machine. It is pulled first, because some Helms print progress into a render. */
-export async function fetchChart({ chart, version, repo, pullFlags = [], env }: ChartReference): Promise<string> {
+/**
+ * The path of a chart on this machine. Every command's charts and dependencies come through here, and each archive is
+ * held against what was asked for. `Sources` adds mirrors and the cache for the charts that a repo pins.
+ */
+export async function fetchChart(reference: ChartReference, repositories = new HelmRepositories()): Promise<string> {
+  const { chart, version, repo, pullFlags: flags = [], env } = reference;
   if (!repo && exists(chart)) return chart;
-  const couldBeRemote = repo || chart.includes('://') || /^[^./][^/]*\/.+(?<!\.tgz|\.ya?ml|\.json)$/.test(chart);
-  if (!couldBeRemote) throw new CheckError('no such file or directory', { file: chart });
-
-  const destination = scratchFolder();
-  const flags = [...(version ? [`--version=${version}`] : []), ...(repo ? [`--repo=${repo}`] : []), ...pullFlags];
-  const doing =
-    repo || chart.includes('://') ? `could not pull ${chart}` : `${chart} is no file or folder, and pulling it failed`;
-  await outputOf(doing, helmProgram(), ['pull', `--destination=${destination}`, ...flags, '--', chart], { env });
-  const archive = readdirSync(destination).find((file) => !file.endsWith('.prov'));
-  if (!archive) throw new CheckError(`${doing}: Helm saved no archive`);
-  return join(destination, archive);
-}
-
-/** A copy of a chart folder with its dependencies fetched. The user's own folder is left as it is. */
-export async function withDependencies(path: string): Promise<string> {
-  if (!isFolder(path)) return path;
-  const chart = loadChart(path);
-  // The copy lies elsewhere, so a dependency in a neighbouring folder needs its full address.
-  const anchored = (chartFileText(chart, 'Chart.yaml') ?? '').replace(
-    /file:\/\/(?!\/)/g,
-    () => `file://${resolve(path)}/`,
-  );
-  const copy = writeChart(withFiles(chart, { 'Chart.yaml': anchored }));
-  await outputOf(`could not fetch the dependencies of ${path}`, helmProgram(), ['dependency', 'update', copy]);
-  return copy;
+  if (repo && !repo.startsWith('oci://'))
+    return (await repositories.open(withoutSlash(repo), flags)).pull(chart, version);
+  if (!repo && !chart.includes('://')) {
+    if (/^[^./][^/]*\/.+(?<!\.tgz|\.ya?ml|\.json)$/.test(chart)) return pullFromAdded(chart, { version, flags, env });
+    throw new CheckError('no such file or directory', { file: chart });
+  }
+  const address = repo ? `${withoutSlash(repo)}/${chart}` : chart;
+  const archive = await helmPull(address, { version, flags, env }, (why) => `could not pull ${address}: ${why}`);
+  // Helm ignores the version for an archive's own address.
+  if (address.startsWith('oci://') && version && isValidRange(version)) verifyVersion(archive, version);
+  return archive;
 }

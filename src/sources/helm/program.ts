@@ -14,3 +14,10 @@ export const helmInUse = lazy(async (): Promise<'helm3' | 'helm4'> => {
     throw new CheckError(`${helmProgram()} is not Helm 3 or 4: it reports "${version.trim().slice(0, 60)}"`);
   return major === 3 ? 'helm3' : 'helm4';
 });
+
+/** Where Helm keeps the user's list of repositories, and their indexes. */
+export const helmPaths = lazy(async (): Promise<{ repositoryConfig: string; repositoryCache: string }> => {
+  const listing = await outputOf('could not run Helm', helmProgram(), ['env']);
+  const setting = (name: string): string => new RegExp(`^${name}="(.*)"$`, 'm').exec(listing)?.[1] ?? '';
+  return { repositoryConfig: setting('HELM_REPOSITORY_CONFIG'), repositoryCache: setting('HELM_REPOSITORY_CACHE') };
+});
