@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { FORMATS } from '../report';
 import type { FormatOptions } from '../report/options';
+import { renderFailed } from '../rules/values/render-failed';
 import { onFile, readText } from '../sources/files';
 import { CheckError } from '../util/errors';
 import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
@@ -67,6 +68,10 @@ export function judgementOf(options: ReportOptions, { config, knowledge }: Conte
 }
 
 function saveBaseline(file: string, outcome: Outcome, judgement: Judgement): Baseline {
+  // Every other finding waits behind this one, and would be new once the chart renders.
+  const unrendered = outcome.findings.find(({ rule }) => rule === renderFailed.id);
+  if (unrendered)
+    throw new CheckError(`no baseline was written, since the new chart of ${unrendered.target} does not render`);
   const baseline = baselineOf(buildReport('', outcome, { ...judgement, baseline: undefined }).findings);
   const gap = buildReport('', outcome, { ...judgement, baseline }).notChecked.find((entry) => entry.blocking);
   if (gap) throw new CheckError(`no baseline was written, since ${gap.what} could not be checked: ${gap.why}`);

@@ -27,6 +27,8 @@ export interface Finding {
   location?: Location;
   /** The value at `path` on each side, redacted. */
   change?: { before?: Json; after?: Json };
+  /** Where it sums up several things, such as permissions or keys: each of them, as data. A baseline accepts no others. */
+  parts?: string[];
   /** When a deprecated surface goes, or went. */
   removal?: { project: string; version?: string; date?: string };
   /** Set when a waiver or a baseline accepts the finding; it then no longer counts towards the verdict. */

@@ -3,7 +3,7 @@ import type { Finding, NotChecked } from '../model/finding';
 import type { Results } from '../model/report';
 import { keyOf, refOf } from '../model/resource';
 import { DEFAULT_SEVERITY } from '../model/severity';
-import { uniqueBy } from '../util/collections';
+import { compareText, unique, uniqueBy } from '../util/collections';
 import { messageOf } from '../util/errors';
 import { locate } from '../util/location';
 import { formatPath } from '../util/path';
@@ -31,7 +31,7 @@ export function runRules<Input>(
 }
 
 function toFinding(rule: RuleDescription, detection: Detection, target: string): Finding {
-  const { resource, effect = rule.effect, message, fix, change, removal } = detection;
+  const { resource, effect = rule.effect, message, fix, change, parts, removal } = detection;
   const path = typeof detection.path === 'object' ? formatPath(detection.path) || undefined : detection.path;
   const origin = resource && 'body' in resource ? resource.origin : undefined;
   const location = detection.location ?? locate(origin, typeof detection.path === 'object' ? detection.path : []);
@@ -49,6 +49,7 @@ function toFinding(rule: RuleDescription, detection: Detection, target: string):
     fix,
     location,
     change,
+    parts: parts && unique(parts).sort(compareText),
     removal,
     fingerprint: createHash('sha256').update([rule.id, target, subject, path].join('\0')).digest('hex').slice(0, 16),
   };

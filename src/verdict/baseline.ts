@@ -1,14 +1,17 @@
 import schema from '../../schemas/baseline.schema.json';
 import { EFFECTS, type Finding } from '../model/finding';
-import { compareText, uniqueBy } from '../util/collections';
+import { compareText, groupBy, uniqueBy } from '../util/collections';
+import { sameJson } from '../util/json';
 import { parseMap } from '../yaml/documents';
 import { validated } from '../yaml/validate';
 import { resourcePattern } from './waivers';
 
-/** Findings that a repo already had, so that only new ones fail it. */
+type Entry = Pick<Finding, 'fingerprint' | 'effect' | 'parts' | 'change'>;
+
+/** Findings that a repo already had, so that only new ones fail it. Version 1 records no `parts` and no `change`. */
 export interface Baseline {
-  version: 1;
-  findings: Pick<Finding, 'fingerprint' | 'effect'>[];
+  version: 1 | 2;
+  findings: Entry[];
 }
 
 export function parseBaseline(text: string, file: string): Baseline {
@@ -16,29 +19,42 @@ export function parseBaseline(text: string, file: string): Baseline {
   return validated<Baseline>(value, origin, schema);
 }
 
-/** Waived findings are left out, or they would outlive their waiver. */
+/** `findings` are a report's, so they hold no secret. Waived ones are left out, or they would outlive their waiver. */
 export function baselineOf(findings: readonly Finding[]): Baseline {
-  const open = uniqueBy(
-    findings.filter(({ waived, severity }) => !waived && severity !== 'info'),
-    ({ fingerprint }) => fingerprint,
-  );
-  const entries = open.map(({ fingerprint, effect, rule, target, resource, path }) => ({
-    fingerprint,
-    effect,
-    rule,
-    target,
-    resource: resource && resourcePattern(resource),
-    path,
-  }));
-  return { version: 1, findings: entries.sort((a, b) => compareText(a.fingerprint, b.fingerprint)) };
+  const entries = findings
+    .filter(({ waived, severity }) => !waived && severity !== 'info')
+    .map(({ fingerprint, effect, rule, target, resource, path, parts, change }) => ({
+      fingerprint,
+      effect,
+      rule,
+      target,
+      resource: resource && resourcePattern(resource),
+      path,
+      ...(parts ? { parts } : { change }),
+    }));
+  const distinct = uniqueBy(entries, (entry) => JSON.stringify(entry));
+  return { version: 2, findings: distinct.sort((a, b) => compareText(a.fingerprint, b.fingerprint)) };
 }
 
-/** A finding that has grown worse since, such as a deprecation that became a removal, counts as new. */
+/** `findings` must be redacted, as the recorded ones were. */
 export function applyBaseline(findings: readonly Finding[], baseline: Baseline): Finding[] {
-  const accepted = new Map(baseline.findings.map(({ fingerprint, effect }) => [fingerprint, EFFECTS.indexOf(effect)]));
-  const isOld = ({ fingerprint, effect }: Finding): boolean =>
-    EFFECTS.indexOf(effect) >= (accepted.get(fingerprint) ?? Infinity);
+  const recorded = groupBy(baseline.findings, ({ fingerprint }) => fingerprint);
+  const isOld = (finding: Finding): boolean =>
+    (recorded.get(finding.fingerprint) ?? []).some(
+      (entry) => !isWorse(finding, entry) && (baseline.version === 1 || addsNothing(finding, entry)),
+    );
   return findings.map((finding) =>
     !finding.waived && isOld(finding) ? { ...finding, waived: { reason: 'in the baseline' } } : finding,
   );
+}
+
+/** Such as a deprecation that has become a removal. */
+function isWorse(finding: Finding, entry: Entry): boolean {
+  return EFFECTS.indexOf(finding.effect) < EFFECTS.indexOf(entry.effect);
+}
+
+/** A fingerprint names a place, and another fault may turn up in the same one. */
+function addsNothing({ parts, change }: Finding, entry: Entry): boolean {
+  const accepted = new Set(entry.parts);
+  return parts ? parts.every((part) => accepted.has(part)) : sameJson(change, entry.change);
 }

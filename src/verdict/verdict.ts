@@ -66,7 +66,11 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
   const weighed = [...marked, ...inPlaceOrder(aboutWaivers.findings)].map((finding) =>
     withSeverity(finding, judgement),
   );
-  const findings = (judgement.baseline ? applyBaseline(weighed, judgement.baseline) : weighed).sort(worstFirst);
+  const { baseline } = judgement;
+  const { secrets } = outcome;
+  const findings = (baseline ? applyBaseline(redact({ findings: weighed, secrets }).findings, baseline) : weighed).sort(
+    worstFirst,
+  );
   const notChecked = uniqueBy(outcome.notChecked, (entry) => JSON.stringify(entry)).map((gap) =>
     judgeGap(gap, findings),
   );
@@ -82,7 +86,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     findings,
     notChecked,
   };
-  return redact({ ...report, secrets: outcome.secrets });
+  return redact({ ...report, secrets });
 }
 
 /** A gap blocks unless a standing limit accounts for it. */

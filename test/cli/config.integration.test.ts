@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { waiverFor } from '../../src/verdict/waivers';
 import { temporaryChart, temporaryFolder, writeFiles } from '../support/files';
@@ -124,7 +124,7 @@ test('a baseline accepts the findings that it saw, and no later ones', async () 
   const cwd = repo({ version: 1 });
   expect((await reportOf([...DIFF, '--write-baseline', 'baseline.json'], { cwd })).code).toBe(0);
   expect(JSON.parse(readFileSync(`${cwd}/baseline.json`, 'utf8'))).toMatchObject({
-    version: 1,
+    version: 2,
     findings: [{ rule: RULE, resource: 'Deployment/team/shop' }],
   });
   expect(await reportOf([...DIFF, '--baseline', 'baseline.json'], { cwd })).toMatchObject({
@@ -134,4 +134,11 @@ test('a baseline accepts the findings that it saw, and no later ones', async () 
 
   writeFiles(cwd, { 'old.json': deployment({ name: 'cart' }), 'new.json': reselected({ name: 'cart' }) });
   expect((await reportOf([...DIFF, '--baseline', 'baseline.json'], { cwd })).code).toBe(1);
+});
+
+test('no baseline is written when the new chart does not render, however that is weighed', async () => {
+  const cwd = repo({ version: 1, severity: { rejected: 'info' } });
+  const broken = temporaryChart({ 'templates/main.yaml': '{{ fail "no" }}' });
+  expect((await hermesCheck(['diff', 'old.json', broken, '--write-baseline', 'baseline.json'], { cwd })).code).toBe(2);
+  expect(existsSync(`${cwd}/baseline.json`)).toBe(false);
 });

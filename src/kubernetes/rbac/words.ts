@@ -27,6 +27,15 @@ export function phrasesOf(permissions: readonly Permission[], limit = Infinity):
   });
 }
 
+/** One for each verb on each thing: `get secrets in team`, `* *.*`. Baselines record these, so keep their form. */
+export function permissionIds(permissions: readonly Permission[]): string[] {
+  return withoutImplied(permissions).map((permission) => {
+    const { verb, group, resource, name, namespace } = permission;
+    const thing = group && !isUrl(permission) ? `${resource}.${group}` : resource;
+    return `${verb} ${thing}${name === undefined ? '' : ` named ${name}`}${namespace ? ` in ${namespace}` : ''}`;
+  });
+}
+
 function verbsOf(permissions: readonly Permission[]): string {
   const verbs = unique(permissions.map(({ verb }) => verb)).sort(compareText);
   return verbs.includes('*') ? 'use any verb (*) on' : listOf(verbs);

@@ -56,9 +56,15 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
     fix: (key) => recreateAdvice(upgrade, prediction, key),
   });
   const change = { before: valueAt(before, path), after: valueAt(after, path) };
-  return SHOWN.test(formatPath(path)) && !ALLOCATED_VALUES.includes(change.before)
-    ? { ...detection, change }
-    : detection;
+  const isShown = SHOWN.test(formatPath(path)) && !ALLOCATED_VALUES.includes(change.before);
+  const parts = (related.length > 0 ? related : [path]).map((changed) => changeId(prediction, changed));
+  return { ...detection, change: isShown ? change : undefined, parts };
+}
+
+/** `spec.selector.matchLabels.tier: null -> "web"`. Baselines record these, so keep their form. */
+function changeId({ before, after }: Prediction, path: FieldPath): string {
+  const values = [before, after].map((side) => JSON.stringify(valueAt(side, path) ?? null));
+  return SHOWN.test(formatPath(path)) ? `${formatPath(path)}: ${values.join(' -> ')}` : formatPath(path);
 }
 
 function describeChange({ before, after }: Prediction, field: FieldPath, path: FieldPath): string {

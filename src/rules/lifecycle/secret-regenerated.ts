@@ -49,6 +49,7 @@ function judge(resource: Resource, replaced: readonly Entry[]): Detection {
   }
   return {
     resource,
+    parts: harmful.map(([key]) => key),
     message: `Each render makes up a new ${keysOf(harmful)}, so whatever holds the present value stops matching.`,
     fix: 'Set the present value in your values, or point the chart at a Secret of your own (often existingSecret).',
   };

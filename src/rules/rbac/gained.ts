@@ -1,7 +1,7 @@
 import { describeSubject } from '../../analysis/accounts';
 import { isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import type { Permission } from '../../kubernetes/rbac/permissions';
-import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
+import { describePermissions, permissionIds, phrasesOf } from '../../kubernetes/rbac/words';
 import type { NotChecked } from '../../model/finding';
 import { type ResourceRef, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
@@ -41,6 +41,7 @@ export const dangerousPermissionGained: Rule = {
         message: `${who} can now ${describePermissions(permissions)}. That ${listOf(dangerous.flatMap(([why]) => why ?? []))}.`,
         fix: 'Review it, and look for a value that narrows or turns off these rules.',
         change: { after: phrasesOf(permissions) },
+        parts: permissionIds(permissions),
       };
     }
     yield* unseenBindings(upgrade);
@@ -65,6 +66,7 @@ export const permissionGained: Rule = {
         resource,
         message: `${who} can now ${describePermissions(ordinary)}.`,
         change: { after: phrasesOf(ordinary) },
+        parts: permissionIds(ordinary),
       };
     }
   },

@@ -2,7 +2,7 @@ import { describeSubject } from '../../analysis/accounts';
 import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { type Grant, roleRefOf } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy } from '../../kubernetes/rbac/permissions';
-import { describePermissions, phrasesOf } from '../../kubernetes/rbac/words';
+import { describePermissions, permissionIds, phrasesOf } from '../../kubernetes/rbac/words';
 import { describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
@@ -43,6 +43,7 @@ export const boundRoleNarrowed: Rule = {
         message: `${describeResource(after)} narrows, so ${subjects} can no longer ${describePermissions(grants)}.`,
         fix: GRANT_IT,
         change: { before: phrasesOf(grants) },
+        parts: permissionIds(grants),
       };
     }
   },
@@ -65,11 +66,23 @@ export const permissionLost: Rule = {
       const sentences = [...lossesInWords(change, lost), ...unbindingsOf(upgrade, change)];
       if (sentences.length === 0) continue;
       const message = sentences.map((words, index) => `${index === 0 ? whoIs(change) : 'It'} ${words}.`).join(' ');
-      yield { resource: subjectRef(change.subject), message, fix: GRANT_IT, change: { before: phrasesOf(lost) } };
+      yield {
+        resource: subjectRef(change.subject),
+        message,
+        fix: GRANT_IT,
+        change: { before: phrasesOf(lost) },
+        parts: permissionIds(lost),
+      };
     }
     for (const { role, permissions } of unreportedRoleChanges(upgrade, 'lost', subjectChangesOf(upgrade))) {
       const message = `It no longer lets anyone ${describePermissions(permissions)}, which matters if you bind it yourself.`;
-      yield { resource: role, message, fix: GRANT_IT, change: { before: phrasesOf(permissions) } };
+      yield {
+        resource: role,
+        message,
+        fix: GRANT_IT,
+        change: { before: phrasesOf(permissions) },
+        parts: permissionIds(permissions),
+      };
     }
   },
 };

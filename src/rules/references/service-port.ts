@@ -24,7 +24,13 @@ export const servicePortRemoved: Rule = {
       const offer = `It now has ${listOf(after.map(describePort), 6) || 'none'}.`;
       if (lost.length > 0) {
         const message = `It no longer has port ${listOf(lost.map(describePort), 6)}. ${offer}`;
-        yield { resource, path, message, fix: 'Move its clients over, or set the old port in your values.' };
+        yield {
+          resource,
+          path,
+          parts: lost.map(({ number, protocol }) => `${number}/${protocol}`),
+          message,
+          fix: 'Move its clients over, or set the old port in your values.',
+        };
       } else if (renamed.length > 0) {
         const message = `Port ${listOf(renamed.map(describePort), 6)} changes its name. ${offer}`;
         yield { resource, path, effect: 'note', message };

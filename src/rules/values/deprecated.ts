@@ -33,6 +33,7 @@ export const keyMarkedDeprecated: Rule = {
       const subject = listKeys(keys) === path ? 'it' : path;
       yield {
         path,
+        parts: keys.map((key) => formatPath(key.path)),
         location: locateValue(values, mark.path),
         message: `You set ${listKeys(keys)}, and the chart's ${mark.source} marks ${subject} deprecated${quote ? `: "${quote}"` : '.'}`,
       };

@@ -35,6 +35,7 @@ function byRoot(
   return [...groupBy(keysThatAre(status, upgrade), ({ root }) => formatPath(root))].map(([path, keys]) => ({
     path,
     location: locateValue(upgrade.new.values, keys.length === 1 ? keys[0].path : keys[0].root),
+    parts: keys.map((key) => formatPath(key.path)),
     ...describe(keys),
   }));
 }
