@@ -1,9 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync, watch } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  linkSync,
+  lstatSync,
+  readFileSync,
+  readdirSync,
+  statSync,
+  symlinkSync,
+  watch,
+} from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { temporaryFolder } from '../support/files';
+import { describe, expect, test } from 'vitest';
+import { temporaryFolder, writeFiles } from '../support/files';
 import { HERMES_CHECK, execute, hermesCheck } from '../support/programs';
 import { HALOS_REPO, hermesEntries } from '../support/registry';
 
@@ -28,6 +38,18 @@ test('migrates a Halos policy repo, keeps modes, and finds nothing the second ti
   );
   expect(statSync(join(cwd, 'halos.yaml')).mode & 0o777).toBe(0o751);
   expect((await hermesCheck(['migrate'], { cwd })).stdout).toBe('Nothing was rewritten.\n');
+});
+
+test('keeps hard links, the owner and the group', async () => {
+  const cwd = temporaryFolder({ 'a.yaml': OLD });
+  const names = [join(cwd, 'a.yaml'), join(cwd, 'b.yaml'), join(temporaryFolder(), 'c.yaml')];
+  for (const name of names.slice(1)) linkSync(names[0], name);
+  if (process.getuid() === 0) chownSync(names[0], 1234, 5678);
+  else chownSync(names[0], process.getuid(), process.getgroups().at(-1));
+  const { ino, uid, gid, mode } = statSync(names[0]);
+  expect((await hermesCheck(['migrate'], { cwd })).code).toBe(0);
+  for (const name of names)
+    expect([readFileSync(name, 'utf8'), statSync(name)]).toMatchObject([NEW, { ino, uid, gid, mode }]);
 });
 
 test('--dry-run shows a diff and writes nothing', async () => {
@@ -84,7 +106,44 @@ test('a write that fails part of the way changes no file', async () => {
   expect([code, stderr, contentsOf(cwd)]).toEqual([2, 'hermes-check: b.yaml: file too large\n', files]);
 });
 
-test.each(['SIGINT', 'SIGTERM'])('%s during the writes leaves whole files and no drafts', async (signal) => {
+test('a file that cannot grow puts back those before it', async () => {
+  const files = { 'a.yaml': 'a: 1\n', 'b.yaml': `a: 1\n#${'x'.repeat(16 * 512 - 8)}\n` };
+  const entry = { surface: 'values-key', name: 'a', replacement: 'longer', rewrite: true };
+  const registry = join(temporaryFolder({ 'registry.json': hermesEntries(entry) }), 'registry.json');
+  const cwd = temporaryFolder(files);
+  const script = 'ulimit -f 16; exec "$0" migrate --values-of hermes-operator --registry "$1"';
+  const { code, stderr } = await execute('sh', ['-c', script, HERMES_CHECK, registry], { cwd });
+  expect([code, stderr, contentsOf(cwd)]).toEqual([2, expect.stringContaining('b.yaml: file too large'), files]);
+});
+
+describe('after a kill', () => {
+  const names = Array.from({ length: 100 }, (_, index) => `${index}.yaml`);
+  async function killed() {
+    const cwd = temporaryFolder(Object.fromEntries(names.map((name) => [name, OLD])));
+    const child = spawn(HERMES_CHECK, ['migrate'], { cwd, stdio: 'ignore' });
+    const watcher = watch(cwd, () => child.kill('SIGKILL'));
+    await once(child, 'close');
+    watcher.close();
+    // On a busy machine the run may be over before the signal is sent.
+    const backup = readdirSync(cwd).find((name) => !names.includes(name));
+    return backup ? { cwd, backup } : killed();
+  }
+
+  test('the next run finishes the job and leaves no backup', async () => {
+    const { cwd } = await killed();
+    expect((await hermesCheck(['migrate'], { cwd })).code).toBe(0);
+    expect(contentsOf(cwd)).toEqual(Object.fromEntries(names.map((name) => [name, NEW])));
+  });
+
+  test('a file that is not whole keeps its backup, and is named', async () => {
+    const { cwd, backup } = await killed();
+    writeFiles(cwd, { [/\d+\.yaml/.exec(backup)[0]]: NEW.slice(0, 40) });
+    expect(await hermesCheck(['migrate'], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(backup) });
+    expect(readdirSync(cwd)).toContain(backup);
+  });
+});
+
+test.each(['SIGINT', 'SIGTERM'])('%s during the writes leaves whole files and no backups', async (signal) => {
   const names = Array.from({ length: 100 }, (_, index) => `${index}.yaml`);
   const cwd = temporaryFolder(Object.fromEntries(names.map((name) => [name, OLD])));
   const child = spawn(HERMES_CHECK, ['migrate'], { cwd, stdio: 'ignore' });

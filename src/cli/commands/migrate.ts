@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { assertTargetsKnown } from '../../deprecations/catalog';
@@ -8,9 +7,9 @@ import { chartFoldersOf, filesAt } from '../../gather/inventory';
 import { inventoryToMigrate, planMigration } from '../../migrate/plan';
 import { type ChangedFile, diffsOf, summaryOf } from '../../migrate/summary';
 import type { Chart } from '../../model/chart';
-import { STDIN, isFolder, isInside, onFile, readBytes, repositoryOf } from '../../sources/files';
+import { STDIN, isFolder, isInside, readBytes, repositoryOf } from '../../sources/files';
 import { loadChart } from '../../sources/helm/chart-files';
-import { type Replacement, replaceFiles } from '../../sources/replace-files';
+import { type Replacement, clearBackups, identityOf, replaceFiles } from '../../sources/replace-files';
 import { uniqueBy } from '../../util/collections';
 import { CheckError, expectedOnly } from '../../util/errors';
 import { EXIT_CODES } from '../../verdict/verdict';
@@ -37,6 +36,7 @@ export function migrateCommand(): Command {
 function migrate(paths: string[], options: MigrateOptions): void {
   if (paths.includes(STDIN)) throw new CheckError('migrate rewrites files in place, so it cannot read stdin');
   const context = contextOf(options, paths.find(isFolder));
+  if (!options.dryRun) clearBackups(filesAt(paths).map(({ path }) => path));
   const files = readOnce(paths);
   const inventory = inventoryToMigrate(files, options.valuesOf);
   const { charts, faults } = chartsAmong(files);
@@ -66,7 +66,7 @@ interface ReadFile extends UserFile {
 
 /** A file that links lead to is read once. A link that was named may not lead out of its own folder or repository. */
 function readOnce(paths: readonly string[]): ReadFile[] {
-  const found = uniqueBy(filesAt(paths), ({ path }) => onFile(path, () => realpathSync(path)));
+  const found = uniqueBy(filesAt(paths), ({ path }) => identityOf(path));
   return found.map(({ path, named }) => {
     if (named && !isInside(repositoryOf(path) ?? dirname(path), path)) {
       throw new CheckError('it is a link that leads out of its folder; name the file that it leads to', { file: path });
