@@ -1,5 +1,6 @@
+import { devNull } from 'node:os';
 import type { ChartSide, Side } from '../model/request';
-import { STDIN, exists, isFolder } from '../sources/files';
+import { STDIN, displayName, exists, isFolder } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { type ChartReference, fetchChart } from '../sources/helm/fetch';
 import { buildKustomization, isKustomization } from '../sources/kustomize';
@@ -15,10 +16,9 @@ export async function readOperand(
   const isLocal = path === STDIN || (exists(path) && !reference.repo);
   if (!isLocal || isChartFolder(path) || /\.t(?:ar\.)?gz$/i.test(path))
     return { ...chart, kind: 'chart', path: await fetchChart(reference) };
-  if (isFolder(path) && isKustomization(path)) return { kind: 'manifests', resources: await buildKustomization(path) };
-  const resources = readManifests(path);
-  // A wrong folder must not read as "everything was removed", or as "nothing changed".
-  if (isFolder(path) && resources.length === 0)
-    throw new CheckError('it holds no chart, kustomization or manifests', { file: path });
-  return { kind: 'manifests', resources };
+  const resources = isFolder(path) && isKustomization(path) ? await buildKustomization(path) : readManifests(path);
+  // A wrong folder, or a build that failed further up a pipe, must not read as "everything is removed" or "all is new".
+  if (resources.length > 0 || path === devNull) return { kind: 'manifests', resources };
+  const lack = isFolder(path) && !isKustomization(path) ? 'no chart, kustomization or manifests' : 'no objects';
+  throw new CheckError(`it holds ${lack}; to compare with nothing, give ${devNull}`, { file: displayName(path) });
 }

@@ -139,6 +139,7 @@ describe('bad input exits 2 with one line that names the cause', () => {
       'broken.yaml': 'apiVersion: v1\nkind: Service\nmetadata:\n\tname: a\n',
       'list.yaml': '- a\n',
       'empty/README.md': '',
+      'none.yaml': '# nothing\n---\n{apiVersion: v1, kind: List, items: []}\n',
       'fake.tgz': 'text',
     });
 
@@ -147,6 +148,8 @@ describe('bad input exits 2 with one line that names the cause', () => {
     ['diff good.json broken.yaml', 'broken.yaml:4: invalid YAML'],
     ['diff good.json list.yaml', 'list.yaml:1: not a Kubernetes manifest'],
     ['diff good.json empty', 'empty: it holds no chart, kustomization or manifests'],
+    ['diff good.json -', '<stdin>: it holds no objects'],
+    ['diff none.yaml good.json', 'none.yaml: it holds no objects'],
     ['diff chart fake.tgz', 'fake.tgz: not a chart archive'],
     ['diff chart nowhere/shop', 'nowhere/shop is no file or folder, and pulling it failed'],
     ['diff chart needy', 'missing in charts/ directory: db'],
