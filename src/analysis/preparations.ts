@@ -20,16 +20,41 @@ import { objectAtStart, shippedObject, stepOf, stepsOn } from './sequence';
 import { runsOnce } from './stages';
 import { rolloutsOf } from './workloads';
 
-/** What a hook may do to an object: the kubectl commands that do it, and the rights of which it takes one. */
-const ACTIONS = {
-  create: { commands: ['create', 'apply'], verbs: ['create'], says: 'create' },
-  update: { commands: ['apply', 'replace', 'patch', 'set'], verbs: ['patch', 'update'], says: 'update' },
-  delete: { commands: ['delete'], verbs: ['delete', 'deletecollection'], says: 'delete' },
-  keep: { commands: ['annotate', 'patch'], verbs: ['patch', 'update'], says: 'protect' },
-  restart: { commands: ['rollout restart', 'scale', 'delete'], verbs: ['patch', 'update', 'delete'], says: 'restart' },
-};
+export type Action = 'create' | 'update' | 'delete' | 'keep' | 'migrate' | 'restart';
 
-export type Action = keyof typeof ACTIONS;
+/** How to tell that a hook does something. */
+interface Signs {
+  /** The kubectl commands that do it, and what they must then hold. */
+  readonly commands: readonly string[];
+  readonly holding?: RegExp;
+  /** The rights, of which it takes one. */
+  readonly verbs: readonly string[];
+  readonly subresource?: string;
+  /** Completes "relies on the hook to". */
+  readonly says: string;
+}
+
+const WRITES = ['patch', 'update'];
+
+const ACTIONS: Record<Action, Signs> = {
+  create: { commands: ['create', 'apply'], verbs: ['create'], says: 'create' },
+  update: { commands: ['apply', 'replace', 'patch', 'set env', 'set image'], verbs: WRITES, says: 'update' },
+  delete: { commands: ['delete'], verbs: ['delete', 'deletecollection'], says: 'delete' },
+  keep: {
+    commands: ['annotate', 'patch'],
+    holding: /resource-policy\W.*keep|Prune=false|prune\W+disabled/,
+    verbs: WRITES,
+    says: 'turn off the deletion of',
+  },
+  migrate: {
+    commands: ['patch'],
+    holding: /storedVersions/,
+    verbs: WRITES,
+    subresource: 'status',
+    says: 'migrate the stored versions of',
+  },
+  restart: { commands: ['rollout restart', 'scale', 'delete'], verbs: [...WRITES, 'delete'], says: 'restart' },
+};
 
 export interface Preparation {
   readonly hook: Resource;
@@ -39,8 +64,6 @@ export interface Preparation {
   /** The hook or its role names this very object. */
   readonly isNamed: boolean;
 }
-
-const KEEPS = /resource-policy\W+keep|Prune=false|prune\W+disabled/;
 
 /** The Jobs and Pods that the operation starts, hooks or not. */
 export const jobsThatRun = memoize((upgrade: Upgrade): Resource[] =>
@@ -88,13 +111,15 @@ export function preparationBy(upgrade: Upgrade, hook: Resource, action: Action, 
   const api = apiOf(upgrade, target);
   if (!api) return undefined;
   const { text, commands } = scriptOf(upgrade, hook);
-  const wanted = ACTIONS[action].verbs.map((verb) => permissionOn(api, verb, target));
+  const signs = ACTIONS[action];
+  const resource = signs.subresource ? `${api.plural}/${signs.subresource}` : api.plural;
+  const wanted = signs.verbs.map((verb) => ({ ...permissionOn(api, verb, target), resource }));
   const grants = grantsOfHook(upgrade, hook).filter((grant) => wanted.some(allowedBy([grant])));
   if (grants.length === 0 && hasOnlyChartRights(upgrade, hook)) return undefined;
 
   const isNamed = hasWord(text, target.name) || grants.some(({ name }) => name === target.name);
   const fitting = commands.filter(
-    ({ verb, text }) => ACTIONS[action].commands.includes(verb) && (action !== 'keep' || KEEPS.test(text)),
+    ({ verb, text }) => signs.commands.includes(verb) && (signs.holding?.test(text) ?? true),
   );
   const aims = fitting.map((command) => aimOf(upgrade, command, hook, api, target));
   const found = { hook, action, target, isNamed };

@@ -2,7 +2,7 @@
 import { byKind } from '../kubernetes/engine/kind-order';
 import { syncOptionsOn } from '../kubernetes/engine/settings';
 import { argoPhasesOf, helmEventsOf, hooksThatRun, isDeletedOnSuccess, waveOf, weightOf } from '../kubernetes/hooks';
-import { type Resource, groupKindOf } from '../model/resource';
+import { type Resource, groupKindOf, indexByKey, keyOf } from '../model/resource';
 import type { Upgrade } from '../model/upgrade';
 import { compareText, groupBy } from '../util/collections';
 import { memoize } from '../util/memoize';
@@ -28,7 +28,12 @@ const NOTHING = { applies: [], awaits: [], deletes: [] };
 export const stagesOf = memoize((upgrade: Upgrade): Stage[] =>
   upgrade.engine.name === 'argocd'
     ? argoStages(upgrade)
-    : [...helmHookStages(upgrade, 'pre'), manifestStage(upgrade), ...helmHookStages(upgrade, 'post')],
+    : [
+        ...crdStages(upgrade),
+        ...helmHookStages(upgrade, 'pre'),
+        manifestStage(upgrade),
+        ...helmHookStages(upgrade, 'post'),
+      ],
 );
 
 /** Whether the object is a pod that runs to an end, or makes such pods. */
@@ -40,6 +45,15 @@ function pruned(upgrade: Upgrade): Resource[] {
   return removalsOf(upgrade)
     .filter(({ spared, recreated }) => !spared && !recreated)
     .map(({ resource }) => resource);
+}
+
+/** Where `crds/` is applied at all, that comes before anything else. */
+function crdStages({ engine, old, new: next }: Upgrade): Stage[] {
+  const existing = indexByKey(old.crds);
+  const applies = next.crds.filter(
+    (crd) => engine.crds === 'update' || (engine.crds !== 'skip' && !existing.has(keyOf(crd))),
+  );
+  return applies.length > 0 ? [{ ...NOTHING, phase: 'pre', name: 'crds/', applies }] : [];
 }
 
 /** Helm sends its hooks one by one, and deletes those marked `hook-succeeded` when the last has run. */

@@ -17,7 +17,7 @@ export interface Stabilized {
 const RUN_ONCE_KINDS = new Set(['Job', 'Pod']);
 
 /** A date with its time of day, or Unix time. Renders that run together agree on it, and two upgrades never do. */
-const TIMESTAMP = /(?<!\d)(?:20\d\d(?:[-.t]?\d\d){3,5}|1\d{9})(?!\d)/;
+export const TIMESTAMP = /(?<!\d)(?:20\d\d(?:[-.t]?\d\d){3,5}|1\d{9})(?!\d)/;
 
 /**
  * Takes what differs between two renders of the new chart out of the comparison. It stays in Secret data, and in

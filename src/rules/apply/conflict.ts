@@ -1,3 +1,4 @@
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import type { Rule } from '../rule';
 import { predictionsOf } from './predictions';
 import { byField, sentenceOf } from './wording';
@@ -14,12 +15,13 @@ export const fieldManagerConflict: Rule = {
   *check(upgrade) {
     for (const { resource, refusals } of predictionsOf(upgrade)) {
       for (const problems of byField(refusals.filter(({ kind }) => kind === 'conflict'))) {
-        yield {
+        const conflict = {
           resource,
           path: problems[0].path,
           message: `${sentenceOf(resource.body, problems)} Server-side apply does not overwrite it.`,
           fix: 'Stop setting the field or set it to the live value. To overwrite it, upgrade with --force-conflicts.',
         };
+        yield unlessPrepared(conflict, preparationOf(upgrade, 'delete', resource));
       }
     }
   },

@@ -1,3 +1,4 @@
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import type { Problem } from '../../kubernetes/problem';
 import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';
@@ -21,12 +22,16 @@ export const liveFieldClash: Rule = {
     for (const prediction of predictionsOf(upgrade)) {
       const { resource, refusals, after } = prediction;
       for (const problems of byField(refusals.filter(({ kind }) => kind === 'leftover'))) {
-        yield {
+        const clash = {
           resource,
           path: problems[0].path,
           message: `The manifest is valid alone, but once it is merged into the live object, ${sentenceOf(after, problems)}`,
           fix: fixOf(upgrade, prediction, problems[0]),
         };
+        yield unlessPrepared(
+          clash,
+          preparationOf(upgrade, 'delete', resource) ?? preparationOf(upgrade, 'update', resource),
+        );
       }
     }
   },

@@ -1,7 +1,8 @@
+import { appliesOverLeftovers, hasSurelyRun, leftoverMetBy } from '../../analysis/leftovers';
 import { restsOnPlaceholder } from '../../analysis/placeholders';
 import { type Outcome, apply } from '../../kubernetes/engine/apply';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
-import { helmEventsOf, hooksThatRun } from '../../kubernetes/hooks';
+import { hooksThatRun } from '../../kubernetes/hooks';
 import { type Problem, signatureOf } from '../../kubernetes/problem';
 import { shapeOfKind } from '../../kubernetes/schema/definitions';
 import type { Endpoint } from '../../kubernetes/server/write';
@@ -77,16 +78,20 @@ function* trackedObjects(upgrade: Upgrade): Generator<Submission> {
 }
 
 function hooks(upgrade: Upgrade): Submission[] {
-  // A hook that runs only on upgrades may never have met a server, so its old version proves nothing.
-  const hasRun = (hook: Resource): boolean =>
-    upgrade.engine.name === 'argocd' || helmEventsOf(hook).some((event) => event.endsWith('-install'));
-  const proven = indexByKey(upgrade.old.hooks.filter(hasRun));
-  return hooksThatRun(upgrade).map((resource) => ({
-    resource,
-    old: proven.get(keyOf(resource)),
-    updates: false,
-    engine: { ...engineFor(upgrade.engine, resource), replace: false },
-  }));
+  const proven = indexByKey(upgrade.old.hooks.filter((hook) => hasSurelyRun(upgrade, hook)));
+  return hooksThatRun(upgrade).map((resource) => {
+    const engine = { ...engineFor(upgrade.engine, resource), replace: false };
+    const leftover = appliesOverLeftovers(upgrade) ? leftoverMetBy(upgrade, resource) : undefined;
+    const updates = leftover?.isCertain === true;
+    const live = updates ? liveObject(upgrade, resource) : undefined;
+    return {
+      resource,
+      old: proven.get(keyOf(resource)) ?? (updates && !live ? leftover.object : undefined),
+      live,
+      updates,
+      engine,
+    };
+  });
 }
 
 /** Under Argo CD `crds/` is among the tracked objects, and Helm leaves it alone. Flux's CreateReplace sends it whole. */

@@ -1,3 +1,5 @@
+import { unlessPrepared } from '../../analysis/preparations';
+import { stepOf } from '../../analysis/sequence';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun } from '../../kubernetes/hooks';
@@ -22,7 +24,7 @@ import {
   isRefusal,
   undecided,
 } from './faults';
-import { applyAdvice } from './not-applied';
+import { applyAdvice, hookThatApplies } from './not-applied';
 import { type ShippedCrd, otherCrdOf, shippedCrdOf } from './shipped';
 
 /** A custom resource of the new release, about to be written. */
@@ -143,13 +145,17 @@ function* detect(
     const isStale = shipped && shipped.applied !== 'yes' && crd !== shipped.crd;
     const which = isStale ? `the old ${crd.name}, which ${certain ? 'stays' : 'may stay'} in force` : crd.name;
     for (const { path, text } of byField(faults.filter(select))) {
-      yield {
+      const misfit: Detection & { path: FieldPath } = {
         resource: object,
         path,
         effect: certain ? undefined : 'breaking',
         message: `Under ${which}, ${text}, so ${outcome}.`,
         fix: isStale && !shipped.unchanged ? applyAdvice(upgrade, shipped) : undefined,
       };
+      yield unlessPrepared(
+        misfit,
+        isStale ? hookThatApplies(upgrade, shipped, stepOf(upgrade, object)?.moment) : undefined,
+      );
     }
   }
 }

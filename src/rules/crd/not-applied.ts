@@ -1,4 +1,5 @@
 import { applyCrdsAdvice } from '../../analysis/crd-files';
+import { type Preparation, preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { formatField } from '../../kubernetes/crd/compare/change';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { groupKindOf, versionOf } from '../../model/resource';
@@ -20,6 +21,15 @@ export function applyAdvice(upgrade: Upgrade, { crd, inCrdsFolder }: ShippedCrd)
   return applyCrdsAdvice(changed.map((other) => other.crd));
 }
 
+/** The hook that applies a CRD which the engine leaves alone, by the moment `before` or at all. */
+export function hookThatApplies(
+  upgrade: Upgrade,
+  { crd, existing }: ShippedCrd,
+  before = Infinity,
+): Preparation | undefined {
+  return preparationOf(upgrade, existing ? 'update' : 'create', crd, before);
+}
+
 function differs(shipped: ShippedCrd): boolean {
   return !shipped.existing || differencesOf(shipped).length > 0;
 }
@@ -38,7 +48,8 @@ export const crdNotApplied: Rule = {
     for (const entry of shipped) {
       const message = entry.inCrdsFolder && entry.applied !== 'yes' ? describeGap(entry) : undefined;
       if (!message) continue;
-      yield { resource: entry.crd, message, fix: applyAdvice(upgrade, entry) };
+      const gap = { resource: entry.crd, message, fix: applyAdvice(upgrade, entry) };
+      yield unlessPrepared(gap, hookThatApplies(upgrade, entry));
       if (!upgrade.cluster.live)
         yield {
           what: 'whether you have applied crds/ yourself',
@@ -88,12 +99,13 @@ export const crdObjectNeedsUpdate: Rule = {
         ? byField(faultsUnder(upgrade, object, existing, crd).filter(({ kind }) => kind !== 'unknown'))
         : [{ path: ['apiVersion'], text: `${versionOf(object.apiVersion)} is not served` }];
       for (const { path, text } of faults) {
-        yield {
+        const need: Detection = {
           path,
           effect: applied === 'maybe' ? 'breaking' : undefined,
           message: `It needs the new ${crd.name}, which the upgrade ${applied === 'maybe' ? 'may' : 'does'} not apply. Under the old one, ${text}.`,
           fix: applyAdvice(upgrade, shipped),
         };
+        yield unlessPrepared(need, hookThatApplies(upgrade, shipped));
       }
     }),
 };

@@ -1,3 +1,4 @@
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { definitionOf, storageVersion } from '../../kubernetes/crd/definition';
 import { flawsOf } from '../../kubernetes/crd/soundness';
 import { type Resource, versionOf } from '../../model/resource';
@@ -41,12 +42,13 @@ export const crdStoredVersionDropped: Rule = {
       }
       for (const version of stored.filter((name) => !listed.has(name))) {
         const evidence = existing.live ? 'is in status.storedVersions' : 'is the storage version of the old CRD';
-        yield {
+        const refused = {
           ...refusal(shipped),
           path: `spec.versions:${version}`,
           message: `${version} ${evidence} and leaves spec.versions, so the server refuses the new CRD.`,
           fix: migrationAdvice(crd, existing, listed),
         };
+        yield unlessPrepared(refused, preparationOf(upgrade, 'migrate', crd));
       }
     }
   },

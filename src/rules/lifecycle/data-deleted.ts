@@ -1,3 +1,4 @@
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { KEEP_POLICY, type Removal, isKnownAbsent, leftoverHooks, removalsOf } from '../../analysis/removals';
 import { hooksThatRun, replacesExisting } from '../../kubernetes/hooks';
 import { type Resource, annotationOf, describeResource, groupKindOf, indexByKey, keyOf } from '../../model/resource';
@@ -36,7 +37,8 @@ export const dataDeleted: Rule = {
       if (removal.spared || !holdsData(removal.resource)) continue;
       const { resource } = removal;
       const message = `${causeOf(upgrade, removal)}, so it is deleted, along with ${lossOf(upgrade, resource)}.`;
-      yield { resource, message: message + uselessKeep(upgrade, removal), fix: fixFor(upgrade, removal) };
+      const loss = { resource, message: message + uselessKeep(upgrade, removal), fix: fixFor(upgrade, removal) };
+      yield unlessPrepared(loss, removal.hook ? undefined : preparationOf(upgrade, 'keep', resource));
     }
     if (upgrade.operation !== 'uninstall') yield* hooksThatNowRerun(upgrade);
   },

@@ -1,4 +1,5 @@
 import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { referencesOf } from '../../analysis/references';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { dataOf } from '../../kubernetes/keyed-data';
@@ -10,7 +11,7 @@ import { listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
 import { asObject } from '../../util/json';
 import { valueAt } from '../../util/path';
-import type { Rule } from '../rule';
+import type { Detection, Rule } from '../rule';
 
 interface Reading {
   readonly reader: Resource;
@@ -48,7 +49,7 @@ export const keyMissing: Rule = {
         };
         continue;
       }
-      yield {
+      const lack: Detection = {
         resource: holder.resource,
         path: holder.path,
         // A Job or a controller of the release may add the key to one of its own.
@@ -56,6 +57,7 @@ export const keyMissing: Rule = {
         message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys, 6) || 'no keys'}.`,
         fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
       };
+      yield unlessPrepared(lack, preparationOf(upgrade, 'update', ofTarget[0].target, Infinity));
     }
   },
 };

@@ -1,4 +1,5 @@
 import type { Rule } from '../rule';
+import { orderRules } from './order';
 
 /** The server accepts these upgrades, and then the pods do not come up or do not work. */
-export const rolloutRules: readonly Rule[] = [];
+export const rolloutRules: readonly Rule[] = [...orderRules];
