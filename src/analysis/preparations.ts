@@ -20,7 +20,7 @@ import { objectAtStart, shippedObject, stepOf, stepsOn } from './sequence';
 import { runsOnce } from './stages';
 import { rolloutsOf } from './workloads';
 
-export type Action = 'create' | 'update' | 'delete' | 'keep' | 'migrate' | 'restart';
+export type Action = 'create' | 'update' | 'label' | 'delete' | 'keep' | 'migrate' | 'restart';
 
 /** How to tell that a hook does something. */
 interface Signs {
@@ -39,6 +39,7 @@ const WRITES = ['patch', 'update'];
 const ACTIONS: Record<Action, Signs> = {
   create: { commands: ['create', 'apply'], verbs: ['create'], says: 'create' },
   update: { commands: ['apply', 'replace', 'patch', 'set env', 'set image'], verbs: WRITES, says: 'update' },
+  label: { commands: ['label', 'patch'], verbs: WRITES, says: 'label' },
   delete: { commands: ['delete'], verbs: ['delete', 'deletecollection'], says: 'delete' },
   keep: {
     commands: ['annotate', 'patch'],

@@ -5,6 +5,7 @@ import { rulesFor } from '../rules';
 import type { Cluster } from '../sources/cluster/client';
 import { readMore } from '../sources/cluster/live-state';
 import { messageOf } from '../util/errors';
+import { askForRights } from './deployer-rights';
 
 /** The upgrade, with what its rules declare that they need from the cluster. */
 export async function withNeeds(
@@ -21,11 +22,12 @@ export async function withNeeds(
       failures.push({ what: `what rule ${rule.id} needs`, why: `it failed: ${messageOf(error)}` });
     }
   }
-  const { live, notChecked } = await readMore(
-    cluster,
-    upgrade.cluster.live,
-    queries,
-    upgrade.circumstances.deletedAlong,
-  );
-  return { upgrade: { ...upgrade, cluster: { ...upgrade.cluster, live } }, notChecked: [...failures, ...notChecked] };
+  const [more, rights] = await Promise.all([
+    readMore(cluster, upgrade.cluster.live, queries, upgrade.circumstances.deletedAlong),
+    askForRights(upgrade, cluster),
+  ]);
+  return {
+    upgrade: { ...upgrade, cluster: { ...upgrade.cluster, live: { ...more.live, denied: rights.denied } } },
+    notChecked: [...failures, ...more.notChecked, ...rights.notChecked],
+  };
 }

@@ -23,6 +23,8 @@ export interface Engine {
   readonly waits: boolean;
   /** A failed upgrade is rolled back at once: `--atomic`, `--rollback-on-failure`, Flux's remediation. */
   readonly rollsBack: boolean;
+  /** The service account that Flux acts as, where that is not its own. */
+  readonly account?: { readonly namespace: string; readonly name: string };
   /**
    * What happens to a chart's `crds/`: nothing, missing CRDs are created, or existing ones are updated too.
    * `create-maybe-update` is Flux's default, where both outcomes must be checked.

@@ -5,7 +5,7 @@ import { type JsonObject, asObject, asString, isObject, objectsIn } from '../../
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import { specOf, textOf } from '../fields';
-import { type Reconciled, inlinePatches, readReconciled } from './reconciled';
+import { type Reconciled, inlinePatches, accountOf, readReconciled } from './reconciled';
 import { type WrittenReference, namespaceOf, referenceAt, referencesAt } from './references';
 import { type ChartTemplate, readChartTemplate } from './sources';
 
@@ -78,7 +78,7 @@ export const readHelmRelease = memoize((resource: Resource): HelmRelease => {
     values: asObject(spec.values),
     valuesFrom: valuesReferencesOf(resource),
     postRenderers: objectsIn(spec.postRenderers).map(({ kustomize }) => postRendererOf(asObject(kustomize))),
-    engine: releaseEngine(install, upgrade),
+    engine: { ...releaseEngine(install, upgrade), account: accountOf(resource) },
     install: actionOf(install, 'uninstall'),
     upgrade: actionOf(upgrade, 'rollback'),
     createsNamespace: install.createNamespace === true,

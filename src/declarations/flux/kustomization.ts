@@ -4,7 +4,7 @@ import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../..
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import { specOf, textOf } from '../fields';
-import { type Reconciled, inlinePatches, readReconciled } from './reconciled';
+import { type Reconciled, inlinePatches, accountOf, readReconciled } from './reconciled';
 import { type WrittenReference, namespaceOf, referenceAt, referencesAt } from './references';
 
 /** A Kustomization's `postBuild`. */
@@ -63,6 +63,7 @@ export const readKustomization = memoize((resource: Resource): FluxKustomization
       prune: prune === true,
       recreate: spec.force === true,
       waits: spec.wait === true,
+      account: accountOf(resource),
     }),
     deletesItsObjects: isDeleting && !common.suspended,
     waits: spec.wait === true,

@@ -1,3 +1,4 @@
+import type { Engine } from '../../model/engine';
 import { type Resource, groupOf } from '../../model/resource';
 import { type Json, type JsonObject, asObject, objectsIn } from '../../util/json';
 import { specOf, textOf } from '../fields';
@@ -37,4 +38,10 @@ export function readReconciled(resource: Resource): Reconciled {
 /** Patches that are written in place. A controller takes no others. */
 export function inlinePatches(patches: Json | undefined): JsonObject[] {
   return objectsIn(patches).map(({ patch, target, options }) => ({ patch, target, options }));
+}
+
+/** The account that the controller acts as. In another cluster, the roles in sight say nothing of it. */
+export function accountOf(resource: Resource): Engine['account'] {
+  const { serviceAccountName: name, kubeConfig } = readReconciled(resource);
+  return name && !kubeConfig ? { namespace: namespaceOf(resource), name } : undefined;
 }

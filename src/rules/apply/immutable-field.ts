@@ -1,3 +1,4 @@
+import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { BOUND_VOLUME } from '../../kubernetes/engine/apply';
 import type { Problem } from '../../kubernetes/problem';
 import { ALLOCATED_ADDRESS, ALLOCATED_PORT } from '../../kubernetes/server/service';
@@ -32,7 +33,8 @@ export const immutableFieldChanged: Rule = {
   *check(upgrade) {
     for (const prediction of predictionsOf(upgrade)) {
       for (const problem of prediction.refusals.filter(({ kind }) => kind === 'immutable')) {
-        yield judge(upgrade, prediction, problem);
+        const result = judge(upgrade, prediction, problem);
+        yield 'why' in result ? result : unlessPrepared(result, preparationOf(upgrade, 'delete', prediction.resource));
       }
       yield* unseenStorageClass(prediction);
     }

@@ -1,5 +1,6 @@
 import type { Rule } from '../rule';
+import { deployerLacksRights } from './deployer-rights';
 import { orderRules } from './order';
 
 /** The server accepts these upgrades, and then the pods do not come up or do not work. */
-export const rolloutRules: readonly Rule[] = [...orderRules];
+export const rolloutRules: readonly Rule[] = [...orderRules, deployerLacksRights];

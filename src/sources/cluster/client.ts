@@ -1,3 +1,4 @@
+import { type Permission, isUrl } from '../../kubernetes/rbac/permissions';
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
 import { isDefined } from '../../util/collections';
@@ -33,7 +34,7 @@ export async function connectToCluster(): Promise<Cluster> {
   return new Cluster(helmConnection());
 }
 
-/** A cluster to read from. Its only other request is a dry run, so nothing here can write. */
+/** A cluster to read from. Its only other requests are dry runs, so nothing here can write. */
 export class Cluster {
   /** Where the user's commands go by default. */
   readonly namespace: string;
@@ -92,6 +93,20 @@ export class Cluster {
       ...request,
       path: `${request.path}?${new URLSearchParams({ ...query, dryRun: 'All' }).toString()}`,
     });
+  }
+
+  /** As `kubectl auth can-i`. @internal */
+  async allows(permission: Permission): Promise<boolean> {
+    const { verb, group, name, namespace } = permission;
+    const [resource, subresource] = permission.resource.split('/');
+    const spec = isUrl(permission)
+      ? { nonResourceAttributes: { verb, path: permission.resource } }
+      : { resourceAttributes: { verb, group, resource, subresource, name, namespace } };
+    const path = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+    const headers = { 'content-type': 'application/json' };
+    const response = await this.dryRun({ method: 'POST', path, headers, body: { spec } }, {});
+    if (response.status >= 300) throw new ApiError('could not ask the cluster for your rights', response);
+    return valueAt(response.body, 'status.allowed') === true;
   }
 
   async #listPages(api: ApiResource, options: ListOptions): Promise<Resource[]> {
