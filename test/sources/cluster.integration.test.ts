@@ -1,8 +1,9 @@
 // A real API server behind a proxy that fakes one fault at a time.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster';
+import { cart, cartCrd, object, string } from '../support/crds';
 import { temporaryChart } from '../support/files';
 import { deployment, raisedRules, reselected } from '../support/objects';
 import { HELM, freePorts, hermesCheck, succeed } from '../support/programs';
@@ -129,4 +130,81 @@ test('a corrupt release record', async () => {
   expect(await check(harmless, { release: 'broken' })).toEqual(
     oneLine('default/sh.helm.release.v1.broken.v1 is corrupt'),
   );
+});
+
+describe('with a custom resource that the upgrade harms', () => {
+  const operator = (field) => temporaryChart({ 'templates/crd.yaml': cartCrd(object({ [field]: string() })) });
+  const upgrade = () => check(operator('giftwrap'), { release: 'operator' });
+  const failing = (pattern, status) => (url, response) =>
+    pattern.test(url) && answer(response, status, {}, { 'retry-after': '0.01' });
+
+  beforeAll(async () => {
+    await succeed(HELM.helm4, ['install', 'operator', operator('giftWrap')], { env: cluster.env });
+    await cluster.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+    await cluster.kubectl(['apply', '-f-'], JSON.stringify(cart({ giftWrap: 'red' })));
+  });
+
+  test.each([
+    ['its list', /\/carts/, 429],
+    ['its list', /\/carts/, 500],
+    ['the discovery of its group', /example\.com\/v1$/, 503],
+  ])('a failure of %s (%s, %i) is no pass', async (_, pattern, status) => {
+    fault = failing(pattern, status);
+    expect(await upgrade()).toMatchObject({ code: 2 });
+  });
+
+  test('rights that end at the namespace find it there', async () => {
+    fault = failing(/\/v1\/carts/, 403);
+    const report = await upgrade();
+    expect(raisedRules(report)).toContain('crd-object-pruned');
+    expect(report.notChecked).toMatchObject([{ what: expect.stringContaining('Cart'), limit: 'forbidden' }]);
+  });
+});
+
+test('a metrics server that is down holds nothing up', async () => {
+  fault = async (url, response) => {
+    if (url !== '/apis') return url.includes('metrics.k8s.io') && answer(response, 503, {});
+    const { groups } = (await cluster.request('GET', url)).body;
+    return answer(response, 200, { groups: [...groups, { versions: [{ groupVersion: 'metrics.k8s.io/v1beta1' }] }] });
+  };
+  expect(await check(harmless)).toMatchObject({ code: 0, notChecked: [] });
+});
+
+describe("the user's Secrets", () => {
+  const service = (name) => ({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name },
+    spec: { ports: [{ port: 5432 }] },
+  });
+  const reading = (key) => ({ env: [{ name: 'KEY', valueFrom: { secretKeyRef: { name: 'mine', key } } }] });
+  const chartOf = (name, key) =>
+    temporaryChart({
+      'templates/service.yaml': service(name),
+      'templates/main.yaml': deployment({ name: 'db', container: reading(key) }),
+    });
+  const checked = async (chart) => {
+    const asked = [];
+    fault = (url) =>
+      void (url.includes('/secrets') && !url.includes('helm%2C') && !url.includes('/sh.helm') && asked.push(url));
+    return { rules: raisedRules(await check(chart, { release: 'db' })), asked };
+  };
+
+  beforeAll(async () => {
+    await succeed(HELM.helm4, ['install', 'db', chartOf('db', 'password')], { env: cluster.env });
+    const others = Array.from({ length: 12 }, (_, index) => [`other-${index}`, { text: 'x' }]);
+    for (const [name, stringData] of [['mine', { password: 'x' }], ...others, ['url', { url: 'postgres://db:5432' }]])
+      await cluster.request('POST', '/api/v1/namespaces/default/secrets', { metadata: { name }, stringData });
+  });
+
+  test('are read by name, where the release refers to them', async () => {
+    expect(await checked(chartOf('db', 'admin-password'))).toEqual({
+      rules: ['key-missing'],
+      asked: ['/api/v1/namespaces/default/secrets/mine'],
+    });
+  });
+
+  test('are looked through for the address of a Service that goes', async () => {
+    expect((await checked(chartOf('postgres', 'password'))).rules).toContain('reference-broken');
+  });
 });
