@@ -12,6 +12,7 @@ import type { ClusterView } from '../sources/helm/fake-api-server';
 import { type Renderer, createRenderer } from '../sources/helm/renderer';
 import { CheckError } from '../util/errors';
 import { lazy } from '../util/memoize';
+import { enabledPartOf } from '../yaml/enabled-charts';
 import { type Existing, type LookupLog, findAmong, findLive } from './cluster-views';
 import { type SideChart, type SideObjects, objectsOfSide, parseChangedCrds, readSideChart } from './sides';
 
@@ -87,7 +88,7 @@ export async function renderSides(
     return { tracked: resolved(resources), others: [...resolved(crds), ...usersObjects()] };
   });
   const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
-  const mayBeRandom = isUpgrade && newChart && traitsOf(newChart.chart).usesRandomness;
+  const mayBeRandom = isUpgrade && newChart && usesRandomness(newChart);
   const [old, next, newAgain] = await Promise.all([
     oldObjects,
     renderNew(),
@@ -112,6 +113,10 @@ export async function renderSides(
     newAgain,
     lookups,
   };
+}
+
+function usesRandomness({ chart, values }: SideChart): boolean {
+  return traitsOf(chart).usesRandomness && traitsOf(enabledPartOf(chart, values.merged)).usesRandomness;
 }
 
 /** One side on its own, as a first install. A chart that does not render is an error here. */

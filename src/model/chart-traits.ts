@@ -14,7 +14,7 @@ export interface ChartTraits {
 }
 
 export const ASKS_CLUSTER = /\blookup\s+["$(.]|APIVersions/;
-const PLAIN_API_TEST = /APIVersions\.Has\s+"([^"\\]+)"/g;
+export const PLAIN_API_TEST = /APIVersions\.Has\s+"([^"\\]+)"/g;
 const RANDOMNESS =
   /\b(?:rand[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b/;
 const STOPS_RENDER = /(?:\{\{-?|[(|])\s*(?:fail|required)\b/;
@@ -30,25 +30,39 @@ const API_MENTIONS = [
   new RegExp(String.raw`^apiVersion: *["']?(${API})["']?\s+kind: *["']?(\w+)`, 'gm'),
 ];
 
-export const traitsOf = memoize((chart: Chart): ChartTraits => {
-  const texts = renderedTextsOf(chart);
-  const actions = texts.flatMap((text) => text.match(/\{\{-?\s*(?![\s`-]|\/\*)[^]*?\}\}/g) ?? []).join('\n');
-  const mentions = texts.flatMap((text) => API_MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]));
+/** What one file says. The copies of a chart share their files, so each is read once. */
+const traitsOfFile = memoize((bytes: Uint8Array): ChartTraits & Record<'readsFiles' | 'usesTpl', boolean> => {
+  const text = textOf(bytes);
+  const actions = (text.match(/\{\{-?\s*(?![\s`-]|\/\*)[^]*?\}\}/g) ?? []).join('\n');
+  const mentions = API_MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return {
     asksCluster: ASKS_CLUSTER.test(actions.replace(PLAIN_API_TEST, '')),
-    testedApis: [...new Set([...actions.matchAll(PLAIN_API_TEST)].map(([, name = '']) => name))],
+    testedApis: [...actions.matchAll(PLAIN_API_TEST)].map(([, name = '']) => name),
     usesRevision: actions.includes('Release.Revision'),
     usesRandomness: RANDOMNESS.test(actions),
-    mentionedApis: [...new Set(mentions.map(([, api, kind]) => (kind ? `${api}/${kind}` : `${api}`)))],
+    mentionedApis: mentions.map(([, api, kind]) => (kind ? `${api}/${kind}` : `${api}`)),
+    readsFiles: actions.includes('.Files.'),
+    usesTpl: /\btpl\b/.test(actions),
+  };
+});
+
+export const traitsOf = memoize((chart: Chart): ChartTraits => {
+  const files = renderedFilesOf(chart).map(traitsOfFile);
+  return {
+    asksCluster: files.some((file) => file.asksCluster),
+    testedApis: [...new Set(files.flatMap((file) => file.testedApis))],
+    usesRevision: files.some((file) => file.usesRevision),
+    usesRandomness: files.some((file) => file.usesRandomness),
+    mentionedApis: [...new Set(files.flatMap((file) => file.mentionedApis))],
   };
 });
 
 /** NOTES.txt yields no object, but it can stop the render. Other files run when a template hands them to `tpl`. */
-function renderedTextsOf(chart: Chart): string[] {
-  const templates = textsOf(chart, /^templates\/(?!NOTES\.txt)|^values\.yaml$/);
-  const notes = textsOf(chart, /^templates\/NOTES\.txt$/).filter((text) => STOPS_RENDER.test(text));
-  const runsFiles = templates.some((text) => text.includes('.Files.') && /\btpl\b/.test(text));
-  const files = runsFiles ? textsOf(chart, /^(?!templates\/|crds\/|values\.)(?!.*\.(?:md|json|gotmpl)$)/) : [];
+function renderedFilesOf(chart: Chart): Uint8Array[] {
+  const templates = filesOf(chart, /^templates\/(?!NOTES\.txt)|^values\.yaml$/);
+  const notes = filesOf(chart, /^templates\/NOTES\.txt$/).filter((bytes) => STOPS_RENDER.test(textOf(bytes)));
+  const runsFiles = templates.map(traitsOfFile).some(({ readsFiles, usesTpl }) => readsFiles && usesTpl);
+  const files = runsFiles ? filesOf(chart, /^(?!templates\/|crds\/|values\.)(?!.*\.(?:md|json|gotmpl)$)/) : [];
   return [...templates, ...notes, ...files];
 }
 
@@ -71,9 +85,17 @@ function groupsDefinedIn(text: string): string[] {
   return [...text.matchAll(/^ +group: *["']?([a-z\d.-]+)/gm)].map(([, group = '']) => group);
 }
 
+function filesOf(chart: Chart, paths: RegExp): Uint8Array[] {
+  return [...chartTree(chart)].flatMap(({ files }) =>
+    [...files].flatMap(([path, bytes]) => (paths.test(path) ? [bytes] : [])),
+  );
+}
+
+function textsOf(chart: Chart, paths: RegExp, length: number): string[] {
+  return filesOf(chart, paths).map((bytes) => textOf(bytes, length));
+}
+
 /** Only ASCII matters to the patterns above, so the cheapest decoding will do. */
-function textsOf(chart: Chart, paths: RegExp, length?: number): string[] {
-  return [...chartTree(chart)]
-    .flatMap(({ files }) => [...files].filter(([path]) => paths.test(path)))
-    .map(([, bytes]) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1', 0, length));
+function textOf(bytes: Uint8Array, length?: number): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1', 0, length);
 }

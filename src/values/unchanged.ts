@@ -1,21 +1,28 @@
 import type { Chart } from '../model/chart';
 import { mergeValues } from '../model/values';
-import { groupBy } from '../util/collections';
-import { type JsonObject, objectsIn, sameJson } from '../util/json';
+import { groupBy, unique } from '../util/collections';
+import { type Json, type JsonObject, objectsIn, sameJson } from '../util/json';
 import { lazy, memoize } from '../util/memoize';
 import { type FieldPath, differences, formatPath, valueAt } from '../util/path';
 import { splitDocuments } from '../yaml/documents';
 import { fileOf } from './output';
 import { allDefaultsOf, mountsOf } from './settings';
-import { subchartSwitchesOf } from './templates/files';
+import { enabledTemplatesOf, subchartSwitchesOf } from './templates/files';
 import { type Reader, overlap, reachOf } from './templates/reach';
-import { isEnabledWith } from './templates/slices';
 
 /** A chart, the user's values for it, and what Helm made of the two. */
 export interface RenderedChart {
   readonly chart: Chart;
   readonly values: JsonObject;
   readonly output: string;
+}
+
+/** How two such differ, apart from their code. */
+interface Changes {
+  /** The keys whose value, default or given, changed in more than its text. */
+  readonly keys: readonly FieldPath[];
+  /** Whether a template printed the same, but for checksums and the texts that changed. */
+  printsTheSame(file: string): boolean;
 }
 
 const CHECKSUM = /^ +\S*(?:checksum|hash|sha256)\S*: ["']?[\da-f]{8,}["']?$/gim;
@@ -26,80 +33,96 @@ const CHECKSUM = /^ +\S*(?:checksum|hash|sha256)\S*: ["']?[\da-f]{8,}["']?$/gim;
  * those texts. False means only that a render must decide.
  */
 export function unchangedKeys(old: RenderedChart, next: RenderedChart): (key: FieldPath) => boolean {
-  const [before, after] = [old, next].map(({ chart, values }) => mergeValues(allDefaultsOf(chart), values));
-  const changes = groupBy(differences(before, after), (path) => {
-    const [was, is] = [valueAt(before, path), valueAt(after, path)];
-    return [was, is].every((text) => typeof text === 'string' && text !== '' && !text.includes('{{'))
-      ? 'text'
-      : 'other';
-  });
-  const otherChanges = changes.get('other') ?? [];
-  const changedTexts = [
-    ...(changes.get('text') ?? []).flatMap((path) => [before, after].map((all) => valueAt(all, path) as string)),
-    ...[old, next].flatMap(({ chart }) =>
-      mountsOf(chart).flatMap(({ chart: each }) => [each.version, each.appVersion ?? '']),
-    ),
-  ];
-  const [printedBefore, printedAfter] = [printedBy(old, changedTexts), printedBy(next, changedTexts)];
+  const changes = changesBetween(old, next);
+  const switches = subchartSwitchesOf(old.chart);
+  const keepsSwitches =
+    wiringOf(old.chart) === wiringOf(next.chart) &&
+    !switches.some((key) => changes.keys.some((path) => overlap(key, path)));
+  const isAllUnchanged = changes.keys.length === 0 && hasSameTemplates(old, next, changes);
+  const hasUnchangedReaders = lazy(() => readerJudge(old, next, changes));
+  return (key) => {
+    if (!sameJson(valueAt(old.values, key), valueAt(next.values, key))) return false;
+    if (switches.some((path) => overlap(path, key)))
+      return keepsSwitches && switches.map(formatPath).includes(formatPath(key));
+    return isAllUnchanged || hasUnchangedReaders()(key);
+  };
+}
 
-  const [oldReach, newReach] = [reachOf(old.chart, old.values), reachOf(next.chart, next.values)];
-  const [ran, runs] = [isEnabledWith(old.chart, old.values), isEnabledWith(next.chart, next.values)];
-  const successors = new Map(newReach.readers.filter(runs).map((reader) => [reader.template.file, reader]));
+/** Most bumps change only versions, and then there is no need to read which template sees which key. */
+function hasSameTemplates(old: RenderedChart, next: RenderedChart, changes: Changes): boolean {
+  const [before = [], after = []] = [old, next].map(({ chart, values }) =>
+    enabledTemplatesOf(chart, values).map(({ file, path, mount }) => ({
+      file,
+      bytes: mount.chart.files.get(path) ?? Buffer.of(),
+    })),
+  );
+  const isSame = ({ file, bytes }: (typeof before)[number], index: number): boolean =>
+    after[index]?.file === file && Buffer.compare(bytes, after[index].bytes) === 0;
+  return (
+    before.length === after.length && before.every(isSame) && before.every(({ file }) => changes.printsTheSame(file))
+  );
+}
+
+function readerJudge(old: RenderedChart, next: RenderedChart, changes: Changes): (key: FieldPath) => boolean {
+  const [before, after] = [reachOf(old.chart, old.values), reachOf(next.chart, next.values)];
+  const successors = new Map(after.readers.map((reader) => [reader.template.file, reader]));
   const isUnchanged = memoize(({ template: { file }, code, keys }: Reader): boolean => {
     const successor = successors.get(file);
     return (
       successor?.code.length === code.length &&
       code.every((text, index) => text === successor.code[index]) &&
-      !otherChanges.some((change) => keys.some((key) => overlap(key, change))) &&
-      printedBefore(file) === printedAfter(file)
+      !changes.keys.some((change) => keys.some((key) => overlap(key, change))) &&
+      changes.printsTheSame(file)
     );
   });
-  const mutating = [oldReach.readers.filter(ran), [...successors.values()]].map((readers) =>
-    readers.filter(({ mutates }) => mutates),
+  // A template that changes the values can take a key from readers that are as they were.
+  const steady = new Set(
+    before.readers.filter((reader) => reader.mutates && isUnchanged(reader)).map(({ template }) => template.file),
   );
-  const mutationsAgree = lazy(
-    () => mutating[0]?.length === mutating[1]?.length && mutating[0]?.every(isUnchanged) === true,
+  const hasNewMutation = [...before.readers, ...after.readers].some(
+    ({ mutates, template }) => mutates && !steady.has(template.file),
   );
-  const keptSwitches = switchesKept(old.chart, next.chart, otherChanges);
-
   return (key) => {
-    if (!sameJson(valueAt(old.values, key), valueAt(next.values, key))) return false;
-    if (subchartSwitchesOf(old.chart).some((path) => overlap(path, key))) return keptSwitches.has(formatPath(key));
-    const readers = oldReach.readersOf(key).filter(ran);
+    const readers = before.readersOf(key);
     // A key that nothing could see is probed, which costs no render, so that it can be reported as unused.
-    return readers.length > 0 && mutationsAgree() && readers.every(isUnchanged);
+    return readers.length > 0 && !hasNewMutation && readers.every(isUnchanged);
   };
 }
 
-/** What each template printed, without checksums and the texts that are known to have changed. */
-function printedBy({ output }: RenderedChart, changedTexts: readonly string[]): (file: string) => string {
-  const documents = groupBy(splitDocuments(output), ({ text }) => fileOf(text.trimStart()));
-  const texts = [...new Set(changedTexts)].filter(Boolean).sort((a, b) => b.length - a.length);
-  const changed = new RegExp(texts.map((text) => text.replace(/\W/g, (sign) => `\\${sign}`)).join('|') || '$^', 'g');
-  return (file) =>
-    (documents.get(file) ?? [])
-      .map(({ text }) => text.trim().replace(CHECKSUM, '').replace(changed, '\0'))
-      .sort()
-      .join('\n---\n');
+function changesBetween(old: RenderedChart, next: RenderedChart): Changes {
+  const merged = [old, next].map(({ chart, values }) => mergeValues(allDefaultsOf(chart), values));
+  const valuesAt = (path: FieldPath): (Json | undefined)[] => merged.map((all) => valueAt(all, path));
+  const isText = (value: Json | undefined): value is string =>
+    typeof value === 'string' && value !== '' && !value.includes('{{');
+  const byKind = groupBy(differences(merged[0], merged[1]), (path) => valuesAt(path).every(isText));
+  const versions = [old, next].flatMap(({ chart }) =>
+    mountsOf(chart).flatMap((mount) => [mount.chart.version, mount.chart.appVersion]),
+  );
+  const texts = unique([...(byKind.get(true) ?? []).flatMap(valuesAt), ...versions].filter(isText));
+  const longestFirst = texts.sort((a, b) => b.length - a.length).map((text) => text.replace(/[^\w\s]/g, '\\$&'));
+  const changed = new RegExp(longestFirst.join('|') || '$^', 'g');
+
+  const documents = [old, next].map(({ output }) =>
+    groupBy(splitDocuments(output), ({ text }) => fileOf(text.trimStart())),
+  );
+  return {
+    keys: byKind.get(false) ?? [],
+    printsTheSame(file) {
+      const [before, after] = documents.map((byFile) =>
+        (byFile.get(file) ?? []).map(({ text }) => text.trim().replace(CHECKSUM, '').replace(changed, '\0')).sort(),
+      );
+      return sameJson(before, after);
+    },
+  };
 }
 
-/** The keys that switch the same subcharts as before. */
-function switchesKept(old: Chart, next: Chart, changes: readonly FieldPath[]): Set<string> {
-  const wiringOf = (top: Chart): string =>
-    JSON.stringify(
-      mountsOf(top).map(({ prefix, chart }) => [
-        prefix,
-        [...chart.files.keys()].some((path) => /^(?:templates|crds)\//.test(path)),
-        objectsIn(chart.metadata.dependencies).map(({ name, alias, condition, tags }) => [
-          name,
-          alias,
-          condition,
-          tags,
-        ]),
-      ]),
-    );
-  const switches = subchartSwitchesOf(old);
-  const isKept =
-    wiringOf(old) === wiringOf(next) && !switches.some((key) => changes.some((change) => overlap(key, change)));
-  return new Set(isKept ? switches.map(formatPath) : []);
+/** Which subcharts there are, and which keys switch them. */
+function wiringOf(top: Chart): string {
+  return JSON.stringify(
+    mountsOf(top).map(({ prefix, chart }) => [
+      prefix,
+      [...chart.files.keys()].some((path) => /^(?:templates|crds)\//.test(path)),
+      objectsIn(chart.metadata.dependencies).map(({ name, alias, condition, tags }) => [name, alias, condition, tags]),
+    ]),
+  );
 }

@@ -27,6 +27,16 @@ export function enabledCharts(
   return [[], ...below];
 }
 
+/** The chart without the subcharts that these values switch off, of which Helm reads no template. */
+export function enabledPartOf(top: Chart, values: JsonObject): Chart {
+  const enabled = new Set(enabledCharts(top, values).map((trail) => trail.at(-1)?.subchart));
+  const partOf = (chart: Chart): Chart => ({
+    ...chart,
+    subcharts: chart.subcharts.filter((subchart) => enabled.has(subchart)).map(partOf),
+  });
+  return partOf(top);
+}
+
 /** The first condition that leads to a boolean decides. Without one, any tag that is set to true will do. */
 function isEnabled(dependency: JsonObject, values: JsonObject, tags: JsonObject): boolean {
   const conditions = (asString(dependency.condition) ?? '').trim().split(',');

@@ -1,6 +1,5 @@
-import { isAddOn, namesOfApis } from '../../kubernetes/served-apis';
 import type { Chart } from '../../model/chart';
-import { ASKS_CLUSTER, traitsOf } from '../../model/chart-traits';
+import { traitsOf } from '../../model/chart-traits';
 import { secretsOf } from '../../model/known-secrets';
 import { redactText } from '../../model/redact-text';
 import { CheckError } from '../../util/errors';
@@ -9,8 +8,8 @@ import { lazy, memoize } from '../../util/memoize';
 import { readableWords, withoutQuotedInput } from '../../values/quotations';
 import { allDefaultsOf } from '../../values/settings';
 import { withFiles } from '../../yaml/chart-values';
-import { writeChart } from './chart-files';
-import { helmInUse } from './program';
+import { cheapestFaithful } from './capabilities';
+import { packChart } from './chart-archive';
 import { type Rendering, type TemplateSettings, helmTemplate } from './template';
 import { type ResolvedValues, valuesFile } from './user-values';
 
@@ -27,7 +26,7 @@ export interface Renderer {
 export interface Variation {
   /** In place of all the user's values. */
   readonly values?: JsonObject;
-  /** In place of the chart. It is written to disk once, however often it is rendered. */
+  /** In place of the chart. */
   readonly chart?: Chart;
   readonly flags?: readonly string[];
   /** A failure comes back with the values that it quotes, for a caller that reads it and never shows it. */
@@ -48,10 +47,9 @@ export interface RendererInput {
 export function createRenderer(input: RendererInput): Renderer {
   const { chart, path, values, revision, flags = [], lacksSubcharts = false } = input;
   const { usesRevision } = traitsOf(chart);
-  const settings = lazy(() => cheapestFaithful(input));
   const pathOf = memoize((variant: Chart): string => {
-    if (usesRevision && revision !== 1) return writeChart(atRevision(variant, revision));
-    return variant === chart && path !== undefined ? path : writeChart(variant);
+    if (usesRevision && revision !== 1) return packChart(atRevision(variant, revision));
+    return variant === chart && path !== undefined ? path : packChart(variant);
   });
   const { releaseName, namespace, kubeVersion } = input.settings;
   const words = lazy(() =>
@@ -63,12 +61,14 @@ export function createRenderer(input: RendererInput): Renderer {
     lacksSubcharts,
     async render(variation = {}) {
       const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
+      const faithful = await cheapestFaithful(
+        variation.chart ?? chart,
+        variation.values ?? values.merged,
+        input.settings,
+      );
       try {
-        const rendering = await helmTemplate(
-          pathOf(variation.chart ?? chart),
-          [...valuesArgs, ...flags, ...(variation.flags ?? [])],
-          await settings(),
-        );
+        const allFlags = [...valuesArgs, ...flags, ...(variation.flags ?? [])];
+        const rendering = await helmTemplate(pathOf(faithful.chart), allFlags, faithful.settings);
         return rendering.failure === undefined || variation.verbatim
           ? rendering
           : { failure: withoutQuotedInput(rendering.failure, words()) };
@@ -81,20 +81,6 @@ export function createRenderer(input: RendererInput): Renderer {
       }
     },
   };
-}
-
-/** The fake API server can double the time of a render, so it is left out where flags give the chart the same answers. */
-async function cheapestFaithful({ chart, values, settings }: RendererInput): Promise<TemplateSettings> {
-  const { asksCluster, testedApis } = traitsOf(chart);
-  if (!settings.view || asksCluster || ASKS_CLUSTER.test(JSON.stringify(values.merged).replaceAll('\\', '')))
-    return settings;
-  // Helm 3 drops a vendor's suffix from --kube-version, and charts' version tests turn on it.
-  if (/[-+]/.test(settings.kubeVersion) && (await helmInUse()) === 'helm3') return settings;
-  const served = new Set(namesOfApis(settings.view.apis));
-  // Flags can only add, and on its own Helm claims every group version that Kubernetes ever had.
-  const helmWouldClaim = (name: string): boolean => name.split('/').length === 2 && !isAddOn({ apiVersion: name });
-  if (testedApis.some((name) => !served.has(name) && helmWouldClaim(name))) return settings;
-  return { ...settings, view: undefined, apiVersions: testedApis.filter((name) => served.has(name)) };
 }
 
 /** `helm template` always says revision 1. All templates share one `.Release`, and the deepest file runs first. */

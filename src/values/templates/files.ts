@@ -1,8 +1,9 @@
 import { type Chart, subchartUsesOf } from '../../model/chart';
-import { stringsIn } from '../../util/json';
+import { type JsonObject, stringsIn } from '../../util/json';
 import { compareText } from '../../util/collections';
 import { memoize } from '../../util/memoize';
 import type { FieldPath } from '../../util/path';
+import { enabledCharts } from '../../yaml/enabled-charts';
 import { type Mount, mountsOf } from '../settings';
 
 /** A file below `templates/`, once for each alias of its chart. */
@@ -27,6 +28,12 @@ export const templateFilesOf = memoize((top: Chart): TemplateFile[] => {
   const depthOf = ({ file }: TemplateFile): number => file.split('/').length;
   return files.sort((a, b) => depthOf(b) - depthOf(a) || compareText(b.file, a.file));
 });
+
+/** Helm does not even parse the templates of a subchart that is switched off. */
+export function enabledTemplatesOf(top: Chart, values: JsonObject): TemplateFile[] {
+  const folders = new Set(enabledCharts(top, values).map((trail) => folderOf(trail.map(({ key }) => key))));
+  return templateFilesOf(top).filter(({ mount }) => folders.has(folderOf(mount.prefix)));
+}
 
 /** The folder that Helm gives the files of the subchart whose values are at `prefix`. */
 export function folderOf(prefix: FieldPath): string {

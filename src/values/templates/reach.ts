@@ -1,14 +1,14 @@
 import type { Chart } from '../../model/chart';
 import { groupBy, uniqueBy } from '../../util/collections';
-import type { JsonObject } from '../../util/json';
+import type { Json, JsonObject } from '../../util/json';
 import { memoize, once } from '../../util/memoize';
-import { type FieldPath, scalarsOf, startsWithPath } from '../../util/path';
+import { type FieldPath, startsWithPath } from '../../util/path';
 import { decodeText } from '../../yaml/text';
 import { allDefaultsOf, mountsOf } from '../settings';
-import { type TemplateFile, subchartSwitchesOf, templateFilesOf } from './files';
+import { type TemplateFile, enabledTemplatesOf, subchartSwitchesOf } from './files';
 import { type Reads, readsIn } from './reads';
 
-/** A template that Helm runs, with all that it may run in turn. */
+/** A template that Helm runs with these values, with all that it may run in turn. */
 export interface Reader {
   readonly template: TemplateFile;
   /** Its own text, and that of each template, value and file that it may run. */
@@ -28,7 +28,16 @@ export interface Reach {
   readersOf(path: FieldPath): readonly Reader[];
 }
 
-const readsOfFile = memoize((bytes: Uint8Array) => readsIn(decodeText(bytes)));
+/** Two versions of a chart have most of their files in common, and so have the releases of a repository. */
+const readsByText = new Map<string, ReturnType<typeof readsIn>>();
+const MOST_TEXTS_KEPT = 2000;
+
+const readsOfFile = memoize((bytes: Uint8Array) => {
+  const text = decodeText(bytes);
+  if (readsByText.size > MOST_TEXTS_KEPT) readsByText.clear();
+  return once(readsByText, text, () => readsIn(text));
+});
+
 const MAY_BE_TEMPLATE = /^(?!templates\/|values\.yaml$|values\.schema\.json$|[^/]*\.md$)/;
 
 const reachFor = memoize((chart: Chart) => memoize((values: JsonObject) => findReach(chart, values)));
@@ -41,7 +50,7 @@ export function reachOf(chart: Chart, values: JsonObject): Reach {
 function findReach(chart: Chart, values: JsonObject): Reach {
   const named = new Map<string, Reads[]>();
   const homes = new Map<Reads, string>();
-  const files = templateFilesOf(chart).map((template) => {
+  const files = enabledTemplatesOf(chart, values).map((template) => {
     const all = readsOfFile(template.mount.chart.files.get(template.path) ?? Buffer.of());
     for (const reads of all) {
       const name = reads.name ?? `${chart.name}/${template.file}`;
@@ -57,13 +66,7 @@ function findReach(chart: Chart, values: JsonObject): Reach {
       : once(matching, name.join('\n'), () =>
           [...named].flatMap(([known, reads]) => (name.every((part) => known.includes(part)) ? reads : [])),
         );
-  const inValues = [allDefaultsOf(chart), values]
-    .flatMap((each) => [...scalarsOf(each)])
-    .flatMap(([path, value]) =>
-      [path.at(-1), value].flatMap((text) =>
-        typeof text === 'string' && text.includes('{{') ? [{ path, reads: readsIn(text) }] : [],
-      ),
-    );
+  const inValues = [allDefaultsOf(chart), values].flatMap(templatesInValues);
 
   function readerOf({ template, reads: own }: (typeof files)[number]): Reader {
     // The value tells whether it is called with the whole context.
@@ -144,3 +147,18 @@ const readsOfOtherFiles = memoize((chart: Chart): Reads[] =>
       : [],
   ),
 );
+
+const templatesInValues = memoize((values: JsonObject): { path: FieldPath; reads: Reads[] }[] => {
+  const found: { path: FieldPath; reads: Reads[] }[] = [];
+  const visit = (node: Json | undefined, path: FieldPath): void => {
+    if (typeof node === 'string' && node.includes('{{')) found.push({ path, reads: readsIn(node) });
+    if (typeof node !== 'object' || node === null) return;
+    for (const [key, child] of Object.entries(node)) {
+      // A map that goes through `tpl` whole has its keys rendered too.
+      visit(key, path);
+      if (typeof child !== 'string' || child.includes('{{')) visit(child, [...path, key]);
+    }
+  };
+  visit(values, []);
+  return found;
+});

@@ -71,11 +71,11 @@ function note({ reads, isTop, fresh }: Scope, tokens: readonly Token[], index: n
   const isContext = (argument: readonly Token[] = []): boolean =>
     argument.length === 1 && (argument[0]?.text === '$' || (isTop && argument[0]?.text === '.'));
 
-  if (/^["`]/.test(text)) {
+  if (text[0] === '"' || text[0] === '`') {
     // The context's own key, as in `index . "Values"`, or a template that is put together for `tpl`.
     if (text.slice(1, -1) === 'Values' && !/^(?:dict|set)$/.test(functionAround(tokens, index))) reads.keys.push([]);
     if (text.includes('.Values') && text.includes('{{')) reads.keys.push([]);
-  } else if (/^[.$]/.test(text)) {
+  } else if (text[0] === '.' || text[0] === '$') {
     if (text.includes('.Files')) reads.uses.add('files');
     if (text.includes('.Subcharts')) reads.uses.add('subcharts');
     const key = keyAt(tokens, index);
@@ -130,7 +130,13 @@ function functionAround(tokens: readonly Token[], index: number): string {
 function isFresh(value: readonly Token[], fresh: ReadonlySet<string>): boolean {
   const words = value.map(({ text }) => text).filter((text) => text !== '(' && text !== ')');
   const [first = '', second = ''] = words;
-  if (first === 'dict' || fresh.has(first) || MAKES_MAP.test(first) || MAKES_MAP.test(words.at(-1) ?? '')) return true;
+  if (
+    first === 'dict' ||
+    fresh.has(first.split('.')[0] ?? '') ||
+    MAKES_MAP.test(first) ||
+    MAKES_MAP.test(words.at(-1) ?? '')
+  )
+    return true;
   return MUTATES.test(first) && (second === 'dict' || fresh.has(second) || MAKES_MAP.test(second));
 }
 

@@ -1,8 +1,7 @@
 import type { Chart } from '../../model/chart';
 import type { JsonObject } from '../../util/json';
 import type { FieldPath } from '../../util/path';
-import { enabledCharts } from '../../yaml/enabled-charts';
-import { folderOf, subchartSwitchesOf, templateFilesOf } from './files';
+import { type TemplateFile, enabledTemplatesOf, subchartSwitchesOf, templateFilesOf } from './files';
 import { type Reader, overlap, reachOf } from './reach';
 
 /** The part of a chart that a probe renders. Templates go by `TemplateFile.file`. */
@@ -24,30 +23,25 @@ export interface Slicer {
 
 export function slicerOf(chart: Chart, values: JsonObject): Slicer {
   const reach = reachOf(chart, values);
-  const { readers } = reach;
-  const runs = isEnabledWith(chart, values);
-  const mutating = readers.filter((reader) => reader.mutates && runs(reader));
-  const allFiles = new Set(templateFilesOf(chart).map(({ file }) => file));
+  const mutating = reach.readers.filter(({ mutates }) => mutates);
+  const sliceOfAll = (templates: readonly TemplateFile[]): Slice => ({
+    files: new Set(templates.filter(({ runs }) => runs).map(({ file }) => file)),
+    needs: new Set(templates.map(({ file }) => file)),
+  });
+  const [all, enabled] = [sliceOfAll(templateFilesOf(chart)), sliceOfAll(enabledTemplatesOf(chart, values))];
   // The files of crds/ count as output too, under no template's name.
-  const whole: Slice = { files: new Set(['', ...readers.map(({ template }) => template.file)]), needs: allFiles };
-  const enabled: Slice = { ...sliceOf(readers.filter(runs)), needs: allFiles };
+  const whole: Slice = { ...all, files: new Set(['', ...all.files]) };
   const switchesSubchart = (keys: readonly FieldPath[]): boolean =>
     subchartSwitchesOf(chart).some((key) => keys.some((other) => overlap(key, other)));
   return {
     enabled,
     sliceFor(keys) {
       if (switchesSubchart(keys)) return whole;
-      const seeing = [...new Set(keys.flatMap((key) => reach.readersOf(key)))].filter(runs);
+      const seeing = [...new Set(keys.flatMap((key) => reach.readersOf(key)))];
       return sliceOf(seeing.length > 0 ? [...seeing, ...mutating] : []);
     },
     whole,
   };
-}
-
-/** Whether a template's chart is switched on. */
-export function isEnabledWith(chart: Chart, values: JsonObject): (reader: Reader) => boolean {
-  const folders = new Set(enabledCharts(chart, values).map((trail) => folderOf(trail.map(({ key }) => key))));
-  return ({ template }) => folders.has(folderOf(template.mount.prefix));
 }
 
 function sliceOf(readers: readonly Reader[]): Slice {
