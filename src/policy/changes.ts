@@ -4,6 +4,7 @@ import { lostPermissions } from '../kubernetes/rbac/lost';
 import type { BreakingChange } from '../model/registry';
 import { uniqueBy } from '../util/collections';
 import { type Location, locate } from '../util/location';
+import { changedDefaults } from './chart-defaults';
 import { type Api, type ProjectChart, type ProjectContents, type Surface, surfaceKey } from './release';
 import { apiVersionOf, describe, surfacesOf, verbSurface } from './surfaces';
 
@@ -11,6 +12,8 @@ import { apiVersionOf, describe, surfacesOf, verbSurface } from './surfaces';
 export interface Break {
   /** Absent for a change that no policy has a name for. */
   readonly kind?: BreakingChange;
+  /** The chart's own upgrade is refused, or loses data. Every policy reserves that for a major release. */
+  readonly harmsUpgrade?: boolean;
   /** Names it among the release's changes. */
   readonly id: string;
   readonly apiVersion?: string;
@@ -66,6 +69,7 @@ export function changesBetween(old: ProjectContents, next: ProjectContents): Pro
       ...apiChanges.flatMap(({ api, change }) => (describesNewField(api, change, before) ? [] : breakOf(api, change))),
       ...removed.filter(({ type }) => type === 'finalizer').map(finalizerBreak),
       ...retypedKeys(old, next),
+      ...changedDefaults(old, next),
     ],
     relaxed: apiChanges.length > 0,
   };

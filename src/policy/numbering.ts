@@ -1,9 +1,9 @@
 import increment from 'semver/functions/inc';
 import coerce from 'semver/functions/coerce';
-import { compareVersions, isAtLeast, isVersion } from '../deprecations/versions';
-import { isDefined } from '../util/collections';
+import { compareVersions, isAtLeast } from '../deprecations/versions';
 import { CheckError } from '../util/errors';
 import type { ProjectContents, ProjectRelease } from './release';
+import { raisedVersion, statedVersion } from './stated-version';
 
 interface Side {
   readonly contents: ProjectContents;
@@ -31,7 +31,7 @@ export function numberReleases(
     old.tag?.version ??
     statedVersion(old.contents) ??
     assume('1.0.0', 'the old side is 1.0.0, since it states no version');
-  const claimed = version?.replace(/^v/, '') ?? next.tag?.version ?? statedVersion(next.contents);
+  const claimed = version?.replace(/^v/, '') ?? next.tag?.version ?? raisedVersion(old.contents, from, next.contents);
   if (claimed && !isAtLeast(claimed, from))
     throw new CheckError(`the new side, ${claimed}, is older than the old side, ${from}`);
   // Files that still carry the old version are work towards the next one.
@@ -48,13 +48,6 @@ export function numberReleases(
     },
     assumed,
   };
-}
-
-/** The highest in the changelog or on a sole chart, since either may be raised first. */
-function statedVersion({ changelog, charts }: ProjectContents): string | undefined {
-  const released = changelog.map(({ version }) => version).filter(isDefined);
-  const ofChart = charts.length === 1 || released.length === 0 ? charts.slice(0, 1).map(({ version }) => version) : [];
-  return [...released, ...ofChart].filter(isVersion).sort(compareVersions).at(-1)?.replace(/^v/, '');
 }
 
 export function dateOfVersion({ changelog }: ProjectContents, version: string): string | undefined {

@@ -1,4 +1,5 @@
 import type { Definition } from '../kubernetes/crd/definition';
+import type { Chart } from '../model/chart';
 import type { SurfaceType } from '../model/registry';
 import type { Resource } from '../model/resource';
 import type { Location, Origin } from '../util/location';
@@ -42,6 +43,9 @@ export interface ValuesKey extends Surface {
 export interface ProjectChart {
   readonly name: string;
   readonly version: string;
+  readonly source: Chart;
+  /** Its place in the project. */
+  readonly folder: string;
   /** The keys that values.yaml lists or a template names. */
   readonly keys: readonly ValuesKey[];
   /** Whether a template or a subchart gets the key, listed or not. */

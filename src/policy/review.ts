@@ -84,8 +84,8 @@ export function deprecationAmong(
   return attempts.toSorted((a, b) => a.missing.length - b.missing.length)[0];
 }
 
-export function isReserved({ reservedForMajor = [] }: Policy, { kind }: Break): boolean {
-  return kind !== undefined && reservedForMajor.includes(kind);
+export function isReserved({ reservedForMajor = [] }: Policy, { kind, harmsUpgrade = false }: Break): boolean {
+  return harmsUpgrade || (kind !== undefined && reservedForMajor.includes(kind));
 }
 
 export function isFrozen({ frozenApiVersions = [] }: Policy, { apiVersion = '' }: Break | Surface): boolean {

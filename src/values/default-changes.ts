@@ -1,7 +1,7 @@
 import type { Chart } from '../model/chart';
 import { type Json, type JsonObject, isObject, own, sameJson } from '../util/json';
 import type { FieldPath } from '../util/path';
-import { allDefaultsOf, isBlank, mountsOf, typeOf } from './settings';
+import { allDefaultsOf, isBlank, mountsOf, nameOf, typeOf } from './settings';
 
 export interface DefaultChange {
   readonly kind: 'removed' | 'retyped' | 'changed';
@@ -9,6 +9,16 @@ export interface DefaultChange {
   readonly path: FieldPath;
   readonly before: Json;
   readonly after: Json;
+}
+
+const IMAGE_VERSION = /^(?:tag|sha|digest\w*|version|(?:image|app)(?:Tag|Version|Digest))$/;
+const TAG_OR_DIGEST = /(?::[\w.-]+)?(?:@sha256:\w+)?$/;
+
+/** An image's version moves with every release. */
+export function movesImageVersion({ path, before, after }: DefaultChange): boolean {
+  if (IMAGE_VERSION.test(nameOf(path))) return true;
+  if (!/image$/i.test(nameOf(path)) || typeof before !== 'string' || typeof after !== 'string') return false;
+  return before.replace(TAG_OR_DIGEST, '') === after.replace(TAG_OR_DIGEST, '');
 }
 
 /** How the defaults differ between two charts, subcharts included. A key that is only added is no change. */

@@ -2,6 +2,7 @@ import { join, posix } from 'node:path';
 import { definitionOf } from '../../kubernetes/crd/definition';
 import type { Chart } from '../../model/chart';
 import { engineOf } from '../../model/engine';
+import type { ChartSide } from '../../model/request';
 import { type Resource, isCrd, withBody } from '../../model/resource';
 import { objectsOf } from '../../model/upgrade';
 import type { ValuesInput } from '../../model/values';
@@ -23,6 +24,9 @@ import { renderSide } from '../render-sides';
 import { type Layout, type ProjectTree, filesOf, pathsOf } from './layout';
 
 const CRD_KIND = /^ *"?kind"?: *["']?CustomResourceDefinition/m;
+
+/** How a project's charts are rendered. */
+export const PROJECT_RELEASE = { releaseName: 'release', namespace: 'default', engine: engineOf('helm4') };
 
 export interface Reading {
   readonly layout: Layout;
@@ -61,11 +65,7 @@ async function readProjectChart(
   const chart = loadChart(join(root, folder), root);
   if (chart.metadata.type === 'library') return readChart(chart, folder, { objects: [] });
   try {
-    const settings = { releaseName: 'release', namespace: 'default', engine: engineOf('helm4') };
-    const rendered = await renderSide(
-      { kind: 'chart', path: writeChart(withoutMissingDependencies(chart)), values },
-      settings,
-    );
+    const rendered = await renderSide(sideOfProjectChart(chart, values), PROJECT_RELEASE);
     const objects = objectsOf(rendered).map((object) => ({
       ...withBody(object, object.body),
       origin: { file: posix.join(folder, object.origin?.file ?? '') },
@@ -75,6 +75,10 @@ async function readProjectChart(
     if (error instanceof CheckError) return readChart(chart, folder, { failure: error.message });
     throw error;
   }
+}
+
+export function sideOfProjectChart(chart: Chart, values?: readonly ValuesInput[]): ChartSide {
+  return { kind: 'chart', path: writeChart(withoutMissingDependencies(chart)), values };
 }
 
 /** A repository seldom holds its charts' dependencies, and what they render is not the project's own. */

@@ -63,6 +63,7 @@ export async function gatherReview(
   const history = await readHistory(bare, revisions.tags, reading, project?.entries ?? []);
   const assumed = [
     ...(project ? [] : ['plain semantic versioning, since no policy matches the project; --project names one']),
+    ...[revisions.old, revisions.new].flatMap((revision) => revision.assumed ?? []),
     ...numbered.assumed,
     ...history.flatMap((release) =>
       release.usesLaterFiles ? [`${release.version} has no tag here, so a later release's files stand in for it`] : [],

@@ -1,10 +1,11 @@
 import { compareVersions } from '../../deprecations/versions';
-import { isFolder } from '../../sources/files';
+import { isFolder, realPathOf } from '../../sources/files';
 import {
   type Tag,
   checkoutRoot,
   commitSubjects,
   exportRevision,
+  git,
   listTags,
   remoteUrls,
   resolveRef,
@@ -23,6 +24,7 @@ export interface ReleaseTag extends Tag {
 interface Revision {
   readonly open: Opener;
   readonly tag?: ReleaseTag;
+  readonly assumed?: string;
 }
 
 /** The two operands of `policy`, and what git knows around them. */
@@ -70,10 +72,21 @@ function seriesOf(tag: Tag | undefined): string {
 }
 
 async function revisionOf(repo: string, operand: string, tags: readonly ReleaseTag[]): Promise<Revision> {
-  if (isFolder(operand)) return folderAt(operand);
+  if (isFolder(operand)) return workingTreeAt(repo, operand);
   const commit = await resolveRef(repo, operand);
   const tag = tags.find(({ name }) => name === operand) ?? tags.findLast((candidate) => candidate.commit === commit);
   return { open: openerOf(repo, commit), tag };
+}
+
+/** A revision is the whole repository, so a subfolder that is compared with one stands for the whole too. */
+async function workingTreeAt(repo: string, folder: string): Promise<Revision> {
+  const isSubfolder = realPathOf(folder) !== realPathOf(repo) && (await checkoutRoot(folder)) === repo;
+  if (!isSubfolder || (await git(`could not list ${folder}`, folder, ['ls-files'])).length === 0)
+    return folderAt(folder);
+  return {
+    ...folderAt(repo),
+    assumed: `${folder} stands for the whole working tree, as the revision is the whole repository`,
+  };
 }
 
 function folderAt(path: string): Revision {

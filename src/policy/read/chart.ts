@@ -39,6 +39,8 @@ export function readChart(
   return {
     name: chart.name,
     version: chart.version,
+    source: chart,
+    folder,
     keys,
     reads,
     templates,

@@ -27,7 +27,7 @@ export const breakingChange: PolicyRule = {
   severity: 'error',
   title: 'A breaking change is in a release that may not have one',
   explanation:
-    'The policy reserves some changes for a major release: a changed default or type, a new required field, tighter validation, a renamed finalizer, a removed short name. Before 1.0 it may let a minor release stand in.',
+    'The policy reserves some changes for a major release: a changed default or type, a new required field, tighter validation, a renamed finalizer, a removed short name. So is a chart whose upgrade is refused or loses data. Before 1.0 it may let a minor release stand in.',
   example: 'The default of spec.shareProcessNamespace flips between 0.1.17 and 0.1.18.',
   remedy: 'Undo the change, or raise the version as far as the last line of the report says.',
   *check(review) {

@@ -2,15 +2,13 @@ import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { memoize } from '../../util/memoize';
 import { formatPath, valueAt } from '../../util/path';
-import { type DefaultChange, defaultChanges } from '../../values/default-changes';
-import { nameOf, typeOf } from '../../values/settings';
+import { type DefaultChange, defaultChanges, movesImageVersion } from '../../values/default-changes';
+import { typeOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';
 import { mayBeSecret } from './wording';
 
 const KEYS_SHOWN = 8;
 const LONGEST_VALUE = 24;
-/** These move with every release. */
-const IMAGE_VERSION = /^(?:tag|sha|digest\w*|version|imageTag)$/;
 
 /** A key that the user sets is judged by rendering instead. */
 const changesToUnsetKeys = memoize(({ old, new: next, evidence }: Upgrade): DefaultChange[] => {
@@ -59,7 +57,7 @@ export const defaultChanged: Rule = {
   check(upgrade) {
     const isSwitch = ({ after }: DefaultChange): number => Number(typeof after === 'boolean');
     const changes = changesToUnsetKeys(upgrade).filter(
-      ({ kind, path }) => kind === 'changed' && !IMAGE_VERSION.test(nameOf(path)),
+      (change) => change.kind === 'changed' && !movesImageVersion(change),
     );
     return summary(
       'Defaults change',
