@@ -19,9 +19,11 @@ export function secretDataOf(secret: JsonObject): [key: string, text: string][] 
   return [...encoded, ...decoded, ...entriesIn('stringData')];
 }
 
-/** Removes what a URL can carry to sign in: a user and password, or a query. */
+/** Removes what a URL can carry to sign in: a user and password, or a query. A password is often left unescaped. */
 export function hideUrlCredentials(text: string): string {
   return text
+    .replace(/(?<=\w:\/\/)[^\s/:@"[]+:(?!\d+(?:[/"',;)]|\s|$))\S{1,500}@/g, `${REDACTED}@`)
+    .replace(/(?<=invalid (?:port|URL escape) )"[^"]*"/g, REDACTED)
     .replace(/(?<=\w:\/\/)(?!git@)[^\s/"]+@/g, `${REDACTED}@`)
     .replace(/(\bhttps?:\/\/[^\s?"]{1,2000}\?)(?!ref=[\w./-]*(?:[\s"]|$))[^\s"]+/g, `$1${REDACTED}`);
 }

@@ -1,4 +1,4 @@
-// Marked secrets are planted wherever users keep them, and must show up in no format, log or cache.
+// Marked secrets must show up in no format, log or cache. passwords/ does the same for values, with generated ones.
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -40,37 +40,8 @@ const secret = (data, more = {}) => ({
   ...data,
 });
 
-test('in values that stop working', async () => {
-  const reading = (prefix) =>
-    chart(
-      configMapTemplate(
-        `all: {{ list ${['password', 'note', 'flag'].map((key) => `${prefix}.${key}`).join(' ')} | toJson | quote }}`,
-      ),
-      { 'values.yaml': 'db: {}' },
-    );
-  const args = [
-    'diff',
-    reading('.Values'),
-    reading('.Values.db'),
-    '-f',
-    'values.yaml',
-    '--set',
-    `flag=${planted('set')}`,
-  ];
-  const { code, text } = await outputOf(args, {
-    'values.yaml': { password: planted('password'), note: `see ${planted('note')}` },
-  });
-  expect(code).toBe(1);
-  expect(text).toContain('password');
-});
-
-test.each([
-  ['fail', '{{ fail (printf "bad %s" .Values.anything) }}', {}],
-  ['an encoded copy', '{{ fail (b64enc .Values.anything) }}', {}],
-  ['a schema', configMapTemplate('a: b'), { 'values.schema.json': { properties: { anything: { pattern: '^a$' } } } }],
-])("in Helm's error text, through %s", async (_, template, files) => {
-  const [plain, failing] = [chart(configMapTemplate('a: b')), chart(template, files)];
-  expect((await outputOf(['diff', plain, failing, '--set-string', `anything=${planted('x')}`])).code).toBe(1);
+test('in the error of an old chart that does not render', async () => {
+  const [plain, failing] = [chart(configMapTemplate('a: b')), chart('{{ fail (printf "bad %s" .Values.anything) }}')];
   expect((await outputOf(['diff', failing, plain, '--set-string', `anything=${planted('x')}`])).code).toBe(2);
 });
 

@@ -54,6 +54,7 @@ export const keyMissing: Rule = {
         path: holder.path,
         // A Job or a controller of the release may add the key to one of its own.
         effect: upgrade.new.resources.includes(holder.resource) ? 'breaking' : undefined,
+        parts: missing.map(({ key }) => key),
         message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys, 6) || 'no keys'}.`,
         fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
       };
