@@ -24,6 +24,7 @@ export interface AuditOptions extends SourceOptions {
   /** With `base`: those manifests before the change. */
   readonly objectsAtBase?: readonly Resource[];
   readonly knowledge: DeprecationCatalog;
+  readonly showDiff?: boolean;
   /** Decides which versions pass under `to`. */
   readonly judgement: Judgement;
   readonly onProgress?: (text: string) => void;

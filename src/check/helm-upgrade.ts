@@ -1,3 +1,4 @@
+import { missingRelease } from '../gather/missing-release';
 import { type Engine, type EngineName, engineOf } from '../model/engine';
 import type { Results } from '../model/report';
 import type { ChartSide, CheckRequest } from '../model/request';
@@ -39,9 +40,7 @@ export async function checkHelmUpgrade(upgrade: HelmUpgrade, cluster: Cluster): 
 
   if (!history || (upgrade.install && history.newest.status === 'uninstalled')) {
     if (!upgrade.install)
-      throw new CheckError(
-        `there is no release "${releaseName}" in namespace "${namespace}"; check -n, or add --install`,
-      );
+      throw await missingRelease(cluster, releaseName, upgrade.storageNamespace ?? namespace, 'add --install');
     return checkUpgrade({ ...common, new: chart, engine: checked(installEngine(engineName, upgrade)) }, cluster);
   }
 

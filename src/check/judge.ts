@@ -1,46 +1,27 @@
-import { isAliasChange } from '../deprecations/alias';
 import type { GatheredUpgrade } from '../gather/upgrade';
-import { changesOf } from '../model/changes';
 import type { Finding } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
-import type { Results, Target } from '../model/report';
-import { keyOf, sameText } from '../model/resource';
-import { type Upgrade, objectsOf } from '../model/upgrade';
+import type { Results } from '../model/report';
+import { type Resource, isCrd, keyOf, withBody } from '../model/resource';
+import { objectsOf } from '../model/upgrade';
 import { rulesFor } from '../rules';
 import { runRules } from '../rules/run';
-import { sameJson } from '../util/json';
 import { waiversOn } from '../verdict/waiver-annotations';
+import { describeTarget } from './target';
 
 /** Runs the rules on what was gathered. It is pure, so it may be asked again with other facts. */
-export function judgeUpgrade({ target, upgrade, assumed, notChecked, lookedUp }: GatheredUpgrade): Results {
+export function judgeUpgrade(gathered: GatheredUpgrade): Results {
+  const { target, upgrade, notChecked, lookedUp, showDiff } = gathered;
   const judged = runRules(rulesFor(upgrade), upgrade, target);
   const values = [upgrade.old.values.merged, upgrade.new.values.merged];
-  const resources = [...objectsOf(upgrade.old), ...objectsOf(upgrade.new), ...upgrade.objects, ...lookedUp];
+  const own = [...objectsOf(upgrade.old), ...objectsOf(upgrade.new)];
+  const resources = [...(showDiff ? own.map(parsedUnlessCrd) : own), ...upgrade.objects, ...lookedUp];
   return {
-    targets: [describeTarget(target, upgrade, assumed)],
+    targets: [describeTarget(gathered)],
     findings: dropDuplicates(judged.findings),
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target, upgrade.new.values.layers),
     secrets: [secretsOf({ values, resources }, target)],
-  };
-}
-
-function describeTarget(name: string, upgrade: Upgrade, assumed: string[]): Target {
-  const { added, removed, kept } = changesOf(upgrade);
-  const unchanged = kept.filter(
-    (pair) =>
-      sameText(pair.old, pair.new) || sameJson(pair.old.body, pair.new.body) || isAliasChange(pair, upgrade.catalog),
-  ).length;
-  const objects = { added: added.length, changed: kept.length - unchanged, removed: removed.length, unchanged };
-  return {
-    name,
-    from: upgrade.old.version,
-    to: upgrade.new.version,
-    engine: upgrade.engine.name,
-    kubeVersion: upgrade.cluster.kubeVersion,
-    serverSide: upgrade.engine.serverSide,
-    assumed: assumed.length > 0 ? assumed : undefined,
-    objects: upgrade.evidence.renderFailure === undefined ? objects : undefined,
   };
 }
 
@@ -51,4 +32,9 @@ function dropDuplicates(findings: readonly Finding[]): Finding[] {
   return findings.filter(
     (finding) => finding.surface === 'registry' || finding.effect !== 'deprecated' || !registered.has(placeOf(finding)),
   );
+}
+
+/** A large ConfigMap is searched for secrets only once it is parsed, and its text is about to be shown. */
+function parsedUnlessCrd(resource: Resource): Resource {
+  return isCrd(resource) ? resource : withBody(resource, resource.body);
 }

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import type { Command } from 'commander';
 
 /** Names the default command when none is given, and respells Go's flags so that a line pasted from Helm works. */
@@ -18,4 +19,13 @@ export function normalizeArguments(args: readonly string[], program: Command): s
     return flag.length === 2 ? [flag, value] : [argument];
   });
   return named ? respelt : ['upgrade', ...respelt];
+}
+
+/** The command that a first word is a slip away from. Any word may be a release's name, so this only explains a failure. */
+export function mistypedCommand([first = '']: readonly string[], program: Command): string | undefined {
+  const names = program.commands.map((command) => command.name());
+  const lettersOf = (word: string): string => [...word].sort().join('');
+  const isSlip = (name: string): boolean =>
+    lettersOf(name) === lettersOf(first) || distance(name, first) <= (name.length > 6 ? 2 : 1);
+  return names.includes(first) ? undefined : names.find(isSlip);
 }

@@ -9,6 +9,7 @@ import { unique } from '../util/collections';
 import { lazy } from '../util/memoize';
 import type { Config } from '../verdict/config';
 import { collect, collectPairs } from './options/collect';
+import type { Output } from './output';
 
 export interface ContextOptions {
   config?: string;
@@ -17,6 +18,8 @@ export interface ContextOptions {
   today?: string;
   objects?: string[];
   kubeVersion?: string;
+  readonly showDiff?: boolean;
+  output?: Output[];
 }
 
 /** What the config file and the shared flags add up to. */
@@ -24,6 +27,8 @@ export interface Context {
   readonly config: Config;
   readonly knowledge: DeprecationCatalog;
   readonly kubeVersion?: string;
+  /** The report will show each object's changes, as the HTML page always does. */
+  readonly showDiff?: boolean;
   /** The user's own manifests. */
   objects(): Resource[];
 }
@@ -68,6 +73,7 @@ export function contextWith(options: ContextOptions, config: Config): Context {
   return {
     config,
     kubeVersion,
+    showDiff: options.showDiff ?? options.output?.some(({ format }) => format === 'html'),
     knowledge: knowledgeOf({ registryFiles, versions, today: options.today ?? new Date().toISOString().slice(0, 10) }),
     objects: lazy(() => unique([...(config.objects ?? []), ...(options.objects ?? [])]).flatMap(readManifests)),
   };

@@ -5,7 +5,7 @@ import { hideUrlCredentials } from '../model/secrets';
 import { printable } from '../report/paint';
 import { CheckError, messageOf } from '../util/errors';
 import { EXIT_CODES } from '../verdict/verdict';
-import { normalizeArguments } from './arguments';
+import { mistypedCommand, normalizeArguments } from './arguments';
 import { logCalls } from './debug';
 import { createProgram } from './program';
 import { showProgress } from './progress';
@@ -15,20 +15,22 @@ export async function main(args: readonly string[]): Promise<void> {
   // Exiting is what removes child processes and temporary files, so every way out goes through it.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
-  process.on('uncaughtException', giveUp);
+  process.on('uncaughtException', (error) => giveUp(error));
   process.stdout.on('error', (error) => giveUp(new CheckError(`could not write the output: ${messageOf(error)}`)));
   // Libraries' deprecation notices are not for the user, whose stderr may end up in Argo CD's UI.
   process.removeAllListeners('warning');
 
+  const program = createProgram();
   try {
-    const program = createProgram();
     const normalized = normalizeArguments(args, program);
     if (normalized.includes('--debug') || process.env.HELM_DEBUG === 'true') logCalls();
     await program.parseAsync(normalized, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) giveUp(error);
+    const meant = mistypedCommand(args, program);
+    const lead = meant && `"${args[0]}" is no command; did you mean "${meant}"? Taken as a release's name: `;
+    if (!(error instanceof CommanderError)) giveUp(error, lead);
     else if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = EXIT_CODES.incomplete;
-    else if (error.exitCode !== 0) giveUp(new CheckError(usageProblem(error)));
+    else if (error.exitCode !== 0) giveUp(new CheckError(usageProblem(error)), lead);
   }
 }
 
@@ -39,9 +41,9 @@ function usageProblem({ message }: CommanderError): string {
 }
 
 /** One line, exit code 2, and no stack trace. */
-function giveUp(error: unknown): never {
+function giveUp(error: unknown, lead = ''): never {
   const isExpected = error instanceof CheckError || (error instanceof Error && 'syscall' in error);
-  const line = `${isExpected ? '' : 'internal error: '}${messageOf(error)}`.replace(/\s*\n\s*/g, ' ');
+  const line = `${lead}${isExpected ? '' : 'internal error: '}${messageOf(error)}`.replace(/\s*\n\s*/g, ' ');
   try {
     showProgress();
     writeSync(process.stderr.fd, `hermes-check: ${printable(hideUrlCredentials(line))}\n`);

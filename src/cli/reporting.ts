@@ -8,11 +8,10 @@ import { CheckError } from '../util/errors';
 import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
-import { type Output, collectOutput, writeReport } from './output';
+import { collectOutput, writeReport } from './output';
 import { showProgress } from './progress';
 
 export interface ReportOptions extends ContextOptions, Omit<FormatOptions, 'color'> {
-  output?: Output[];
   failOn?: FailOn;
   baseline?: string;
   writeBaseline?: string;
@@ -30,8 +29,8 @@ export function withReportOptions(command: Command): Command {
     .optionsGroup('The report:')
     .option('-o, --output <format[=file]>', `${Object.keys(FORMATS).join(', ')}; repeatable`, collectOutput)
     .addOption(new Option('--fail-on <severity>', 'the least severity that exits 1 (default: error)').choices(FAIL_ON))
-    .option('--verbose', 'list every finding, notes included')
-    .option('--show-diff', 'show the change behind each finding')
+    .option('--verbose', "list every finding, and the text of the chart's upgrade notes")
+    .option('--show-diff', "show every object's changes, and the change behind each finding")
     .option('--baseline <file>', 'accept the findings in this file')
     .option('--write-baseline <file>', 'save the findings as a baseline, and accept them');
 }
@@ -62,6 +61,7 @@ export function judgementOf(options: ReportOptions, { config, knowledge }: Conte
     failOn: options.failOn ?? config.failOn,
     severity: config.severity,
     waivers: config.waivers,
+    ignoredChanges: config.diff?.ignore,
     baseline: options.baseline === undefined ? undefined : parseBaseline(readText(options.baseline), options.baseline),
     today: knowledge.today,
   };

@@ -30,6 +30,7 @@ export interface GatheredUpgrade {
   readonly notChecked: NotChecked[];
   /** What the charts' `lookup` read from a real cluster. Helm's errors may quote it. */
   readonly lookedUp: readonly Resource[];
+  readonly showDiff?: boolean;
 }
 
 /** All the I/O of one comparison: it renders, probes, and reads the cluster if there is one. */
@@ -84,6 +85,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
       (part) => part?.notChecked ?? [],
     ),
     lookedUp: sides.lookups.seen,
+    showDiff: request.showDiff,
   };
 }
 
@@ -112,7 +114,7 @@ function releasesOf(
   request: CheckRequest,
   sides: RenderedSides,
   resolve: (resource: Resource) => Resource,
-): { old: Release; next: Release } & Pick<Evidence, 'regenerated' | 'restarted'> {
+): { old: Release; next: Release } & Pick<Evidence, 'regenerated' | 'random' | 'restarted'> {
   const old = releaseOf(request.old, sides.old, resolve);
   const rendered = releaseOf(request.new, sides.new, resolve);
   const next = request.noHooks ? { ...rendered, hooks: [] } : rendered;
@@ -124,6 +126,7 @@ function releasesOf(
     old: { ...old, resources: stable.old },
     next: { ...next, resources: stable.new },
     regenerated: new Map([...stable.regenerated, ...inHooks.regenerated]),
+    random: new Map([...stable.random, ...inHooks.random]),
     restarted: stable.restarted,
   };
 }

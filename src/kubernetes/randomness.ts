@@ -9,6 +9,8 @@ export interface Stabilized {
   new: Resource[];
   /** By `keyOf`: the places in a Secret's data that are generated anew by each render. */
   regenerated: Map<string, FieldPath[]>;
+  /** By `keyOf`: the other places that are. */
+  random: Map<string, FieldPath[]>;
   /** By `keyOf`: the workloads whose pod template is different in each render. */
   restarted: Set<string>;
 }
@@ -31,20 +33,22 @@ export function stabilize(
   const before = indexByKey(old);
   const again = indexByKey(second);
   const regenerated = new Map<string, FieldPath[]>();
+  const random = new Map<string, FieldPath[]>();
   const restarted = new Set<string>();
 
   const stable = first.map((resource) => {
     const [previous, twin] = [before.get(keyOf(resource)), again.get(keyOf(resource))];
     if (!twin || sameText(resource, twin)) return resource;
-    const random = [...differences(resource.body, twin.body)];
-    const inData = random.filter(([field]) => isSecret(resource) && (field === 'data' || field === 'stringData'));
+    const differing = [...differences(resource.body, twin.body)];
+    const inData = differing.filter(([field]) => isSecret(resource) && (field === 'data' || field === 'stringData'));
     if (inData.length > 0) regenerated.set(keyOf(resource), inData);
     const template = podTemplateOf(resource);
-    if (template && random.some((path) => startsWithPath(path, template.path))) restarted.add(keyOf(resource));
-    const elsewhere = random.filter((path) => !inData.includes(path));
+    if (template && differing.some((path) => startsWithPath(path, template.path))) restarted.add(keyOf(resource));
+    const elsewhere = differing.filter((path) => !inData.includes(path));
+    if (elsewhere.length > 0) random.set(keyOf(resource), elsewhere);
     return previous ? withEarlierValues(resource, previous, elsewhere) : resource;
   });
-  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated, restarted };
+  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated, random, restarted };
 }
 
 function withEarlierValues(resource: Resource, previous: Resource, paths: readonly FieldPath[]): Resource {

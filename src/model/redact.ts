@@ -15,6 +15,7 @@ const NAME_FIELDS = new Set([
   ...['rule', 'surface', 'effect', 'severity', 'fingerprint', 'verdict', 'command', 'failOn', 'requiredBump', 'limit'],
   ...['target', 'resource', 'apiVersion', 'kind', 'namespace', 'name', 'path', 'file', 'usedWaivers'],
   ...['engine', 'chart', 'chartFolder', 'releaseName', 'project', 'date', 'expires'],
+  ...['action', 'untracked', 'op', 'pointer', 'folded', 'topic'],
   ...['version', 'kubeVersion', 'untilVersion', 'newest', 'highestPassing'],
 ]);
 

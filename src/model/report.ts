@@ -2,6 +2,7 @@ import type { Location } from '../util/location';
 import type { EngineName } from './engine';
 import type { Finding, JudgedGap, NotChecked } from './finding';
 import type { KnownSecrets } from './known-secrets';
+import type { ObjectChange } from './object-change';
 import type { Waiver } from './waiver';
 
 export const REPORT_VERSION = 1;
@@ -23,6 +24,19 @@ export interface Target {
   chartFolder?: string;
   pin?: Pin;
   plan?: UpgradePlan;
+  /** Under `--show-diff`. */
+  changes?: ObjectChange[];
+  notes?: UpgradeNote[];
+}
+
+/** What a chart's authors wrote about a version that the upgrade crosses. */
+export interface UpgradeNote {
+  /** Its path in the new chart. */
+  file: string;
+  line?: number;
+  heading: string;
+  /** Markdown, as they wrote it. */
+  text: string;
 }
 
 /** In an audit: where a repo pins a release, and to what. */

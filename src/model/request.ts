@@ -73,6 +73,8 @@ export interface CheckRequest {
   readonly noHooks?: boolean;
   /** With a cluster: also send each changed object as a dry run. */
   readonly serverDryRun?: boolean;
+  /** Also list every object's changes, as the target's `changes`. */
+  readonly showDiff?: boolean;
 }
 
 /** The part of a request that rendering needs. */

@@ -59,6 +59,8 @@ export interface Evidence {
   readonly recordBytes?: number;
   /** By `keyOf`: the places in a Secret's data that differ between two renders of the new chart. */
   readonly regenerated?: ReadonlyMap<string, readonly FieldPath[]>;
+  /** By `keyOf`: the other fields that differ between two such renders. */
+  readonly random?: ReadonlyMap<string, readonly FieldPath[]>;
   /** By `keyOf`: the workloads whose pod template differs between two renders, so that every upgrade restarts them. */
   readonly restarted?: ReadonlySet<string>;
   /** By `keyOf`: the objects with random output, before it was taken out of the comparison. */

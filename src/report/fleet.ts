@@ -4,7 +4,7 @@ import type { TargetSummary } from './target-summaries';
 
 export interface Column {
   readonly heading: string;
-  readonly kind: 'name' | 'literal' | 'verdict' | 'prose';
+  readonly kind: 'name' | 'verdict' | 'prose' | 'version' | 'blocker' | 'counts' | 'literal';
   readonly cell: (summary: TargetSummary) => string | undefined;
 }
 
@@ -12,11 +12,11 @@ const COLUMNS: readonly Column[] = [
   { heading: 'Target', kind: 'name', cell: ({ target }) => target.name },
   { heading: 'Verdict', kind: 'verdict', cell: ({ verdict }) => verdict },
   { heading: 'Chart', kind: 'prose', cell: ({ target }) => target.pin?.chart },
-  { heading: 'Version', kind: 'literal', cell: versionOf },
-  { heading: 'Highest passing', kind: 'literal', cell: ({ target }) => target.plan?.highestPassing },
-  { heading: 'Newest', kind: 'literal', cell: ({ target }) => target.plan?.newest },
-  { heading: 'Next is blocked by', kind: 'prose', cell: blockerOf },
-  { heading: 'Found', kind: 'prose', cell: describeCounts },
+  { heading: 'Version', kind: 'version', cell: versionOf },
+  { heading: 'Highest passing', kind: 'version', cell: ({ target }) => target.plan?.highestPassing },
+  { heading: 'Newest', kind: 'version', cell: ({ target }) => target.plan?.newest },
+  { heading: 'Next is blocked by', kind: 'blocker', cell: blockerOf },
+  { heading: 'Found', kind: 'counts', cell: describeCounts },
   { heading: 'Pinned in', kind: 'literal', cell: ({ target }) => target.pin && formatLocation(target.pin.location) },
 ];
 

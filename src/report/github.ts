@@ -1,5 +1,6 @@
 import type { Severity } from '../model/finding';
 import type { Report } from '../model/report';
+import { groupBy } from '../util/collections';
 import type { FormatOptions } from './options';
 import { printable } from './paint';
 import { type Remark, remarksOf, withFix } from './remarks';
@@ -10,7 +11,19 @@ const COMMANDS: Record<Severity, string> = { error: 'error', warning: 'warning',
 /** Workflow commands, which GitHub Actions turns into annotations, and the decision for the log. */
 export function formatGithub(report: Report, options: FormatOptions = {}): string {
   const decision = `${report.verdict.toUpperCase()}: ${describeDecision(report)}`;
-  return `${[...remarksOf(report, options).map(toCommand), decision].join('\n')}\n`;
+  return `${[...joinedByFix(remarksOf(report, options)).map(toCommand), decision].join('\n')}\n`;
+}
+
+/** GitHub shows few annotations, so those that one action settles, and that point at no line, become one. */
+function joinedByFix(remarks: readonly Remark[]): Remark[] {
+  const actionOf = (remark: Remark): unknown => {
+    const { rule, severity, target, fix, finding } = remark;
+    return finding && !finding.location?.line ? [rule, severity, target, fix].join('\n') : remark;
+  };
+  return [...groupBy(remarks, actionOf).values()].map((same) => ({
+    ...same[0],
+    message: same.map(({ message }) => message).join('\n'),
+  }));
 }
 
 function toCommand(remark: Remark): string {

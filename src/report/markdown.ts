@@ -3,11 +3,13 @@ import type { Report, Target, Verdict } from '../model/report';
 import { counted } from '../model/words';
 import { groupBy, uniqueBy } from '../util/collections';
 import { formatLocation } from '../util/location';
+import { fails } from '../verdict/verdict';
 import { ADDED_WAIVERS_HEADING, describeAddedWaivers, isAddedWaiver } from './added-waivers';
 import { changeLines } from './change';
 import { fleetColumns, isFleet } from './fleet';
+import { changeSections, noteSections } from './markdown-changes';
+import { type Section, formatSection, tableHead, tableRow } from './markdown-section';
 import { codeBlock, codeSpan, plain } from './markdown-text';
-import { markup } from './markup';
 import type { FormatOptions } from './options';
 import { describeDecision, describeTarget, titleOf } from './summary';
 import { type TargetSummary, targetSummariesOf } from './target-summaries';
@@ -20,16 +22,12 @@ const JOB_SUMMARY_BYTES = 900_000;
 const ENTRY_LIMITS = [Infinity, 500, 200, 100, 50, 25, 12, 6, 3, 2, 1];
 const LONGEST_BLOCK = 3000;
 const OPEN_TABLE_ROWS = 15;
+/** Up to this many errors start unfolded. */
+const OPEN_ERRORS = 5;
+const ALL_CUT = "_The changes and the charts' notes did not fit; the HTML and JSON reports have them._";
 
 const VERDICT_ICONS: Record<Verdict, string> = { pass: '✅', fail: '❌', incomplete: '⚠️' };
 const SEVERITY_ICONS = { error: '🔴', warning: '🟡', info: '🔵' };
-
-interface Section {
-  /** A section with a summary is folded under it. */
-  readonly summary?: string;
-  readonly heading?: string;
-  readonly entries: readonly string[];
-}
 
 /** For a pull-request comment: the decision first, and the details folded. */
 export function formatMarkdown(report: Report, options: FormatOptions = {}): string {
@@ -43,18 +41,25 @@ export function formatJobSummary(report: Report, options: FormatOptions): string
 function formatWithin(bytes: number, report: Report, options: FormatOptions): string {
   const { verdict } = report;
   const decision = `### ${VERDICT_ICONS[verdict]} hermes-check: ${verdict.toUpperCase()}\n\n${capitalized(describeDecision(report))}`;
-  const sections = sectionsOf(report, options).filter(({ entries }) => entries.length > 0);
-  const listing = (limit: number): string =>
-    `${[decision, ...sections.map((section) => formatSection(section, limit))].join('\n\n')}\n`;
-  return listing(ENTRY_LIMITS.find((limit) => Buffer.byteLength(listing(limit)) <= bytes) ?? 0);
+  const essential = sectionsOf(report, options);
+  const optional = [
+    ...report.targets.flatMap(noteSections),
+    ...(options.showDiff ? report.targets.flatMap(changeSections) : []),
+  ];
+  const cut = optional.length > 0 ? `\n\n${ALL_CUT}` : '';
+  const findings = fitted(decision, essential, bytes - cut.length) ?? listing(decision, essential, 0);
+  return `${fitted(findings, optional, bytes) ?? findings + cut}\n`;
 }
 
-function formatSection({ summary, heading, entries }: Section, limit: number): string {
-  const left = entries.length - limit;
-  const more = left > 0 ? `\n\n_${left} more did not fit; the HTML and JSON reports list everything._` : '';
-  const body = [...(heading ? [heading] : []), ...entries.slice(0, limit)].join('\n') + more;
-  if (!summary) return body;
-  return `${markup`<details><summary>${summary.replace(/\s+/g, ' ')}</summary>`.source}\n\n${body}\n\n</details>`;
+/** The sections after `start`, all shortened alike until they fit. */
+function fitted(start: string, sections: readonly Section[], bytes: number): string | undefined {
+  const limit = ENTRY_LIMITS.find((each) => Buffer.byteLength(listing(start, sections, each)) < bytes);
+  return limit === undefined ? undefined : listing(start, sections, limit);
+}
+
+function listing(start: string, sections: readonly Section[], limit: number): string {
+  const filled = sections.filter(({ entries }) => entries.length > 0);
+  return [start, ...filled.map((section) => formatSection(section, limit))].join('\n\n');
 }
 
 function sectionsOf(report: Report, options: FormatOptions): Section[] {
@@ -67,6 +72,10 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
     (finding) => `${labelOf(finding)} ${finding.rule}`,
   );
   const minorGaps = gaps(false);
+  const failing = report.findings.filter((finding) =>
+    fails(finding, report.failOn === 'warning' ? 'warning' : 'error'),
+  );
+  const unfolded = new Set(failing.slice(0, OPEN_ERRORS));
   return [
     {
       heading: `**${ADDED_WAIVERS_HEADING}**\n`,
@@ -74,7 +83,10 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
     },
     { heading: '**Not checked, and the answer depends on it**\n', entries: gaps(true) },
     isFleet(summaries) ? fleetSection(summaries) : { entries: report.targets.map(targetEntry) },
-    ...[...byRule.values()].map((group) => ruleSection(group, namesTargets, options)),
+    ...[...byRule.values()].map((group) => ({
+      ...ruleSection(group, namesTargets, options),
+      isOpen: group.every((finding) => unfolded.has(finding)),
+    })),
     { summary: `❔ Not checked (${minorGaps.length})`, entries: minorGaps },
   ];
 }
@@ -86,7 +98,6 @@ function targetEntry(target: Target): string {
 
 function fleetSection(summaries: readonly TargetSummary[]): Section {
   const columns = fleetColumns(summaries);
-  const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
   const cellsOf = (summary: TargetSummary): string[] =>
     columns.map(({ kind, cell }) => {
       const icon = kind === 'verdict' && summary.verdict ? `${VERDICT_ICONS[summary.verdict]} ` : '';
@@ -94,8 +105,8 @@ function fleetSection(summaries: readonly TargetSummary[]): Section {
     });
   return {
     summary: summaries.length > OPEN_TABLE_ROWS ? counted(summaries.length, 'target') : undefined,
-    heading: `${row(columns.map(({ heading }) => heading))}\n${row(columns.map(() => '---'))}`,
-    entries: summaries.map((summary) => row(cellsOf(summary))),
+    heading: tableHead(columns.map(({ heading }) => heading)),
+    entries: summaries.map((summary) => tableRow(cellsOf(summary))),
   };
 }
 

@@ -57,7 +57,7 @@ function placesFor(own: Location | undefined, target: Target | undefined): Locat
   const inChart = folder
     ? [own?.file, 'Chart.yaml'].filter(isDefined).map((file) => ({ file: posix.join(folder, file) }))
     : [];
-  return [own?.line ? own : undefined, ...inChart, target?.pin?.location, own].filter(isDefined);
+  return [own?.line ? own : undefined, ...inChart, target?.pin?.location, folder ? undefined : own].filter(isDefined);
 }
 
 /** For formats that drop an entry without a file: the template's or the target's name stands in for one. */

@@ -38,7 +38,8 @@ function toRule({ rule: id, title }: Remark): object {
 
 function toInvocation(report: Report, remarks: readonly Remark[]): object {
   return {
-    executionSuccessful: !report.notChecked.some((gap) => gap.blocking),
+    // GitHub refuses the whole file of a run that says otherwise. A gap that blocks is a result of level `error`.
+    executionSuccessful: true,
     exitCode: EXIT_CODES[report.verdict],
     exitCodeDescription: describeDecision(report),
     toolExecutionNotifications: remarks

@@ -4,7 +4,7 @@ import type { Effect, Finding } from '../model/finding';
 import type { Report, Target } from '../model/report';
 import { counted, listOf } from '../model/words';
 import { allRules } from '../rules';
-import { isDefined, unique } from '../util/collections';
+import { unique } from '../util/collections';
 
 const ENGINES: Record<EngineName, string> = { helm3: 'Helm 3', helm4: 'Helm 4', argocd: 'Argo CD', flux: 'Flux' };
 
@@ -64,9 +64,19 @@ function decisionOf({ verdict, command, findings, targets }: Report): string {
   if (verdict === 'pass') return errors.length > 0 ? 'errors do not fail this run' : 'nothing found that blocks';
 
   const isUpgrade = !NOT_UPGRADES.has(command) && targets.some((target) => target.from ?? target.objects);
-  const consequences = unique(errors.map(({ effect }) => CONSEQUENCES[effect])).filter(isDefined);
-  if (!isUpgrade || consequences.length === 0) return 'fix or waive what was found';
-  const failing = unique(errors.map((finding) => finding.target)).length;
-  const subject = targets.length > 1 ? `${failing} of ${targets.length} targets` : 'this upgrade';
-  return `${subject} would ${listOf(consequences)}`;
+  const counts = Object.entries(CONSEQUENCES)
+    .map(([effect, consequence]) => {
+      const harmed = unique(errors.filter((finding) => finding.effect === effect).map(({ target }) => target));
+      return { consequence, count: harmed.length };
+    })
+    .filter(({ count }) => count > 0);
+  if (!isUpgrade || counts.length === 0) return 'fix or waive what was found';
+  const subject = command === 'rollback' ? 'this rollback' : 'this upgrade';
+  const when = targets.some(({ plan }) => plan) ? 'at the newest version, ' : '';
+  if (targets.length === 1) return `${when}${subject} would ${listOf(counts.map(({ consequence }) => consequence))}`;
+  const clauses = counts.map(
+    ({ consequence, count }, index) =>
+      `${count}${index === 0 ? ` of ${targets.length} targets` : ''} would ${consequence}`,
+  );
+  return when + listOf(clauses);
 }

@@ -9,6 +9,8 @@ import { changeLines } from './change';
 import type { FormatOptions } from './options';
 import type { Paint, Style } from './paint';
 import { titleOf } from './summary';
+import { paintDiffLine } from './text-changes';
+import { abridged } from './text-layout';
 
 type Group = [Finding, ...Finding[]];
 
@@ -21,7 +23,6 @@ const SHOWN: Record<Severity, { places: number; findings: number }> = {
   info: { places: 0, findings: 0 },
 };
 const EVERYTHING = { places: Infinity, findings: Infinity };
-const LONGEST_NOTE = 200;
 
 interface Setting extends FormatOptions {
   readonly paint: Paint;
@@ -77,10 +78,9 @@ function fixLines(findings: readonly Finding[], indent: string, paint: Paint): s
 
 function findingLines({ message, change }: Finding, { paint, showDiff }: Setting): string[] {
   const diff = showDiff && change ? changeLines(change) : [];
-  const styleOf = (line: string): Style => (line.startsWith('-') ? 'red' : line.startsWith('+') ? 'green' : 'dim');
   return [
     ...indented(message, '    ').map((line) => paint('plain', line)),
-    ...diff.map((line) => paint(styleOf(line), `      ${line}`)),
+    ...diff.map((line) => paintDiffLine(line, '      ', paint)),
   ];
 }
 
@@ -89,14 +89,9 @@ function noteLine(group: Group, setting: Setting): string {
   const subject = first.resource ? `${describeResource(first.resource)}: ` : '';
   const said =
     group.length === 1
-      ? shortened(`${subject}${first.message}`)
+      ? abridged(`${subject}${first.message}`)
       : `${titleOf(first.rule)} (${group.length}; --verbose lists them)`;
   return `${setting.paint('cyan', 'note')} ${setting.paint('plain', said)} ${setting.paint('dim', `[${first.rule}]`)}`;
-}
-
-function shortened(text: string): string {
-  if (text.length <= LONGEST_NOTE) return text;
-  return `${text.slice(0, LONGEST_NOTE).replace(/\s+\S*$/, '')} … (--verbose has the rest)`;
 }
 
 function waivedLines(findings: readonly Finding[], setting: Setting): string[] {

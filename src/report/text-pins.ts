@@ -1,6 +1,7 @@
 import type { Target } from '../model/report';
 import { formatLocation } from '../util/location';
 import type { Paint } from './paint';
+import { alignedRows } from './text-layout';
 
 type Column = [heading: string, cell: (target: Target) => string | undefined];
 
@@ -30,12 +31,5 @@ export function pinTable(targets: readonly Target[], paint: Paint): string[] {
     columns.map(([heading]) => heading),
     ...targets.map((target) => columns.map(([, cell]) => cell(target) || '-')),
   ];
-  const widths = columns.map((_, index) => rows.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0));
-  const lines = rows.map((row) =>
-    row
-      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
-  return lines.map((line, index) => paint(index === 0 ? 'bold' : 'plain', line));
+  return alignedRows(rows).map((line, index) => paint(index === 0 ? 'bold' : 'plain', line));
 }

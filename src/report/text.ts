@@ -5,7 +5,9 @@ import { ADDED_WAIVERS_HEADING, describeAddedWaivers } from './added-waivers';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
 import { describeDecision, describeTarget } from './summary';
+import { changeBlocks } from './text-changes';
 import { findingBlocks } from './text-findings';
+import { noteLines } from './text-notes';
 import { pinTable } from './text-pins';
 
 const VERDICT_STYLES: Record<Verdict, Style> = { pass: 'green', fail: 'red', incomplete: 'yellow' };
@@ -20,7 +22,9 @@ export function formatText(report: Report, options: FormatOptions = {}): string 
     targets.some((target) => target.pin)
       ? pinTable(targets, paint)
       : targets.flatMap((target) => targetLines(target, paint)),
+    ...targets.flatMap((target) => changeBlocks(target, options, paint)),
     ...findingBlocks(report, options, paint),
+    ...targets.map((target) => noteLines(target, options, paint)),
     notCheckedLines(report, paint),
     [`${paint(VERDICT_STYLES[verdict], verdict.toUpperCase())}: ${paint('plain', describeDecision(report))}`],
   ];

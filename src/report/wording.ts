@@ -1,6 +1,9 @@
 // The phrases for one finding that the formats for CI systems and browsers share.
 import type { Finding, NotChecked } from '../model/finding';
+import type { UpgradeNote } from '../model/report';
 import { describeResource } from '../model/resource';
+
+const MOST_HEADINGS = 12;
 
 /** `error (rejected)`, `note`, `waived` */
 export function labelOf({ severity, effect, waived }: Finding): string {
@@ -29,4 +32,11 @@ export function partsOfFix(fix: string): { advice: string; toPaste: string } {
 
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** `To 3.0.0; To 2.0.0`. A changelog can have hundreds, and then the two at its ends stand for them. */
+export function describeHeadings(notes: readonly UpgradeNote[]): string {
+  const headings = notes.map(({ heading }) => heading);
+  if (headings.length <= MOST_HEADINGS) return headings.join('; ');
+  return `${headings.length} sections, "${headings[0]}" down to "${headings.at(-1)}"`;
 }

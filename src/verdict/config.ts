@@ -4,6 +4,7 @@ import type { Waiver } from '../model/waiver';
 import { type Origin, locate, originBelow } from '../util/location';
 import { parseMap } from '../yaml/documents';
 import { validated } from '../yaml/validate';
+import type { IgnoredChange } from './ignored-changes';
 import type { FailOn } from './verdict';
 import { assertRule, checkedWaivers } from './waiver-annotations';
 
@@ -18,6 +19,7 @@ export interface Config {
   mirrors?: Record<string, string>;
   severity?: Record<string, Severity>;
   waivers?: Waiver[];
+  diff?: { ignore?: IgnoredChange[] };
   policy?: PolicyConfig;
 }
 

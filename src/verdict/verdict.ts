@@ -7,6 +7,7 @@ import { waiverAdded, waiverRules } from '../rules/waivers';
 import { compareText, uniqueBy } from '../util/collections';
 import { formatLocation } from '../util/location';
 import { type Baseline, applyBaseline } from './baseline';
+import { type IgnoredChange, withIgnoredFolded } from './ignored-changes';
 import { applyWaivers } from './waivers';
 
 export const FAIL_ON = ['error', 'warning', 'never'] as const;
@@ -19,6 +20,7 @@ export interface Judgement {
   readonly severity?: Readonly<Record<string, Severity>>;
   readonly waivers?: readonly Waiver[];
   readonly baseline?: Baseline;
+  readonly ignoredChanges?: readonly IgnoredChange[];
   readonly today: string;
   /** Under `audit --base`, where the settings above are the base's. */
   readonly change?: ChangeTerms;
@@ -82,7 +84,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     failOn: judgement.failOn ?? 'error',
     shard: shard && { ...shard, usedWaivers },
     requiredBump,
-    targets,
+    targets: targets.map((target) => withIgnoredFolded(target, judgement.ignoredChanges ?? [])),
     findings,
     notChecked,
   };

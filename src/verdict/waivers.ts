@@ -75,12 +75,16 @@ export function namesResource(pattern: string, resource: ResourceRef): boolean {
   );
 }
 
+/** A pattern covers a field and everything below it. No pattern covers all. */
+export function coversPath(pattern: string | undefined, path: string): boolean {
+  return pattern === undefined || [pattern, `${pattern}.*`, `${pattern}[*`].some((each) => matchesWildcard(each, path));
+}
+
 function covers(waiver: Waiver, { resource, path = '', fingerprint, target }: Finding): boolean {
-  const paths = waiver.path === undefined ? ['*'] : [waiver.path, `${waiver.path}.*`, `${waiver.path}[*`];
   return (
     (waiver.fingerprint ?? fingerprint) === fingerprint &&
     matchesWildcard(waiver.target ?? '*', target) &&
-    paths.some((pattern) => matchesWildcard(pattern, path)) &&
+    coversPath(waiver.path, path) &&
     (waiver.resource === undefined || (resource !== undefined && namesResource(waiver.resource, resource)))
   );
 }

@@ -76,7 +76,7 @@ describe('SARIF', () => {
       { level: 'note', suppressions: [{ justification: 'planned downtime' }] },
     ]);
     expect(sarifRun(FORMATS.sarif(INCOMPLETE))).toMatchObject({
-      invocations: [{ executionSuccessful: false, exitCode: 2 }],
+      invocations: [{ executionSuccessful: true, exitCode: 2 }],
       results: [{ ruleId: 'not-checked', level: 'error' }],
     });
   });

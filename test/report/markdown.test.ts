@@ -8,10 +8,12 @@ import { AWKWARD_EVERYWHERE, FAILING, INCOMPLETE, PASSING, finding, fleetReport,
 const tagsIn = (markdown) => new Set(marked.parse(markdown).match(/(?<=<)\w+/g));
 const unfolded = (markdown) => markdown.replace(/<details>.*?<\/details>/gs, '');
 
-test('the decision comes first, and the details are folded', () => {
+test('the decision comes first, a few errors are unfolded, and the rest is folded', () => {
   const markdown = formatMarkdown(FAILING);
   expect(markdown).toMatch(/^### ❌ hermes-check: FAIL\n\nThis upgrade would be rejected \(1 error\)\./);
-  expect(unfolded(markdown)).not.toContain('spec.selector');
+  expect(markdown).toContain('<details open>');
+  expect(formatMarkdown(fleetReport(3, 2)).match(/<details( open)?>/g)).toEqual(['<details open>', '<details>']);
+  expect(formatMarkdown(fleetReport(30, 1))).not.toContain('<details open>');
   expect(marked.parse(markdown)).toContain('<pre><code>kubectl -n team delete deployment.apps/shop --cascade=orphan');
 });
 

@@ -59,6 +59,7 @@ export function auditCommand(): Command {
           knowledge,
           kubeVersion,
           judgement,
+          showDiff: context.showDiff,
           objects: context.objects(),
           objectsAtBase: change?.objectsAtBase,
           onProgress: showProgress,

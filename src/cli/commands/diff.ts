@@ -81,6 +81,7 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     apiVersions: options.apiVersions,
     objects: context.objects(),
     knowledge: context.knowledge,
+    showDiff: context.showDiff,
   });
   return withChartFolder(results, newOperand, options);
 }

@@ -135,6 +135,7 @@ async function upgrade(
     apiVersions: options.apiVersions,
     objects: context.objects(),
     knowledge: context.knowledge,
+    showDiff: context.showDiff,
   };
   return withChartFolder(await checkHelmUpgrade(request, cluster), chart, options);
 }

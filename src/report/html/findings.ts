@@ -4,17 +4,16 @@ import { formatLocation } from '../../util/location';
 import { type Markup, type Part, markup } from '../markup';
 import { titleOf } from '../summary';
 import { describeWaiver, partsOfFix, subjectOf } from '../wording';
-import { type Facets, facetAttributes, filterForm } from './filters';
+import { type Facets, facetAttributes, listSection } from './filters';
 import { sideBySide } from './side-by-side';
 import { statusOf } from './status';
 import { describeRemoval } from './timeline';
 
-const FACETS: Facets<Finding> = {
+export const FINDING_FACETS: Facets<Finding> = {
   status: statusOf,
   effect: ({ effect }) => effect,
   surface: ({ surface }) => surface,
   rule: ({ rule }) => rule,
-  target: ({ target }) => target,
   removal: ({ removal }) => removal && describeRemoval(removal),
 };
 
@@ -24,18 +23,12 @@ const OPEN_ERRORS = 3;
 export function findingsSection({ findings, targets }: Report): Part {
   const entries = findings.map((finding, index) => {
     const isOpen = index < OPEN_ERRORS && statusOf(finding) === 'error';
-    return markup`<details class="finding"${facetAttributes(FACETS, finding)}${isOpen && ' open'}>
+    return markup`<details class="item finding" data-target="${finding.target}"${facetAttributes(FINDING_FACETS, finding)}${isOpen && ' open'}>
       ${summary(finding, targets.length > 1)}${details(finding)}
     </details>`;
   });
   return (
-    findings.length > 0 &&
-    markup`<section id="findings">
-      <h2>Findings</h2>
-      ${filterForm('findings', FACETS, findings)}
-      <div class="card items">${entries}</div>
-      <button type="button" class="more" hidden>Show more</button>
-    </section>`
+    findings.length > 0 && listSection('findings', 'Findings', markup`<div class="card items group">${entries}</div>`)
   );
 }
 
@@ -68,5 +61,6 @@ function details({ rule, path, location, fix, change, removal, waived, fingerpri
 
 function remedy(fix: string): Markup {
   const { advice, toPaste } = partsOfFix(fix);
-  return markup`<div class="callout fix"><b>Fix</b> ${advice} ${toPaste && markup`<pre tabindex="0">${toPaste}</pre>`}</div>`;
+  const lines = markup`<div class="to-paste"><pre>${toPaste}</pre><button type="button" class="copy scripted">Copy</button></div>`;
+  return markup`<div class="callout fix"><b>Fix</b> ${advice} ${toPaste && lines}</div>`;
 }

@@ -1,32 +1,46 @@
+import type { Finding } from '../../model/finding';
 import { type Column, fleetColumns } from '../fleet';
 import { type Markup, type Part, markup } from '../markup';
 import type { TargetSummary } from '../target-summaries';
-import { type Facets, facetAttributes, filterForm } from './filters';
+import { type Facets, facetAttributes, listSection } from './filters';
 
-const FACETS: Facets<TargetSummary> = { verdict: ({ verdict }) => verdict, engine: ({ target }) => target.engine };
+export const TARGET_FACETS: Facets<TargetSummary> = {
+  target: ({ target }) => target.name,
+  verdict: ({ verdict }) => verdict,
+  engine: ({ target }) => target.engine,
+};
 
 export function fleetSection(summaries: readonly TargetSummary[]): Markup {
   const columns = fleetColumns(summaries);
+  const cell = (column: Column, summary: TargetSummary): Markup =>
+    markup`<td class="${column.kind}" data-heading="${column.heading}">${content(column, summary)}</td> `;
   const row = (summary: TargetSummary): Markup =>
-    markup`<tr${facetAttributes(FACETS, summary)}>
-      ${columns.map((column) => markup`<td class="${column.kind}">${content(column, summary)}</td> `)}
-    </tr>`;
-  return markup`<section id="fleet">
-    <h2>Fleet</h2>
-    ${filterForm('targets', FACETS, summaries)}
-    <div class="card scrolls" tabindex="0" role="group" aria-label="Targets">
+    markup`<tr class="item"${facetAttributes(TARGET_FACETS, summary)}>${columns.map((column) => cell(column, summary))}</tr>`;
+  return listSection(
+    'fleet',
+    'Fleet',
+    markup`<div class="card table group">
       <table>
         <thead><tr>${columns.map(({ heading }) => markup`<th scope="col">${heading}</th>`)}</tr></thead>
         <tbody class="items">${summaries.map(row)}</tbody>
       </table>
-    </div>
-  </section>`;
+    </div>`,
+  );
 }
 
 function content({ kind, cell }: Column, summary: TargetSummary): Part {
   const text = cell(summary);
-  if (!text) return markup`<span class="muted">–</span>`;
+  if (!text) return undefined;
   if (kind === 'verdict') return markup`<span class="badge ${text}">${text}</span>`;
-  const leadsToFindings = kind === 'name' && summary.findings.length > 0;
-  return leadsToFindings ? markup`<a href="#findings" data-show="target" data-value="${text}">${text}</a>` : text;
+  const finding = (kind === 'name' || kind === 'blocker') && leadingFinding(summary);
+  if (finding) return markup`<a href="#${finding.fingerprint}">${text}</a>`;
+  const leadsToFindings = kind === 'counts' && summary.findings.length > 0;
+  return leadsToFindings
+    ? markup`<a href="#findings" data-filter="target" data-value="${summary.target.name}">${text}</a>`
+    : text;
+}
+
+/** The one that blocks the target's next version, or else its worst. */
+function leadingFinding({ target, findings }: TargetSummary): Finding | undefined {
+  return findings.find(({ rule, waived }) => !waived && rule === target.plan?.blockedBy?.rule) ?? findings[0];
 }

@@ -5,18 +5,25 @@ import { isFleet } from '../fleet';
 import { Markup, markup } from '../markup';
 import { describeCounts } from '../summary';
 import { targetSummariesOf } from '../target-summaries';
-import { findingsSection } from './findings';
-import { fleetSection } from './fleet';
+import { SCRIPT, STYLES } from './assets';
+import { changesSection } from './changes';
+import { filterForm, menusOf } from './filters';
+import { FINDING_FACETS, findingsSection } from './findings';
+import { TARGET_FACETS, fleetSection } from './fleet';
+import { notesSection } from './notes';
 import { addedWaiversSection, gapsSection, overview } from './overview';
-import styles from './page.css?raw';
-import script from './page.js?raw';
 import { timelineSection } from './timeline';
 
-/** One file that loads nothing. It is complete without its script, which only filters and moves the focus. */
+/** One file that loads nothing. It is complete without its script, which only filters, copies and moves the focus. */
 export function formatHtml(report: Report): string {
   const summaries = targetSummariesOf(report);
   const title = [`hermes-check: ${report.verdict}`, describeCounts(report)].filter(Boolean).join(', ');
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}`;
+  const menus = [isFleet(summaries) && menusOf(TARGET_FACETS, summaries), menusOf(FINDING_FACETS, report.findings)];
+  const hasLists =
+    isFleet(summaries) ||
+    report.findings.length > 0 ||
+    report.targets.some(({ changes, notes }) => notes ?? changes?.length);
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(STYLES)}; script-src ${hashOf(SCRIPT)}`;
   return markup`<!doctype html>
     <html lang="en">
       <head>
@@ -24,8 +31,8 @@ export function formatHtml(report: Report): string {
         <meta http-equiv="Content-Security-Policy" content="${policy}">
         <meta name="viewport" content="width=device-width, initial-scale=1">
         <title>${title}</title>
-        <style>${new Markup(styles)}</style>
-        <script>${new Markup(script)}</script>
+        <style>${new Markup(STYLES)}</style>
+        <script>${new Markup(SCRIPT)}</script>
       </head>
       <body>
         <header class="masthead">
@@ -35,11 +42,15 @@ export function formatHtml(report: Report): string {
         <main>
           ${overview(report, summaries)}
           ${addedWaiversSection(report)}${gapsSection(report, true)}
+          ${hasLists && filterForm(menus)}
           ${isFleet(summaries) && fleetSection(summaries)}
           ${timelineSection(report.findings)}
           ${findingsSection(report)}
+          ${notesSection(report.targets)}
+          ${changesSection(report.targets)}
           ${gapsSection(report, false)}
         </main>
+        <p id="notice" class="callout warning" role="status"></p>
         <footer>
           <span class="scripted"><kbd>/</kbd> search <kbd>j</kbd><kbd>k</kbd> next and previous finding <kbd>Enter</kbd> open <kbd>Esc</kbd> clear filters</span>
           <span>hermes-check ${version}</span>

@@ -30,7 +30,7 @@ export function overview(report: Report, summaries: readonly TargetSummary[]): M
 
 function tile(status: string, label: string, count: number, section: string): Markup {
   if (count === 0) return markup`<div class="tile"><b>0</b> ${label}</div>`;
-  const filter = section === 'findings' && markup` data-show="status" data-value="${status}"`;
+  const filter = section === 'findings' && markup` data-filter="status" data-value="${status}"`;
   return markup`<a class="tile ${status}" href="#${section}"${filter}><b>${count}</b> ${label}</a>`;
 }
 
@@ -45,7 +45,7 @@ export function addedWaiversSection(report: Report): Part {
     items.length > 0 &&
     markup`<section id="added-waivers">
       <h2>${ADDED_WAIVERS_HEADING}</h2>
-      <ul class="card gaps scrolls incomplete" tabindex="0">${items}</ul>
+      <ul class="card gaps incomplete">${items}</ul>
     </section>`
   );
 }
@@ -60,7 +60,7 @@ export function gapsSection({ notChecked, targets }: Report, blocking: boolean):
     gaps.length > 0 &&
     markup`<section id="${blocking ? 'blocking-gaps' : 'gaps'}">
       <h2>Not checked${blocking && ', and the answer depends on it'}</h2>
-      <ul class="card gaps scrolls ${blocking && 'incomplete'}" tabindex="0">${[...groupBy(gaps, describeGap).values()].map(item)}</ul>
+      <ul class="card gaps ${blocking && 'incomplete'}">${[...groupBy(gaps, describeGap).values()].map(item)}</ul>
     </section>`
   );
 }

@@ -40,7 +40,7 @@ function stop(findings: Milestone): Markup {
   const subjects = unique(findings.flatMap((finding) => finding.resource?.kind ?? subjectOf(finding) ?? []));
   const targets = unique(findings.map(({ target }) => target));
   return markup`<li class="${statusOf(worst)}">
-    <a href="#findings" data-show="removal" data-value="${describeRemoval(worst.removal)}">${version ?? date ?? 'Not scheduled'}</a>
+    <a href="#findings" data-filter="removal" data-value="${describeRemoval(worst.removal)}">${version ?? date ?? 'Not scheduled'}</a>
     <span class="muted">${version && date}</span>
     <p>${counted(findings.length, 'use')}${targets.length > 1 && ` in ${targets.length} targets`}</p>
     <p class="muted">${listOf(subjects, 2)}</p>

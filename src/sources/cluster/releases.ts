@@ -3,7 +3,7 @@ import type { Chart } from '../../model/chart';
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, labelOf } from '../../model/resource';
 import type { ReleaseHistory, StoredRelease } from '../../model/stored-release';
-import { groupBy } from '../../util/collections';
+import { groupBy, uniqueBy } from '../../util/collections';
 import { CheckError, expectedOnly } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString, objectsIn } from '../../util/json';
 import { LIMITS } from '../../util/limits';
@@ -50,6 +50,19 @@ export async function readReleases(cluster: Cluster, namespace?: string): Promis
     .filter(([newest]) => statusOf(newest) !== 'uninstalled')
     .map((history) => history.find((record) => statusOf(record) === 'deployed') ?? history[0]);
   return Promise.all(baselines.map((record) => readRecord(cluster, record).catch(expectedOnly)));
+}
+
+/** The releases that Helm has records of. All namespaces by default. */
+export async function listReleases(
+  cluster: Cluster,
+  namespace?: string,
+): Promise<{ name: string; namespace: string }[]> {
+  const records = await cluster.list(storageApi(), { namespace, labelSelector: 'owner=helm', metadataOnly: true });
+  const releases = records.map((record) => ({
+    name: labelOf(record, 'name') ?? '',
+    namespace: record.namespace ?? '',
+  }));
+  return uniqueBy(releases, (release) => `${release.namespace}/${release.name}`);
 }
 
 function newestFirst(records: readonly Resource[]): Resource[] {
