@@ -8,7 +8,8 @@ import { type FieldPath, formatPath, valueAt } from '../util/path';
 import { allDefaultsOf } from '../values/settings';
 import { sourceInValues } from './values-source';
 
-const valuesOf = memoize(({ chart, values }: Release): JsonObject =>
+/** The values in force: the chart's defaults under the user's. */
+export const valuesOf = memoize(({ chart, values }: Release): JsonObject =>
   mergeValues(chart ? allDefaultsOf(chart) : {}, values.merged),
 );
 

@@ -112,7 +112,8 @@ function paceOf({ kind, body }: Resource, replicas: number): Pick<Rollout, 'maxS
   return { maxSurge: surge, maxUnavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
 }
 
-function shareOf(amount: Json, total: number, round: (share: number) => number): number {
+/** A count, or a percentage of `total`. */
+export function shareOf(amount: Json, total: number, round: (share: number) => number): number {
   if (typeof amount === 'number') return amount;
   return typeof amount === 'string' ? round((Number.parseInt(amount, 10) * total) / 100) || 0 : 0;
 }

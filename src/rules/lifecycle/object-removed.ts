@@ -1,8 +1,6 @@
-import { claimTemplatesOf, claimsOf } from '../../analysis/claims';
+import { claimTemplatesOf } from '../../analysis/claims';
 import { type Removal, removalsOf, stemOf } from '../../analysis/removals';
 import { isBinding } from '../../kubernetes/rbac/access';
-import { describeResource } from '../../model/resource';
-import type { Upgrade } from '../../model/upgrade';
 import type { Rule } from '../rule';
 import { causeOf, keepAnnotation } from './causes';
 import { holdsData } from './data-deleted';
@@ -50,29 +48,14 @@ export const objectLeftBehind: Rule = {
   effect: 'note',
   title: 'An object leaves the release and stays in the cluster',
   explanation:
-    'An object that is marked to be kept, or that the engine does not prune, stays as it is and gets no more updates. ' +
-    'It is a warning when it is a claim and the pods move to a new, empty one.',
+    'An object that is marked to be kept, or that the engine does not prune, stays as it is and gets no more updates.',
   example: 'A CRD marked helm.sh/resource-policy: keep moves to crds/.',
   remedy: 'Manage the object yourself from now on, or delete it once nothing needs it.',
   *check(upgrade) {
     for (const removal of removalsOf(upgrade)) {
       if (!removal.spared || strandsVolumes(upgrade, removal)) continue;
       const message = `${causeOf(upgrade, removal)}. It stays, with no more updates, because ${removal.spared}.`;
-      const mover = workloadOnEmptyClaim(upgrade, removal);
-      yield mover
-        ? {
-            resource: removal.resource,
-            effect: 'breaking',
-            message: `${message} ${mover} starts on the new claim, without this one's data.`,
-            fix: 'Point the chart at this claim (often existingClaim), or copy the data over.',
-          }
-        : { resource: removal.resource, message };
+      yield { resource: removal.resource, message };
     }
   },
 };
-
-function workloadOnEmptyClaim(upgrade: Upgrade, { successor }: Removal): string | undefined {
-  if (successor?.kind !== 'PersistentVolumeClaim') return undefined;
-  const workload = upgrade.new.resources.find((resource) => [...claimsOf(resource).values()].includes(successor.name));
-  return workload && describeResource(workload);
-}

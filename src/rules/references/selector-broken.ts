@@ -18,7 +18,7 @@ export const selectorBroken: Rule = {
   explanation:
     'Services, monitors, network policies and disruption budgets find pods and Services by their labels, and ports by ' +
     "their names. When those change, they match nothing and raise no error. For the release's own objects it is a " +
-    'warning, as an operator may create what they select.',
+    "warning, as an operator may create what they select, unless a Service's own pods stay and it cannot reach them.",
   example: 'The Service loses the label app=shop, and your ServiceMonitor stops scraping it.',
   remedy: "Select by labels that both versions have, or add the old ones through the chart's values.",
   *check(upgrade) {
@@ -28,7 +28,7 @@ export const selectorBroken: Rule = {
     for (const pair of changesOf(upgrade).kept) {
       for (const selection of selectionsOf(pair.new)) {
         const found = [...detect(upgrade, pair.new, selection, false), ...strayed(upgrade, pair, selection)];
-        for (const detection of found) yield { ...detection, effect: 'breaking' };
+        for (const detection of found) yield { effect: 'breaking', ...detection };
       }
     }
   },
@@ -44,7 +44,13 @@ function* detect(upgrade: Upgrade, source: Resource, selection: Selection, keeps
   const matchesNothing = matching.length === 0 && matchesIn(dependantsOf(upgrade), selection).length === 0;
   if (selection.requirements.length > 0 && (matchesNothing || (keepsEvery && relabelled.length > 0))) {
     const renamed = matchesNothing ? matched.flatMap((old) => successorOf(upgrade, old) ?? []) : [];
-    yield { resource: source, path: selection.path, ...explain(selection, matched, [...relabelled, ...renamed]) };
+    const losesItsPods = isService(source) && matchesNothing && relabelled.length > 0;
+    yield {
+      resource: source,
+      path: selection.path,
+      ...(losesItsPods && { effect: 'regression' }),
+      ...explain(selection, matched, [...relabelled, ...renamed]),
+    };
   } else if (matching.length > 0) {
     yield* lostPorts(source, selection, matched, matching);
   }
@@ -58,7 +64,8 @@ function* strayed(upgrade: Upgrade, { old, new: next }: ResourcePair, selection:
   if ([before.all, after.all, dependantsOf(upgrade)].some((objects) => matchesIn(objects, selection).length > 0))
     return;
   const left = matchesIn(before.all, earlier).flatMap((workload) => after.find(workload) ?? []);
-  if (left.length > 0) yield { resource: next, path: selection.path, ...explain(selection, left, left) };
+  if (left.length === 0) return;
+  yield { resource: next, path: selection.path, effect: 'regression', ...explain(selection, left, left) };
 }
 
 function* lostPorts(
@@ -68,8 +75,8 @@ function* lostPorts(
   matching: Resource[],
 ): Generator<Detection> {
   const isIn = (objects: Resource[], port: string | number): boolean => objects.some((one) => hasPort(one, port));
-  // An object that lists a new port beside the old one is ready for the upgrade.
-  if (ports.some(({ port }) => isIn(matching, port) && !isIn(matched, port))) return;
+  // An object that lists a new port beside the old one is ready for the upgrade. Each port of a Service stands alone.
+  if (!isService(source) && ports.some(({ port }) => isIn(matching, port) && !isIn(matched, port))) return;
   const offered = matching.flatMap(portsOf);
   // A container may listen on a port that it does not declare, so a number is gone only if another arrives.
   const hasNewNumber = offered.some(({ number }) => !isIn(matched, number));
@@ -79,6 +86,8 @@ function* lostPorts(
     yield {
       resource: source,
       path,
+      // A name that no pod has leads nowhere, whatever the image listens on.
+      ...(isService(source) && typeof port === 'string' && { effect: 'regression' }),
       message: `It uses port ${port} of ${namesOf(matched.filter((old) => hasPort(old, port)))}, which goes away.`,
       fix: choices ? `Use a port that stays: ${choices}.` : 'Keep the port through your values.',
     };

@@ -87,12 +87,6 @@ describe('deleted data', () => {
     expect(summary({ old: once, new: always })).toEqual(['data-deleted data-loss data']);
     expect(summary({ old: always, new: always })).toEqual([]);
   });
-
-  it('warns when the pods leave a kept claim for an empty one', () => {
-    expect(summary({ old: [kept(claim('a')), mounting('a')], new: [claim('b'), mounting('b')] })).toEqual([
-      'object-left-behind breaking a',
-    ]);
-  });
 });
 
 describe('stranded volumes', () => {

@@ -49,9 +49,35 @@ describe('a database image', () => {
     ['postgres:9.5', 'postgres:9.6'],
     ['docker.io/bitnami/postgresql:16.1.0-debian-11-r2', 'registry.example:5000/postgres:15'],
     ['timescale/timescaledb:2.14.0-pg15', 'timescale/timescaledb:2.14.0-pg16'],
+    ['mysql:5.7.44', 'mysql:8.4.0'],
+    ['mongo:4.4', 'mongo:6.0'],
+    ['elasticsearch:8.1.0', 'elasticsearch:7.17.0'],
+  ])('cannot read the files of %s as %s', (old, next) => {
+    expect(between(old, next)).toEqual(['database-major-version regression db']);
+  });
+
+  it('relies on an init container that upgrades the files', () => {
+    const next = statefulSet('db', { image: 'postgres:17' });
+    const { spec } = next.spec.template;
+    spec.initContainers = [{ ...spec.containers[0], name: 'convert', command: ['pg_upgrade'] }];
+    expect(summary({ old: statefulSet('db', { image: 'postgres:15' }), new: next })).toEqual([
+      'database-major-version breaking db',
+    ]);
+  });
+
+  it('takes the version of a latest tag from the labels', () => {
+    const next = statefulSet('db', { image: 'bitnami/postgresql:latest' });
+    next.metadata.labels = { 'app.kubernetes.io/name': 'postgresql', 'app.kubernetes.io/version': '18.0.0' };
+    expect(summary({ old: statefulSet('db', { image: 'bitnami/postgresql:17.6.0' }), new: next })).toEqual([
+      'database-major-version regression db',
+    ]);
+  });
+
+  it.each([
     ['mysql:8.0.36', 'mysql:8.4.0'],
     ['mongo:4.2', 'mongo:4.4'],
-  ])('jumps from %s to %s', (old, next) => {
+    ['mariadb:10.11', 'mariadb:12.0'],
+  ])('converts the files of %s as %s', (old, next) => {
     expect(between(old, next)).toEqual(['database-major-version breaking db']);
   });
 
