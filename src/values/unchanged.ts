@@ -2,12 +2,12 @@ import type { Chart } from '../model/chart';
 import { mergeValues } from '../model/values';
 import { groupBy, unique } from '../util/collections';
 import { type Json, type JsonObject, objectsIn, sameJson } from '../util/json';
-import { lazy, memoize } from '../util/memoize';
+import { lazy, memoize, once } from '../util/memoize';
 import { type FieldPath, differences, formatPath, valueAt } from '../util/path';
 import { splitDocuments } from '../yaml/documents';
 import { fileOf } from './output';
 import { allDefaultsOf, mountsOf } from './settings';
-import { enabledTemplatesOf, subchartSwitchesOf } from './templates/files';
+import { enabledTemplatesOf, subchartSwitchesOf, templateFilesOf } from './templates/files';
 import { type Reader, overlap, reachOf } from './templates/reach';
 
 /** A chart, the user's values for it, and what Helm made of the two. */
@@ -39,12 +39,13 @@ export function unchangedKeys(old: RenderedChart, next: RenderedChart): (key: Fi
     wiringOf(old.chart) === wiringOf(next.chart) &&
     !switches.some((key) => changes.keys.some((path) => overlap(key, path)));
   const isAllUnchanged = changes.keys.length === 0 && hasSameTemplates(old, next, changes);
+  const mayBeRead = topKeyFinder(next.chart);
   const hasUnchangedReaders = lazy(() => readerJudge(old, next, changes));
   return (key) => {
     if (!sameJson(valueAt(old.values, key), valueAt(next.values, key))) return false;
     if (switches.some((path) => overlap(path, key)))
       return keepsSwitches && switches.map(formatPath).includes(formatPath(key));
-    return isAllUnchanged || hasUnchangedReaders()(key);
+    return (isAllUnchanged && mayBeRead(key)) || hasUnchangedReaders()(key);
   };
 }
 
@@ -61,6 +62,15 @@ function hasSameTemplates(old: RenderedChart, next: RenderedChart, changes: Chan
   return (
     before.length === after.length && before.every(isSame) && before.every(({ file }) => changes.printsTheSame(file))
   );
+}
+
+/** Whether a key's first step is a subchart or a word of some template. Any other is likely to be reported as unused. */
+function topKeyFinder(chart: Chart): (key: FieldPath) => boolean {
+  const texts = lazy(() =>
+    templateFilesOf(chart).map(({ path, mount }) => Buffer.from(mount.chart.files.get(path) ?? [])),
+  );
+  const known = new Map(mountsOf(chart).map(({ prefix }) => [prefix[0], true]));
+  return ([top = '']) => once(known, top, () => texts().some((text) => text.includes(String(top))));
 }
 
 function readerJudge(old: RenderedChart, next: RenderedChart, changes: Changes): (key: FieldPath) => boolean {

@@ -1,6 +1,7 @@
 import { type Chart, subchartUsesOf } from '../model/chart';
 import { mergeValues } from '../model/values';
 import { type JsonObject, asObject, asString, own, stringsIn } from '../util/json';
+import { memoize } from '../util/memoize';
 import { valueAt } from '../util/path';
 import { defaultsOf } from './chart-values';
 
@@ -29,6 +30,12 @@ export function enabledCharts(
 
 /** The chart without the subcharts that these values switch off, of which Helm reads no template. */
 export function enabledPartOf(top: Chart, values: JsonObject): Chart {
+  return enabledParts(top)(values);
+}
+
+const enabledParts = memoize((top: Chart) => memoize((values: JsonObject) => withoutDisabled(top, values)));
+
+function withoutDisabled(top: Chart, values: JsonObject): Chart {
   const enabled = new Set(enabledCharts(top, values).map((trail) => trail.at(-1)?.subchart));
   const partOf = (chart: Chart): Chart => ({
     ...chart,
