@@ -79,11 +79,13 @@ function scaledTo(upgrade: Upgrade, { kind, namespace, name }: Resource): number
 }
 
 function changeOf(upgrade: Upgrade, old: Resource, next: Resource): Rollout['pods'] {
-  const [before, after] = [old, next].map((workload) => podTemplateOf(workload)?.value);
+  // Random output, such as the checksum of a generated Secret, restarts the pods like any other change.
+  const rendered = upgrade.evidence.asRendered?.get(keyOf(next)) ?? next;
+  const [before, after] = [old, rendered].map((workload) => podTemplateOf(workload)?.value);
   const differs = [...differences(before, after)].some(
     (path) => !isEmpty(valueAt(before, path)) || !isEmpty(valueAt(after, path)),
   );
-  if (!differs && !upgrade.evidence.restarted?.has(keyOf(next))) return 'kept';
+  if (!differs) return 'kept';
   const rolls =
     ['Deployment', 'StatefulSet', 'DaemonSet'].includes(next.kind) &&
     valueAt(next.body, 'spec.paused') !== true &&

@@ -68,7 +68,8 @@ function upgradeEngine(name: EngineName, { engine }: HelmUpgrade, { newest, base
   return engineOf(name, { ...engine, serverSide, wasServerSide: baseline.serverSide });
 }
 
-function checked(engine: Engine): Engine {
+/** The engine, unless Helm would refuse its flags. */
+export function checked(engine: Engine): Engine {
   if (engine.name === 'helm4' && engine.serverSide && engine.replace) {
     throw new CheckError(
       'Helm 4 refuses --force-replace with server-side apply; add --server-side=false, or leave it out',

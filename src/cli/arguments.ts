@@ -14,8 +14,8 @@ export function normalizeArguments(args: readonly string[], program: Command): s
   );
   const respelt = args.flatMap((argument) => {
     const [, flag = '', value = ''] = /^(--[\w-]+|-\w)=(.*)$/s.exec(argument) ?? [];
-    // Go lets a switch have a value: `--install=true`, `--wait=watcher`, `--reuse-values=false`.
-    if (switches.has(flag)) return /^(?:false|f|0)$/i.test(value) ? [] : [flag];
+    // Go lets a switch have a value: `--install=true`, `--wait=watcher`, `--reuse-values=false`. `hookOnly` is no wait.
+    if (switches.has(flag)) return /^(?:false|f|0|hookOnly)$/i.test(value) ? [] : [flag];
     return flag.length === 2 ? [flag, value] : [argument];
   });
   return named ? respelt : ['upgrade', ...respelt];

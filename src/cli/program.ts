@@ -10,6 +10,7 @@ import { mergeCommand } from './commands/merge';
 import { migrateCommand } from './commands/migrate';
 import { policyCommand } from './commands/policy';
 import { registryCommand } from './commands/registry';
+import { rollbackCommand } from './commands/rollback';
 import { scanCommand } from './commands/scan';
 import { upgradeCommand } from './commands/upgrade';
 
@@ -23,6 +24,7 @@ export function createProgram(): Command {
     );
   const commands = [
     upgradeCommand(),
+    rollbackCommand(),
     diffCommand(),
     scanCommand(),
     auditCommand(),

@@ -114,7 +114,7 @@ function releasesOf(
   request: CheckRequest,
   sides: RenderedSides,
   resolve: (resource: Resource) => Resource,
-): { old: Release; next: Release } & Pick<Evidence, 'regenerated' | 'random' | 'restarted'> {
+): { old: Release; next: Release } & Pick<Evidence, 'regenerated' | 'random' | 'asRendered'> {
   const old = releaseOf(request.old, sides.old, resolve);
   const rendered = releaseOf(request.new, sides.new, resolve);
   const next = request.noHooks ? { ...rendered, hooks: [] } : rendered;
@@ -127,7 +127,7 @@ function releasesOf(
     next: { ...next, resources: stable.new },
     regenerated: new Map([...stable.regenerated, ...inHooks.regenerated]),
     random: new Map([...stable.random, ...inHooks.random]),
-    restarted: stable.restarted,
+    asRendered: stable.asRendered,
   };
 }
 

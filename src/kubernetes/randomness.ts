@@ -1,7 +1,6 @@
 import { type Resource, groupKindOf, indexByKey, keyOf, sameText, withBody } from '../model/resource';
 import { isSecret } from '../model/secrets';
-import { type FieldPath, differences, startsWithPath, valueAt, withValueAt } from '../util/path';
-import { podTemplateOf } from './pods';
+import { type FieldPath, differences, valueAt, withValueAt } from '../util/path';
 import { immutableChanges } from './server/immutability';
 
 export interface Stabilized {
@@ -11,8 +10,8 @@ export interface Stabilized {
   regenerated: Map<string, FieldPath[]>;
   /** By `keyOf`: the other places that are. */
   random: Map<string, FieldPath[]>;
-  /** By `keyOf`: the workloads whose pod template is different in each render. */
-  restarted: Set<string>;
+  /** By `keyOf`: the objects that have such places, as they were rendered. */
+  asRendered: Map<string, Resource>;
 }
 
 /** Charts give these a random name so that they run again; the previous one is meant to go. */
@@ -34,7 +33,6 @@ export function stabilize(
   const again = indexByKey(second);
   const regenerated = new Map<string, FieldPath[]>();
   const random = new Map<string, FieldPath[]>();
-  const restarted = new Set<string>();
 
   const stable = first.map((resource) => {
     const [previous, twin] = [before.get(keyOf(resource)), again.get(keyOf(resource))];
@@ -42,13 +40,12 @@ export function stabilize(
     const differing = [...differences(resource.body, twin.body)];
     const inData = differing.filter(([field]) => isSecret(resource) && (field === 'data' || field === 'stringData'));
     if (inData.length > 0) regenerated.set(keyOf(resource), inData);
-    const template = podTemplateOf(resource);
-    if (template && differing.some((path) => startsWithPath(path, template.path))) restarted.add(keyOf(resource));
     const elsewhere = differing.filter((path) => !inData.includes(path));
     if (elsewhere.length > 0) random.set(keyOf(resource), elsewhere);
     return previous ? withEarlierValues(resource, previous, elsewhere) : resource;
   });
-  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated, random, restarted };
+  const asRendered = indexByKey(first.filter((resource) => random.has(keyOf(resource))));
+  return { old: withoutEarlierRuns(old, first, again), new: stable, regenerated, random, asRendered };
 }
 
 function withEarlierValues(resource: Resource, previous: Resource, paths: readonly FieldPath[]): Resource {

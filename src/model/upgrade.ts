@@ -61,8 +61,6 @@ export interface Evidence {
   readonly regenerated?: ReadonlyMap<string, readonly FieldPath[]>;
   /** By `keyOf`: the other fields that differ between two such renders. */
   readonly random?: ReadonlyMap<string, readonly FieldPath[]>;
-  /** By `keyOf`: the workloads whose pod template differs between two renders, so that every upgrade restarts them. */
-  readonly restarted?: ReadonlySet<string>;
   /** By `keyOf`: the objects with random output, before it was taken out of the comparison. */
   readonly asRendered?: ReadonlyMap<string, Resource>;
   /** By `keyOf`, with `--server-dry-run`: the server's reason for each object that it refused. */

@@ -1,9 +1,16 @@
 import type { Upgrade } from '../model/upgrade';
 import { applyRules } from './apply';
+import { claimResizeRefused } from './apply/claim-resize';
+import { immutableFieldChanged } from './apply/immutable-field';
+import { patchRefused } from './apply/invalid';
+import { liveFieldClash } from './apply/live-field-clash';
 import { crdRules } from './crd';
+import { crdStoredVersionDropped } from './crd/refused';
 import { gitopsRules } from './gitops';
 import { lifecycleRules } from './lifecycle';
 import { dataDeleted } from './lifecycle/data-deleted';
+import { databaseMajorVersion } from './lifecycle/database-version';
+import { objectNotOwned } from './lifecycle/ownership';
 import { releaseNotUpgradable } from './lifecycle/release-status';
 import { volumesStranded } from './lifecycle/volumes-stranded';
 import { policyRules } from './policy';
@@ -11,6 +18,7 @@ import { rbacRules } from './rbac';
 import { boundRoleNarrowed } from './rbac/lost';
 import { referenceRules } from './references';
 import { registryRules } from './registry';
+import { noWayBack } from './rollback/way-back';
 import { rolloutRules } from './rollout';
 import type { Rule, RuleDescription } from './rule';
 import { valuesRules } from './values';
@@ -27,6 +35,16 @@ const objectRules: readonly Rule[] = [
   ...registryRules,
 ];
 
+const wayBack = noWayBack([
+  immutableFieldChanged,
+  claimResizeRefused,
+  liveFieldClash,
+  patchRefused,
+  objectNotOwned,
+  crdStoredVersionDropped,
+  databaseMajorVersion,
+]);
+
 /** That an uninstall deletes objects is no news, so only the harm is asked for. What comes back loses only its data. */
 function uninstallRules(isReinstalled: boolean): Rule[] {
   return [dataDeleted, volumesStranded, ...(isReinstalled ? [] : [...referenceRules, boundRoleNarrowed])];
@@ -34,13 +52,16 @@ function uninstallRules(isReinstalled: boolean): Rule[] {
 
 export function rulesFor({ operation, circumstances, evidence }: Upgrade): readonly Rule[] {
   if (operation === 'uninstall') return uninstallRules(circumstances.reinstalledFor !== undefined);
+  // A rollback brings its own values back, and renders nothing.
+  if (operation === 'rollback') return objectRules;
   return evidence.renderFailure === undefined
-    ? [...objectRules, ...valuesRules]
+    ? [...objectRules, ...(operation === 'upgrade' ? [wayBack] : []), ...valuesRules]
     : [releaseNotUpgradable, ...valuesRules];
 }
 
 export const allRules: readonly RuleDescription[] = [
   ...objectRules,
+  wayBack,
   ...valuesRules,
 
   ...policyRules,

@@ -86,7 +86,10 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    const verbs = requests.filter(({ userAgent }) => userAgent === 'hermes-check').map(({ verb }) => verb);
+    const isQuestion = ({ objectRef }) => objectRef?.resource === 'selfsubjectaccessreviews';
+    const verbs = requests
+      .filter((one) => one.userAgent === 'hermes-check' && !isQuestion(one))
+      .map(({ verb }) => verb);
     expect(new Set(verbs)).toEqual(new Set(['get', 'list']));
 
     expect((await release.upgrade(`${DEMO}/shop-2.0.0`, ...values)).stderr).toContain('field is immutable');

@@ -24,6 +24,9 @@ interface UpgradeOptions extends ReportOptions, ValuesOptions, ChartOptions, Tar
   force?: boolean;
   forceReplace?: boolean;
   forceConflicts?: boolean;
+  wait?: boolean;
+  atomic?: boolean;
+  rollbackOnFailure?: boolean;
   skipCrds?: boolean;
   hooks: boolean;
   dependencyUpdate?: boolean;
@@ -33,7 +36,6 @@ interface UpgradeOptions extends ReportOptions, ValuesOptions, ChartOptions, Tar
 
 /** Flags of `helm upgrade` that change nothing about what will break. They are accepted, so that a pasted line works. */
 const WITHOUT_EFFECT = [
-  '--atomic',
   '--burst-limit <n>',
   '--cleanup-on-fail',
   '--color <when>',
@@ -49,9 +51,7 @@ const WITHOUT_EFFECT = [
   '-l, --labels <labels>',
   '--qps <n>',
   '--render-subchart-notes',
-  '--rollback-on-failure',
   '--timeout <duration>',
-  '--wait',
   '--wait-for-jobs',
 ];
 
@@ -72,6 +72,9 @@ export function upgradeCommand(): Command {
     .option('--force', 'objects are replaced, not patched')
     .option('--force-replace', "Helm 4's name for --force")
     .option('--force-conflicts', 'server-side apply takes fields from other managers')
+    .option('--wait', 'the upgrade fails unless the workloads get ready')
+    .option('--atomic', 'as --wait, and a failed upgrade is rolled back')
+    .option('--rollback-on-failure', "Helm 4's name for --atomic")
     .option('--skip-crds', 'an install leaves out crds/')
     .option('--no-hooks', 'hooks do not run')
     .option('--dependency-update', "fetch the chart's dependencies first, into a copy")
@@ -106,6 +109,7 @@ async function upgrade(
   const [fetched, cluster] = await Promise.all([fetchChart(reference), connectToCluster()]);
   const { oldChart, dependencyUpdate = false } = options;
   const path = dependencyUpdate ? await withUpdatedDependencies(fetched, reference) : fetched;
+  const rollsBack = options.atomic ?? options.rollbackOnFailure;
   const request: HelmUpgrade = {
     releaseName,
     namespace: options.namespace ?? cluster.namespace,
@@ -128,6 +132,8 @@ async function upgrade(
       takeOwnership: options.takeOwnership,
       replace: options.force ?? options.forceReplace,
       forceConflicts: options.forceConflicts,
+      waits: options.wait ?? rollsBack,
+      rollsBack,
     },
     noHooks: !options.hooks,
     serverDryRun: options.serverDryRun,

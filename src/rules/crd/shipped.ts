@@ -32,8 +32,9 @@ export interface ShippedCrd {
 export const shippedCrds = memoize((upgrade: Upgrade): ShippedCrd[] => {
   const { old, new: next, cluster, engine } = upgrade;
   const previous = indexByKey([...old.crds, ...old.hooks, ...old.resources].filter(isCrd));
-  const folder = new Set(next.crds);
-  const crds = [...next.resources, ...hooksThatRun(upgrade), ...next.crds].filter(isCrd);
+  // A rollback leaves crds/ alone, and nobody should be told to put the older ones back.
+  const folder = new Set(upgrade.operation === 'rollback' ? [] : next.crds);
+  const crds = [...next.resources, ...hooksThatRun(upgrade), ...folder].filter(isCrd);
   return uniqueBy(crds, keyOf).map((crd) => {
     const before = previous.get(keyOf(crd));
     const isReadable = cluster.live && !cluster.live.unreadable.has(groupKindOf(crd));

@@ -30,6 +30,7 @@ export const objectNotOwned: Rule = {
   remedy:
     "Give the object Helm's label and annotations, upgrade with --take-ownership, or stop the chart from creating it.",
   *check(upgrade) {
+    if (upgrade.operation === 'rollback') return yield* unknownToRollback(upgrade);
     if (!upgrade.engine.helmRelease || upgrade.engine.takeOwnership) return;
     for (const resource of changesOf(upgrade).added) {
       const existing = existingObjectFor(upgrade, resource);
@@ -52,7 +53,8 @@ export const objectTakenOver: Rule = {
   example: 'The chart starts to ship a ConfigMap with the name of one of yours.',
   remedy: 'Remove the object from its former source, or give one of the two another name.',
   *check(upgrade) {
-    if (!upgrade.engine.takeOwnership) return;
+    const isAdoptingRollback = upgrade.operation === 'rollback' && upgrade.engine.name !== 'helm3';
+    if (!upgrade.engine.takeOwnership && !isAdoptingRollback) return;
     const usersObjects = indexByKey(upgrade.objects);
     for (const resource of changesOf(upgrade).added) {
       const existing = liveObject(upgrade, resource) ?? usersObjects.get(keyOf(resource));
@@ -63,6 +65,18 @@ export const objectTakenOver: Rule = {
     }
   },
 };
+
+/** A rollback asks for no ownership. Helm 4 adopts what it finds, and Helm 3 fails on it, whoever owns it. */
+function* unknownToRollback(upgrade: Upgrade): Generator<Detection> {
+  if (upgrade.engine.name !== 'helm3') return;
+  for (const resource of changesOf(upgrade).added.filter((added) => existingObjectFor(upgrade, added))) {
+    yield {
+      resource,
+      message: `It exists and is not in the newest revision, so Helm 3 fails with: no ${resource.kind} with the name "${resource.name}" found.`,
+      fix: 'Upgrade to the earlier chart and values instead, or roll back with Helm 4. Both can adopt it.',
+    };
+  }
+}
 
 function refusal(upgrade: Upgrade, resource: Resource, { object, provenance }: ExistingObject): Detection {
   const rival = otherRelease(upgrade, object);

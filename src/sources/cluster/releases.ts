@@ -3,6 +3,7 @@ import type { Chart } from '../../model/chart';
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, labelOf } from '../../model/resource';
 import type { ReleaseHistory, StoredRelease } from '../../model/stored-release';
+import { listOf } from '../../model/words';
 import { groupBy, uniqueBy } from '../../util/collections';
 import { CheckError, expectedOnly } from '../../util/errors';
 import { type Json, type JsonObject, asObject, asString, objectsIn } from '../../util/json';
@@ -26,10 +27,7 @@ export async function readHistory(
   name: string,
   namespace: string,
 ): Promise<ReleaseHistory | undefined> {
-  const labelSelector = `owner=helm,name=${name}`;
-  const [newest, ...older] = newestFirst(
-    await cluster.list(storageApi(), { namespace, labelSelector, metadataOnly: true }),
-  );
+  const [newest, ...older] = await recordsOf(cluster, name, namespace);
   if (!newest) return undefined;
   const deployed =
     statusOf(newest) === 'deployed' ? undefined : older.find((record) => statusOf(record) === 'deployed');
@@ -38,6 +36,31 @@ export async function readHistory(
     deployed && readRecord(cluster, deployed),
   ]);
   return { newest: latest, baseline: baseline ?? latest };
+}
+
+/** The newest revision and the one to go back to, by default the one before it. Undefined when there is no such release. */
+export async function readRollback(
+  cluster: Cluster,
+  name: string,
+  namespace: string,
+  revision?: number,
+): Promise<{ newest: StoredRelease; target: StoredRelease } | undefined> {
+  const records = await recordsOf(cluster, name, namespace);
+  if (!records[0]) return undefined;
+  const revisions = records.map((record) => Number(labelOf(record, 'version')));
+  const wanted = revision ?? Math.max(...revisions) - 1;
+  const record = records[revisions.indexOf(wanted)];
+  if (!record) {
+    const lack = revision === undefined ? 'no revision before the newest' : `no revision ${revision}`;
+    throw new CheckError(`release "${name}" has ${lack}; Helm has stored ${listOf(revisions.map(String), 10)}`);
+  }
+  const [newest, target] = await Promise.all([readRecord(cluster, records[0]), readRecord(cluster, record)]);
+  return { newest, target };
+}
+
+async function recordsOf(cluster: Cluster, name: string, namespace: string): Promise<Resource[]> {
+  const labelSelector = `owner=helm,name=${name}`;
+  return newestFirst(await cluster.list(storageApi(), { namespace, labelSelector, metadataOnly: true }));
 }
 
 /** The revision that each release would be upgraded from, or why it cannot be read. All namespaces by default. */

@@ -1,0 +1,34 @@
+import { changesOf } from '../model/changes';
+import { type Resource, sameText } from '../model/resource';
+import type { Upgrade } from '../model/upgrade';
+import { sameJson } from '../util/json';
+import { removalsOf } from './removals';
+
+/**
+ * The rollback that would undo an upgrade once it has succeeded. Nothing is rendered or read: the cluster is taken to
+ * hold what the new manifests say.
+ */
+export function reversed(upgrade: Upgrade): Upgrade {
+  const { old, new: next, engine, cluster } = upgrade;
+  const { kept, removed } = changesOf(upgrade);
+  // Metadata always goes back. With the same text on both sides, the rules pass such an object by at no cost.
+  const restored = kept.map((pair) => (differsInContent(pair.old, pair.new) ? pair.old : pair.new));
+  const spared = removalsOf(upgrade).flatMap(({ resource, spared }) => (spared ? [resource] : []));
+  const classes = [...(cluster.live?.objects.values() ?? [])].filter(({ kind }) => kind === 'StorageClass');
+  return {
+    ...upgrade,
+    operation: 'rollback',
+    old: next,
+    new: { ...old, resources: [...restored, ...removed] },
+    // Helm goes back the way in which the earlier revision was applied.
+    engine: { ...engine, serverSide: engine.wasServerSide, wasServerSide: engine.serverSide },
+    cluster: { ...cluster, live: undefined },
+    objects: [...spared, ...classes, ...upgrade.objects.filter(({ kind }) => kind === 'StorageClass')],
+    evidence: {},
+  };
+}
+
+function differsInContent(old: Resource, next: Resource): boolean {
+  if (sameText(old, next)) return false;
+  return !sameJson({ ...old.body, metadata: null }, { ...next.body, metadata: null });
+}

@@ -1,0 +1,158 @@
+import { describe, expect, test } from 'vitest';
+import { engineOf } from '../../../src/model/engine';
+import { immutableFieldChanged } from '../../../src/rules/apply/immutable-field';
+import { orderRules } from '../../../src/rules/rollout/order';
+import { brief, claim, core, granted, hook, inWave, job, preparing, rule, workload } from '../../support/hooks';
+import { findingsOf } from '../../support/upgrade';
+
+const judged = (parts) => brief(findingsOf([...orderRules, immutableFieldChanged], parts));
+const secret = (stringData = { a: '1' }) => core('Secret', 'token', { stringData });
+const reads = (key = 'a', optional = undefined) => ({
+  env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'token', key, optional } } }],
+});
+const migration = (container = reads()) => hook(job({ container }));
+const app = (container = reads()) => workload({}, { container });
+const STUCK = ['rejected Job/migrate'];
+
+describe('a hook that needs', () => {
+  const external = { apiVersion: 'external-secrets.io/v1', kind: 'ExternalSecret', metadata: { name: 'token' } };
+
+  test.each([
+    ['a new object of the manifest', { new: { resources: secret(), hooks: migration() } }, STUCK],
+    ['an object that was there', { old: secret(), new: { resources: secret(), hooks: migration() } }, []],
+    ['a new key', { old: secret(), new: { resources: secret({ b: '1' }), hooks: migration(reads('b')) } }, STUCK],
+    ['an optional key', { new: { resources: secret(), hooks: migration(reads('a', true)) } }, []],
+    ['a hook of the same weight and a later name', { new: { hooks: [hook(secret()), migration()] } }, STUCK],
+    ['the same under Argo CD', { engine: 'argocd', new: { hooks: [hook(secret()), migration()] } }, []],
+    [
+      'an earlier hook',
+      { new: { hooks: [hook(secret(), 'pre-upgrade', { weight: -1, policy: 'hook-succeeded' }), migration()] } },
+      [],
+    ],
+    ['the Secret of a new ExternalSecret', { new: { resources: external, hooks: migration() } }, STUCK],
+    ['that of an old one', { old: external, new: { resources: external, hooks: migration() } }, []],
+    ['what the cluster has already', { live: secret(), new: { resources: secret(), hooks: migration() } }, []],
+    ['what the release never makes', { new: { hooks: migration() } }, []],
+  ])('%s', (_, parts, expected) => expect(judged(parts)).toEqual(expected));
+
+  test('a hook of the phase before, which is deleted on success', () => {
+    const hooks = [
+      hook(secret(), 'pre-upgrade', { policy: 'hook-succeeded' }),
+      hook(job({ container: reads() }), 'post-upgrade'),
+    ];
+    expect(judged({ new: { hooks } })).toEqual(STUCK);
+  });
+
+  test.each([
+    [{ command: ['kubectl', 'get', 'pods'] }, STUCK],
+    [{ command: ['/check'] }, ['breaking Job/migrate']],
+  ])('rights that come later, with %j', (container, expected) => {
+    const hooks = [
+      hook(core('ServiceAccount', 'runner'), 'pre-upgrade', { weight: -1 }),
+      hook(job({ container, pod: { serviceAccountName: 'runner' } })),
+    ];
+    const resources = granted('runner', [rule('', 'pods', 'list')]);
+    expect(judged({ new: { resources, hooks } })).toEqual(expected);
+    expect(judged({ old: resources, new: { resources, hooks } })).toEqual([]);
+  });
+
+  test('a Service or a namespace that comes later', () => {
+    const hooks = migration({ env: [{ name: 'DB_HOST', value: 'db' }] });
+    const resources = core('Service', 'db');
+    expect(judged({ new: { resources, hooks } })).toEqual(['breaking Job/migrate']);
+    expect(judged({ old: resources, new: { resources, hooks } })).toEqual([]);
+    const elsewhere = hook({ ...job(), metadata: { name: 'migrate', namespace: 'jobs' } });
+    expect(judged({ new: { resources: core('Namespace', 'jobs'), hooks: elsewhere } })).toEqual(STUCK);
+  });
+});
+
+describe('a workload that needs', () => {
+  const onInstall = hook(secret(), 'pre-install');
+  const late = { resources: app(), hooks: hook(secret(), 'post-upgrade') };
+  const generator = preparing(
+    { command: ['kubectl', 'create', 'secret', 'generic', 'token'] },
+    [rule('', 'secrets', 'create')],
+    { events: 'pre-install' },
+  );
+
+  test.each([
+    ['an install hook', { old: app({}), new: { resources: app(), hooks: onInstall } }, 'regression'],
+    [
+      'one that the install left',
+      { old: { resources: app({}), hooks: onInstall }, new: { resources: app(), hooks: onInstall } },
+    ],
+    ['what an install hook generates', { old: app({}), new: { resources: app(), hooks: generator } }, 'regression'],
+    [
+      'what it always had from one',
+      { old: app(), new: { resources: app({ ...reads(), image: 'shop:2' }), hooks: generator } },
+    ],
+    ['a post hook', { new: late }],
+    ['a post hook, with --wait', { new: late, engine: engineOf('helm4', { waits: true }) }, 'rejected'],
+    ['a post hook, under Flux', { new: late, engine: 'flux' }, 'rejected'],
+    ['a later wave', { new: [app(), inWave(secret(), 1)], engine: 'argocd' }, 'rejected'],
+    ['its own wave', { new: [app(), secret(), inWave(core('Service', 'shop'), 1)], engine: 'argocd' }],
+  ])('%s', (_, parts, effect = undefined) =>
+    expect(judged(parts)).toEqual(effect ? [`${effect} Deployment/shop`] : []),
+  );
+
+  test.each([
+    ['WaitForFirstConsumer', -1, ['rejected PersistentVolumeClaim/data']],
+    ['WaitForFirstConsumer', 0, []],
+    ['Immediate', -1, []],
+  ])('a claim of a %s class in wave %i', (volumeBindingMode, wave, expected) => {
+    const objects = {
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: 'disk' },
+      volumeBindingMode,
+    };
+    const user = workload({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] });
+    expect(
+      judged({
+        engine: 'argocd',
+        objects,
+        new: [inWave(claim('data', '1Gi', { storageClassName: 'disk' }), wave), user],
+      }),
+    ).toEqual(expected);
+  });
+});
+
+test.each([
+  ['helm3', 'post-install,post-upgrade', 'hook-failed', 'tool:1', STUCK],
+  ['helm4', 'post-install,post-upgrade', 'hook-failed', 'tool:2', STUCK],
+  ['helm4', 'post-install,post-upgrade', 'hook-failed', 'tool:1', ['breaking Job/migrate']],
+  ['helm3', 'post-upgrade', 'hook-failed', 'tool:2', ['breaking Job/migrate']],
+  ['helm3', 'post-install,post-upgrade', 'hook-succeeded', 'tool:2', []],
+  ['helm3', 'post-install,post-upgrade', undefined, 'tool:2', []],
+])(
+  'under %s, a %s Job with the policy %s and the image %s meets its leftover',
+  (engine, events, policy, image, expected) => {
+    const side = (container) => ({ hooks: hook(job({ container }), events, { policy }) });
+    expect(judged({ engine, old: side({}), new: side({ image }) })).toEqual(expected);
+  },
+);
+
+describe('a hook that is made anew', () => {
+  const custom = (kind, spec) => ({ apiVersion: 'example.com/v1', kind, metadata: { name: 'it' }, spec });
+  const mounting = workload({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'it' } }] });
+  const account = [workload({ serviceAccountName: 'it' }), ...granted('it', [rule('', 'pods', 'list')])];
+
+  test.each([
+    ['a broker', custom('Broker', { storage: { size: '1Gi' } }), [], 'breaking'],
+    ['a setting', custom('Issuer', { selfSigned: {} }), []],
+    ['a claim in use', claim('it'), mounting, 'data-loss'],
+    ['a scratch claim', claim('it'), []],
+    ['the account of running pods', core('ServiceAccount', 'it'), account, 'breaking'],
+  ])('and is %s', (_, object, resources, effect = undefined) => {
+    const side = { resources, hooks: hook(object, 'pre-install,pre-upgrade') };
+    expect(judged({ old: side, new: side })).toEqual(effect ? [`${effect} ${object.kind}/it`] : []);
+  });
+});
+
+test("a hook's own command deletes a claim", () => {
+  const hooks = preparing({ command: ['kubectl', 'delete', 'pvc', 'data'] }, [
+    rule('', 'persistentvolumeclaims', 'delete'),
+  ]);
+  const resources = [claim('data'), claim('logs')];
+  expect(judged({ old: resources, new: { resources, hooks } })).toEqual(['data-loss PersistentVolumeClaim/data']);
+});
