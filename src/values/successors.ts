@@ -2,7 +2,7 @@ import { valuesEntryOf } from '../deprecations/charts';
 import { stepsOf } from '../deprecations/patterns';
 import type { DeprecationCatalog } from '../model/catalog';
 import type { Chart } from '../model/chart';
-import { groupBy, uniqueBy } from '../util/collections';
+import { groupBy, unique, uniqueBy } from '../util/collections';
 import { type JsonObject, isObject } from '../util/json';
 import { type FieldPath, formatPath, startsWithPath, valueAt } from '../util/path';
 import { markOn } from './marks';
@@ -22,6 +22,7 @@ export interface Candidate {
   readonly likeness: number;
 }
 
+const MOST_LIKELY = 4;
 const VAGUE_WORDS = new Set(['enabled', 'enable', 'create', 'name', 'config']);
 
 /** Gives the candidates for a lost key, likeliest first. */
@@ -29,11 +30,15 @@ export function candidateFinder(old: Chart, next: Chart, catalog: DeprecationCat
   const known = keysOf(next);
   const knownNow = new Set(known.map(formatPath));
   const knownBefore = new Set(keysOf(old).map(formatPath));
+  // A key that only the old chart lists may lie in what is now a free-form map.
+  const inMaps = keysOf(old).filter((path) => isObject(valueAt(allDefaultsOf(next), path.slice(0, -1))));
+  const byName = groupBy([...known, ...inMaps], nameOf);
   const movesOf = moveFinder(known, knownNow, allDefaultsOf(next));
 
   return (key) => {
     const named = [...remounted(key, old, next), ...namedSuccessors(key, [next, old], catalog)];
-    const candidates = uniqueBy([...named, ...movesOf(key)], formatPath).map((path) => {
+    const namesakes = (VAGUE_WORDS.has(nameOf(key)) ? undefined : byName.get(nameOf(key))) ?? [];
+    const candidates = uniqueBy([...named, ...movesOf(key), ...namesakes], formatPath).map((path) => {
       const nearestKnown = [...parentsOf(path), path].findLast((above) => knownNow.has(formatPath(above))) ?? path;
       const [isNew, isKnown] = [!knownBefore.has(formatPath(nearestKnown)), knownNow.has(formatPath(path))];
       return { path, named: named.includes(path), isNew, isKnown, likeness: likenessOf(key, path) };
@@ -41,9 +46,13 @@ export function candidateFinder(old: Chart, next: Chart, catalog: DeprecationCat
     // A key that the old chart knew by another name already had a job of its own.
     const isFree = ({ isNew, path, likeness }: Candidate): boolean =>
       isNew || (nameOf(path) === nameOf(key) && likeness >= 0.6);
-    return candidates
-      .filter((one) => formatPath(one.path) !== formatPath(key) && (one.named || (one.likeness >= 0.4 && isFree(one))))
+    const isLikely = (one: Candidate): boolean => one.named || (one.likeness >= 0.4 && isFree(one));
+    const others = candidates
+      .filter(({ path }) => formatPath(path) !== formatPath(key))
       .sort((a, b) => rankOf(b) - rankOf(a));
+    // Any other namesake must prove itself by feeding the very same place.
+    const [likeliest, sameName] = [others.filter(isLikely).slice(0, MOST_LIKELY), new Set(namesakes.map(formatPath))];
+    return unique([...likeliest, ...others.filter(({ path }) => sameName.has(formatPath(path)))]);
   };
 }
 

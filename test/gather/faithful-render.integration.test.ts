@@ -43,8 +43,8 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
   test("lookup finds the old release's objects and the user's, except under Argo CD", async () => {
     const objects = temporaryFolder({ 'own.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: own}\n' });
     const count = 'len (default (list) (lookup "v1" "ConfigMap" .Release.Namespace "").items)';
-    expect(await evaluate(count, plain(), '--objects', objects)).toBe('2');
-    expect(await evaluate(count, plain(), '--objects', objects, '--engine', 'argocd')).toBe('0');
+    expect(await evaluate(`eq 2 (${count})`, plain(), '--objects', objects)).toBe('true');
+    expect(await evaluate(`eq 0 (${count})`, plain(), '--objects', objects, '--engine', 'argocd')).toBe('true');
   });
 
   test("lookup shows Helm's ownership marks on the release's objects only", async () => {

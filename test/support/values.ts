@@ -39,11 +39,11 @@ export function aboutValues(report) {
   return { ...report, findings, raised, of };
 }
 
-/** Runs `diff` with a real Helm, and counts its renders. */
-export async function diff(old, next, values, { flags = [], engine = 'helm4' } = {}) {
+/** Runs `diff` with a real Helm, and counts its runs. `before` is shell code that goes before each. */
+export async function diff(old, next, values, { flags = [], engine = 'helm4', before = '' } = {}) {
   const folder = temporaryFolder({
     log: '',
-    helm: `#!/bin/sh\necho "$1" >> "\${0%/*}/log"\nexec "${HELM[engine]}" "$@"\n`,
+    helm: `#!/bin/sh\necho "$1" >> "\${0%/*}/log"\n${before}\nexec "${HELM[engine]}" "$@"\n`,
   });
   chmodSync(join(folder, 'helm'), 0o755);
   const args = ['diff', old, next, ...(values ? ['-f', valuesFile(values)] : []), ...flags];

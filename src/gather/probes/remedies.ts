@@ -29,7 +29,7 @@ interface Charts {
   readonly catalog: DeprecationCatalog;
 }
 
-const CANDIDATES_TRIED = 4;
+const CANDIDATES_TRIED = 8;
 
 /** How to get each lost key's effect back, where a render confirms a way. */
 export async function findRemedies(charts: Charts, losses: readonly Loss[]): Promise<Map<Setting, Remedy>> {
@@ -114,6 +114,8 @@ async function tryCandidates(
 function probeFor(prober: Prober, key: Setting, path: FieldPath, id: number): Probe {
   const present = valueAt(prober.values, path) ?? valueAt(allDefaultsOf(prober.chart), path);
   if (typeof key.value === 'boolean') return { path, value: typeof present === 'boolean' ? !present : true };
+  if (key.value === 'true' || key.value === 'false')
+    return { path, value: String(String(present as string) !== 'true') };
   if (key.value === null) return { path, value: null };
   const { value, marker } = changedProbe({ path, value: key.value }, id);
   return { path, value, marker: marker && { text: marker.text, replaces: numberText(present) } };

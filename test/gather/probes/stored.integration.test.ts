@@ -43,6 +43,20 @@ describe.each(['helm3', 'helm4'])('a release that %s stored', (engine) => {
     expect((await upgrade('--set', 'budget.enabled=true', '--reset-values')).raised).toEqual([]);
   });
 
+  test('is not told to bring back a key that the user moved, and the new chart refuses', async () => {
+    const strict = chart({ size: 1 }, [
+      '{{ if .Values.colour }}{{ fail "colour has moved" }}{{ end }}',
+      'colour: {{ .Values.theme }}',
+      common[1],
+    ]);
+    const moved = async (set) =>
+      aboutValues(await reportOf(['upgrade', 'shop', strict, '-n', engine, '--set', set], options()));
+    expect((await moved('theme=blue,size=2')).raised).toEqual([]);
+    const { raised, findings } = await moved('theme=blue');
+    expect(raised).toEqual(['values-dropped size']);
+    expect(JSON.stringify(findings)).not.toContain('reuse-values');
+  });
+
   test('lacks the new defaults under --reuse-values', async () => {
     const { findings } = await upgrade('--reuse-values');
     expect(findings).toMatchObject([
