@@ -10,7 +10,7 @@ hermes-check:
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git cat-file -e "$base" || git fetch --quiet --no-tags --depth=1 origin "$base"
     - >-
-      hermes-check audit --base "$base"
+      hermes-check audit --base "$base" --show-diff
       -o gitlab=hermes-check.json -o junit=hermes-check.xml -o html=hermes-check.html
   artifacts:
     when: always

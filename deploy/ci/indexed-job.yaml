@@ -51,7 +51,7 @@ spec:
               git fetch --quiet --depth=1 "$REPOSITORY" "$COMMIT"
               git checkout --quiet FETCH_HEAD
               # The merge gives the verdict, so a shard fails only when it has no report.
-              hermes-check audit --to minor --shard "$JOB_COMPLETION_INDEX/$SHARDS" -o json="$HOME/report" || test -s "$HOME/report"
+              hermes-check audit --to minor --show-diff --shard "$JOB_COMPLETION_INDEX/$SHARDS" -o json="$HOME/report" || test -s "$HOME/report"
               mkdir -p "$REPORTS/$COMMIT"
               cp "$HOME/report" "$REPORTS/$COMMIT/$JOB_COMPLETION_INDEX.part"
               mv "$REPORTS/$COMMIT/$JOB_COMPLETION_INDEX.part" "$REPORTS/$COMMIT/$JOB_COMPLETION_INDEX.json"

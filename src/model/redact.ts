@@ -24,11 +24,15 @@ const CONTENT_FIELDS = new Set(['before', 'after', 'value']);
 
 /** Where in the input a part of the results comes from. */
 interface Place {
-  readonly inSecret: boolean;
+  /** The kind of the object. */
+  readonly kind?: string;
   readonly path: string;
 }
 
-const NOWHERE: Place = { inSecret: false, path: '' };
+/** The end of `auth.password`, of `labels["a/token"]`, or of `env[name=PASSWORD].value`. */
+const LAST_KEY = /([\w-]+)$|([\w-]+)"\]$|\[name=([\w.-]+)\]\.value$/;
+
+const NOWHERE: Place = { path: '' };
 
 /** A copy of results or of a report that is safe to show, without the `secrets` that it carried. */
 export function redact<Carrier extends { secrets?: readonly KnownSecrets[] }>(
@@ -71,7 +75,7 @@ function cleaned(value: Json, outer: Place, clean: Clean): Json {
   if (Array.isArray(value)) return value.map((item) => cleaned(item, outer, clean));
   if (!isObject(value)) return typeof value === 'string' ? clean(value) : value;
   const place = {
-    inSecret: isObject(value.resource) ? namesSecret(value.resource) : outer.inSecret || namesSecret(value),
+    kind: asString(asObject(value.resource).kind) ?? (namesSecret(value) ? 'Secret' : outer.kind),
     path: asString(value.path) ?? outer.path,
   };
   const fields = Object.entries(value).map(([field, item = null]) =>
@@ -85,8 +89,17 @@ function cleaned(value: Json, outer: Place, clean: Clean): Json {
 function cleanedField(field: string, value: Json, place: Place, clean: Clean): Json {
   if (NAME_FIELDS.has(field) && ![value].flat().some(isObject)) return cleanedContent(value, false, hideUrlCredentials);
   if (!CONTENT_FIELDS.has(field)) return cleaned(value, place, clean);
-  const isData = place.inSecret && /^(?:data|stringData|$)|last-applied-configuration/.test(place.path);
-  return cleanedContent(value, isData || isSecretName(/[\w-]*(?="?]?$)/.exec(place.path)?.[0] ?? ''), clean);
+  // A CRD's schema names secrets, and holds none.
+  if (place.kind === 'CustomResourceDefinition') return cleanedScalars(value, clean);
+  const isWhole = namesSecret(asObject(value));
+  const isData =
+    place.kind === 'Secret' && !isWhole && /^(?:data|stringData|$)|last-applied-configuration/.test(place.path);
+  const [, key, quotedKey, variable] = LAST_KEY.exec(place.path) ?? [];
+  return cleanedContent(value, isData || isSecretName(variable ?? key ?? quotedKey ?? ''), clean);
+}
+
+function cleanedScalars(value: Json, clean: Clean): Json {
+  return JSON.parse(JSON.stringify(value), (_, item: Json) => (typeof item === 'string' ? clean(item) : item)) as Json;
 }
 
 /** Here a value's place decides too, so that even a secret too short to search for is hidden. */
@@ -94,7 +107,8 @@ function cleanedContent(value: Json, isHidden: boolean, clean: Clean): Json {
   if (Array.isArray(value)) return value.map((item) => cleanedContent(item, isHidden, clean));
   if (isObject(value)) {
     const entries = Object.entries(value).map(([key, item = null]) => {
-      const isData = namesSecret(value) && (key === 'data' || key === 'stringData');
+      const isData =
+        (namesSecret(value) && (key === 'data' || key === 'stringData')) || key.endsWith('/last-applied-configuration');
       const isTelling = isSecretName((key === 'value' && asString(value.name)) || key) && !isObject(item);
       return [key, cleanedContent(item, isHidden || isData || isTelling, clean)] as const;
     });

@@ -1,16 +1,15 @@
 // The parts of a comment that no verdict rests on. They are the first to be cut.
-import type { ObjectChange } from '../model/object-change';
 import type { Target, UpgradeNote } from '../model/report';
 import { counted } from '../model/words';
 import { groupBy } from '../util/collections';
-import { diffLinesOf } from './changes/lines';
-import { describeFolded, describeObject, highlightRows, shownChanges } from './changes/overview';
+import { type DiffEntry, diffEntries } from './changes/entries';
+import { describeFolded, highlightRows, shownChanges } from './changes/overview';
 import { type Section, folded, tableHead, tableRow } from './markdown-section';
 import { codeBlock, codeSpan, plain } from './markdown-text';
 import { describeHeadings } from './wording';
 
 const MOST_LINES = 120;
-const LONGEST_LINE = 300;
+const LONGEST_LINE = 1000;
 
 export function changeSections({ name, changes }: Target): Section[] {
   if (!changes) return [];
@@ -20,7 +19,7 @@ export function changeSections({ name, changes }: Target): Section[] {
   return [
     { entries: [`**Changes in ${plain(name)}:** ${count}. ${describeFolded(changes) ?? ''}`.trimEnd()] },
     { heading: tableHead(['What', 'Where', 'Change']), entries: rows },
-    { entries: shown.map(objectEntry), separator: '\n\n' },
+    { entries: diffEntries(changes).map(objectEntry), separator: '\n\n' },
   ];
 }
 
@@ -32,10 +31,10 @@ export function noteSections({ name, notes = [] }: Target): Section[] {
   }));
 }
 
-function objectEntry(change: ObjectChange): string {
+function objectEntry({ action, title, lines }: DiffEntry): string {
   // A forge colours a place only between `@@`, and a change of a schema as one that starts with `!`.
-  const lines = diffLinesOf(change).map((line) => line.replace(/^@ (.*)/s, '@@ $1 @@').replace(/^~/, '!'));
-  return folded(`${change.action} ${describeObject(change)}`, codeBlock(firstLines(lines), 'diff'));
+  const marked = lines.map((line) => line.replace(/^@ (.*)/s, '@@ $1 @@').replace(/^~/, '!'));
+  return folded(`${action} ${title}`, codeBlock(firstLines(marked), 'diff'));
 }
 
 function noteEntry({ heading, text }: UpgradeNote): string {

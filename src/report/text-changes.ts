@@ -1,14 +1,13 @@
-import type { ObjectChange } from '../model/object-change';
 import type { Target } from '../model/report';
 import { counted } from '../model/words';
-import { diffLinesOf } from './changes/lines';
-import { describeFolded, describeObject, highlightRows, shownChanges } from './changes/overview';
+import { type DiffEntry, diffEntries } from './changes/entries';
+import { describeFolded, highlightRows, shownChanges } from './changes/overview';
 import type { FormatOptions } from './options';
 import type { Paint, Style } from './paint';
 import { abridged, alignedRows } from './text-layout';
 
 /** How many lines of an object show without `--verbose`. */
-const SHOWN_LINES = { changed: 60, added: 25, removed: 0 };
+const SHOWN_LINES = { changed: 40, added: 25, removed: 0 };
 const STYLES: Record<string, Style> = { '-': 'red', '+': 'green', '~': 'yellow', '@': 'cyan' };
 
 /** Under `--show-diff`: a table of what people look for first, then a block for each object. */
@@ -27,17 +26,16 @@ export function changeBlocks({ name, changes }: Target, options: FormatOptions, 
       ...alignedRows(rows).map((row) => paint('plain', `  ${row}`)),
       ...(folded ? [paint('dim', `  ${folded}`)] : []),
     ],
-    ...shown.map((change) => objectBlock(change, options, paint)),
+    ...diffEntries(changes).map((entry) => objectBlock(entry, options, paint)),
   ];
 }
 
-function objectBlock(change: ObjectChange, { verbose }: FormatOptions, paint: Paint): string[] {
-  const lines = diffLinesOf(change);
-  const limit = verbose ? Infinity : SHOWN_LINES[change.action];
+function objectBlock({ action, title, lines }: DiffEntry, { verbose }: FormatOptions, paint: Paint): string[] {
+  const limit = verbose ? Infinity : SHOWN_LINES[action];
   const left = limit > 0 ? lines.length - limit : 0;
   return [
-    paint('bold', `${change.action} ${describeObject(change)}`),
-    ...lines.slice(0, limit).map((line) => paintDiffLine(line, '  ', paint)),
+    paint('bold', `${action} ${title}`),
+    ...lines.slice(0, limit).map((line) => paintDiffLine(verbose ? line : abridged(line), '  ', paint)),
     ...(left > 0 ? [paint('dim', `  and ${counted(left, 'more line')} (--verbose shows them)`)] : []),
   ];
 }

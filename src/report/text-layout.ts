@@ -15,5 +15,5 @@ export function alignedRows(rows: readonly (readonly string[])[]): string[] {
 
 export function abridged(text: string): string {
   if (text.length <= LONGEST_CELL) return text;
-  return `${text.slice(0, LONGEST_CELL).replace(/\s+\S*$/, '')} … (--verbose has the rest)`;
+  return `${text.slice(0, LONGEST_CELL).replace(/(?<=\S)\s+\S{0,30}$/, '')} … (--verbose has the rest)`;
 }

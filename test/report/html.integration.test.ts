@@ -5,7 +5,17 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { temporaryFolder } from '../support/files';
-import { AWKWARD, AWKWARD_EVERYWHERE, FAILING, INCOMPLETE, PASSING, WAIVED, fleetReport } from './reports';
+import {
+  AWKWARD,
+  AWKWARD_EVERYWHERE,
+  FAILING,
+  INCOMPLETE,
+  PASSING,
+  WAIVED,
+  WITH_CHANGES,
+  fleetReport,
+  reportWith,
+} from './reports';
 
 // From the bundle, since vitest empties imported style sheets.
 const { FORMATS } = createRequire(import.meta.url)('../../dist/hermes-check.js');
@@ -39,7 +49,12 @@ async function open(report, { hash = '', ...settings } = {}) {
 }
 
 const textsOf = (page, selector) => page.locator(selector).allInnerTexts();
-const countShown = (page) => page.$$eval('.finding:not([hidden])', (shown) => shown.length);
+const countShown = (page) => page.$$eval('.finding:not([hidden], .on-later-page)', (shown) => shown.length);
+const isInView = (page, selector) =>
+  page.$eval(selector, (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= 0 && bottom <= globalThis.innerHeight;
+  });
 const focusedId = (page) => page.evaluate('document.activeElement.id');
 
 test('a failing upgrade shows the verdict, and the old and new side by side', async () => {
@@ -66,8 +81,8 @@ test('an open question and a waiver do not look like a clean pass', async () => 
   expect(await waived.innerText('.finding')).toContain('Waived until 2027-01-01: planned downtime');
 });
 
-test('the fleet gives each pin, its highest passing version and its verdict, and leads to its findings', async () => {
-  const page = await open(FLEET);
+test('the fleet gives each pin, its highest passing version and its verdict, and leads to its blocker', async () => {
+  const page = await open(FLEET, { viewport: { width: 1280, height: 500 } });
   expect((await textsOf(page, '#fleet tbody tr:first-child td')).slice(0, 6)).toEqual([
     'prod/app-1',
     'fail',
@@ -76,10 +91,88 @@ test('the fleet gives each pin, its highest passing version and its verdict, and
     '1.9.2',
     '3.1.0',
   ]);
-  await page.selectOption('#fleet [name=verdict]', 'fail');
-  expect(await textsOf(page, '#fleet td.name:visible')).toEqual(['prod/app-1', 'prod/app-4']);
-  await page.click('#fleet a:text("prod/app-4")');
-  expect(await page.innerText('#findings output')).toBe('4 of 24');
+  const { fingerprint } = FLEET.findings.find(({ target, effect }) => target === 'prod/app-4' && effect === 'rejected');
+  await page.$eval(`[id="${fingerprint}"]`, (summary) => (summary.parentElement.open = false));
+  await page.click('tr[data-target="prod/app-4"] .blocker a');
+  await expect.poll(() => focusedId(page)).toBe(fingerprint);
+  expect(await isInView(page, `[open] > [id="${fingerprint}"]`)).toBe(true);
+});
+
+test.each([390, 800, 1440])('at %i px, each row shows its release, verdict, version and blocker', async (width) => {
+  const page = await open(fleetReport(19, 1), { viewport: { width, height: 900 } });
+  const cells = await page.$$eval('#fleet td:is(.name, .verdict, .version, .blocker):not(:empty)', (all) =>
+    all.map((cell) => cell.getBoundingClientRect().toJSON()),
+  );
+  const table = await page.locator('#fleet .table').boundingBox();
+  expect(cells).toHaveLength(19 * 5 + 6);
+  expect(
+    cells.filter(({ width: own, right, bottom }) => own === 0 || right > width || bottom > table.y + table.height),
+  ).toEqual([]);
+});
+
+test('one set of filters holds for every list, lives in the address, and says when nothing matches', async () => {
+  const page = await open(FLEET);
+  const counts = () => textsOf(page, 'h2 output');
+  await page.selectOption('[name=verdict]', 'fail');
+  expect(await counts()).toEqual(['2 of 7', '8 of 24']);
+  await page.selectOption('[name=effect]', 'rejected');
+  await page.reload();
+  expect(await counts()).toEqual(['2 of 7', '2 of 24']);
+  await page.goBack();
+  await expect.poll(counts).toEqual(['2 of 7', '8 of 24']);
+  await page.click('[type=reset]');
+  expect(await counts()).toEqual(['7 of 7', '24 of 24']);
+
+  await page.fill('[name=q]', '2.0.0');
+  expect(await counts()).toEqual(['2 of 7', '8 of 24']);
+  await page.fill('[name=q]', 'absent');
+  expect(await page.locator('.nothing:visible').count()).toBe(2);
+});
+
+test('a menu has room for its longest name', async () => {
+  const name = 'team/prometheus-elasticsearch-exporter';
+  const page = await open(reportWith({ targets: [{ name }, { name: 'shop' }] }));
+  expect((await page.locator('[name=target]').boundingBox()).width).toBeGreaterThan(name.length * 5.5);
+});
+
+test('a link says when its finding is gone, or was filtered out', async () => {
+  const page = await open(FLEET, { hash: '#0123456789abcdef' });
+  expect(await page.innerText('#notice')).toContain('0123456789abcdef');
+  await page.selectOption('[name=status]', 'warning');
+  expect(await page.isVisible('#notice')).toBe(false);
+  const { fingerprint } = FLEET.findings[0];
+  await page.evaluate((hash) => (globalThis.location.hash = hash), fingerprint);
+  await expect.poll(() => page.isVisible('#notice')).toBe(true);
+  expect(await isInView(page, `[id="${fingerprint}"]`)).toBe(true);
+});
+
+test('a fix wraps on a phone, and the keyboard copies all of it', async () => {
+  const page = await open(FAILING, {
+    viewport: { width: 390, height: 800 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  expect(await page.$eval('.fix pre', (lines) => lines.scrollWidth <= lines.clientWidth)).toBe(true);
+  await page.press('.copy', 'Enter');
+  await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe(FAILING.findings[0].fix.split('\n')[1]);
+});
+
+test('print has every row, every finding and the folded fixes', async () => {
+  const page = await open(fleetReport(19, 6), { viewport: { width: 720, height: 900 } });
+  await page.emulateMedia({ media: 'print' });
+  const printed = (selector) =>
+    page.$$eval(selector, (all) => all.filter((element) => element.checkVisibility()).length);
+  expect(await Promise.all(['#fleet .name', '.blocker a', '.finding', '.fix pre'].map(printed))).toEqual([
+    19, 6, 108, 108,
+  ]);
+});
+
+test("the changes and the chart's notes show, and the search covers them", async () => {
+  const page = await open(WITH_CHANGES);
+  expect(await page.innerText('#changes table')).toContain('shop:1 → 2');
+  await page.fill('[name=q]', 'app.ini');
+  expect(await textsOf(page, '#changes summary:visible code')).toEqual(['ConfigMap team/shop']);
+  expect(await page.textContent('.chart-text')).toContain(AWKWARD.split('\n')[0]);
+  expect(await page.locator('img').count()).toBe(0);
 });
 
 test('the timeline orders removals by version, and leads to their findings', async () => {
@@ -101,7 +194,7 @@ test('search and filters add up, and the keyboard alone works them', async () =>
   await page.keyboard.press('/');
   await page.keyboard.type('FIELD2 app-');
   expect(await countShown(page)).toBe(6);
-  await page.selectOption('#findings [name=target]', 'prod/app-2');
+  await page.selectOption('[name=target]', 'prod/app-2');
   expect(await countShown(page)).toBe(1);
   await page.keyboard.press('Escape');
   expect(await countShown(page)).toBe(24);
@@ -111,11 +204,12 @@ test('search and filters add up, and the keyboard alone works them', async () =>
   expect(await page.locator('.finding[open]').count()).toBe(3);
 });
 
-test("it follows the system's theme until the button says otherwise", async () => {
+test("it follows the system's theme until the button says otherwise, and keeps that choice", async () => {
   const background = (page) => page.evaluate('getComputedStyle(document.body).backgroundColor');
   const [light, dark] = await Promise.all(['light', 'dark'].map((colorScheme) => open(FAILING, { colorScheme })));
   expect(await background(dark)).not.toBe(await background(light));
   await dark.click('#theme');
+  await dark.reload();
   expect(await background(dark)).toBe(await background(light));
 });
 
@@ -135,10 +229,10 @@ test("others' text stays text", async () => {
 test('of 5,000 findings it lays out a page at a time, and a link reaches any of them', async () => {
   const report = fleetReport(501, 10);
   const { fingerprint } = report.findings[250];
-  const page = await open(report, { hash: `#${fingerprint}` });
-  expect(await focusedId(page)).toBe(fingerprint);
-  await page.fill('#findings input', 'deprecated');
+  const page = await open(report, { hash: `#${fingerprint}`, viewport: { width: 1920, height: 950 } });
+  expect([await focusedId(page), await isInView(page, ':focus')]).toEqual([fingerprint, true]);
+  await page.fill('[name=q]', 'deprecated');
   expect([await countShown(page), await page.innerText('#findings output')]).toEqual([100, '4833 of 5000']);
-  await page.click('.more');
+  await page.click('#findings .more');
   expect(await countShown(page)).toBe(600);
 });

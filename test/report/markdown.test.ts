@@ -3,7 +3,17 @@ import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { formatJobSummary, formatMarkdown } from '../../src/report/markdown';
 import { plain } from '../../src/report/markdown-text';
-import { AWKWARD_EVERYWHERE, FAILING, INCOMPLETE, PASSING, finding, fleetReport, reportWith } from './reports';
+import {
+  AWKWARD_EVERYWHERE,
+  CHANGES,
+  FAILING,
+  INCOMPLETE,
+  PASSING,
+  WITH_CHANGES,
+  finding,
+  fleetReport,
+  reportWith,
+} from './reports';
 
 const tagsIn = (markdown) => new Set(marked.parse(markdown).match(/(?<=<)\w+/g));
 const unfolded = (markdown) => markdown.replace(/<details>.*?<\/details>/gs, '');
@@ -69,4 +79,20 @@ test('one huge finding fits too, and its command is left out rather than cut', (
   const markdown = formatMarkdown(reportWith({ findings: [finding({ message: huge, fix: `Run:\nkubectl ${huge}` })] }));
   expect(markdown.length).toBeLessThan(5000);
   expect(markdown).not.toContain('kubectl');
+});
+
+test("the changes are cut before any finding is, and the chart's notes stay text", () => {
+  const objects = Array.from({ length: 400 }, (_, index) => ({
+    ...CHANGES[1],
+    resource: { ...CHANGES[1].resource, name: `map-${index}` },
+    after: 'x'.repeat(900),
+  }));
+  const { findings } = fleetReport(2, 60);
+  const markdown = formatMarkdown(reportWith({ targets: [{ name: 'shop', changes: objects }], findings }), {
+    showDiff: true,
+  });
+  expect(Buffer.byteLength(markdown)).toBeLessThan(60_000);
+  expect(findings.filter(({ message }) => !markdown.includes(message))).toEqual([]);
+  expect([markdown.includes('map-0'), markdown.includes('map-399')]).toEqual([true, false]);
+  expect(marked.parse(formatMarkdown(WITH_CHANGES))).not.toMatch(/<img|<h1|<a /);
 });

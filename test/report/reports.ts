@@ -47,6 +47,46 @@ export const WITH_GAP = reportWith({
   notChecked: [{ what: 'values', why: 'they are encrypted', target: 'shop', limit: 'encrypted' }],
 });
 
+const inTeam = (apiVersion, kind) => ({ apiVersion, kind, namespace: 'team', name: 'shop' });
+
+export const CHANGES = [
+  {
+    resource: inTeam('apps/v1', 'Deployment'),
+    action: 'changed',
+    highlights: [{ topic: 'image', name: 'app', before: 'shop:1', after: 'shop:2' }],
+    fields: [
+      {
+        op: 'replace',
+        path: 'spec.template.spec.containers[name=app].image',
+        pointer: '/spec/template/spec/containers/0/image',
+        before: 'shop:1',
+        after: 'shop:2',
+      },
+      {
+        op: 'replace',
+        path: 'metadata.labels.chart',
+        pointer: '/metadata/labels/chart',
+        before: 'shop-1',
+        after: 'shop-2',
+        folded: 'version',
+      },
+    ],
+  },
+  { resource: inTeam('v1', 'ConfigMap'), action: 'added', after: { data: { 'app.ini': 'debug = false' } } },
+];
+
+export const WITH_CHANGES = reportWith({
+  targets: [
+    {
+      name: 'shop',
+      from: '1.4.0',
+      to: '2.0.0',
+      changes: CHANGES,
+      notes: [{ file: 'README.md', heading: AWKWARD, text: AWKWARD }],
+    },
+  ],
+});
+
 export const AWKWARD_EVERYWHERE = reportWith({
   targets: [{ name: AWKWARD, from: AWKWARD, assumed: [AWKWARD], pin: pinOf(AWKWARD, AWKWARD) }, { name: 'shop' }],
   findings: [

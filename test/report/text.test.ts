@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { describeDecision } from '../../src/report/summary';
 import { formatText } from '../../src/report/text';
 import { finding, reportWith } from './reports';
 
@@ -34,4 +35,10 @@ test('a long note is cut short, unless --verbose is given', () => {
   const note = [on('a', { effect: 'note', severity: 'info', message: `${'word '.repeat(100)}end.` })];
   expect(blockOf(note)).toEqual([expect.stringMatching(/^note .{100,200} … \(--verbose has the rest\)/)]);
   expect(blockOf(note, { verbose: true }).at(-1)).toContain('end.');
+});
+
+test('the headline counts the targets of each effect', () => {
+  const targets = ['a', 'b', 'c', 'd'].map((name) => ({ name, from: '1.0.0' }));
+  const findings = [finding({ target: 'a' }), finding({ target: 'b' }), finding({ target: 'c', effect: 'data-loss' })];
+  expect(describeDecision(reportWith({ targets, findings }))).toMatch(/^2 of 4 .*rejected.* 1 .*data/);
 });

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { FORMATS } from '../../src/report';
-import { finding, pinOf, reportWith } from './reports';
+import { CHANGES, finding, pinOf, reportWith } from './reports';
 
 const secret = { apiVersion: 'v1', kind: 'Secret', namespace: 'team', name: 'shop' };
 const plain = { fix: undefined, change: undefined, path: undefined };
@@ -11,7 +11,15 @@ const plain = { fix: undefined, change: undefined, path: undefined };
 const REPORT = reportWith({
   targets: [
     { name: 'shop', from: '1.4.0', to: '2.0.0', engine: 'flux', kubeVersion: '1.34.3', pin: pinOf('shop', '2.0.0') },
-    { name: 'cache', from: '3.0.0', to: '3.0.1', engine: 'argocd', assumed: ['Claims are bound.'] },
+    {
+      name: 'cache',
+      from: '3.0.0',
+      to: '3.0.1',
+      engine: 'argocd',
+      assumed: ['Claims are bound.'],
+      changes: CHANGES,
+      notes: [{ file: 'README.md', line: 9, heading: 'To 3.0.1', text: 'Restart the clients.' }],
+    },
     { name: 'mail', engine: 'flux' },
   ],
   findings: [
@@ -57,6 +65,6 @@ const withoutRules = (sarif) =>
 const WORDS_OF = { html: wordsOfPage, sarif: withoutRules };
 
 test.each(Object.keys(FORMATS))('%s', async (format) => {
-  const output = FORMATS[format](REPORT, {}).replaceAll(version, 'VERSION');
+  const output = FORMATS[format](REPORT, { showDiff: true }).replaceAll(version, 'VERSION');
   await expect(WORDS_OF[format]?.(output) ?? output).toMatchFileSnapshot(`wording/${format}.snap`);
 });

@@ -8,7 +8,7 @@ reports=$(mktemp -d "$RUNNER_TEMP/hermes-check.XXXXXX") || exit
 check() {
   local flags
   read -rd '' -a flags <<<"$INPUT_ARGS"
-  flags+=(-o github -o "json=$reports/report.json" -o "markdown=$reports/report.md")
+  flags+=(--show-diff -o github -o "json=$reports/report.json" -o "markdown=$reports/report.md")
   flags+=(-o "sarif=$reports/report.sarif" -o "html=$reports/report.html")
   "$program" --setup >/dev/null || return 2
 

@@ -13,7 +13,8 @@ export function sectionsOf(lines: readonly string[]): Section[] {
   let fence: string | undefined;
   for (const [line, text] of lines.entries()) {
     const marker = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[1];
-    if (marker && (!fence || marker.startsWith(fence))) fence = fence ? undefined : marker;
+    const closes = fence !== undefined && marker?.startsWith(fence) && marker === text.trim();
+    fence = closes ? undefined : (fence ?? marker);
     const heading = fence || marker ? undefined : headingOf(text, lines[line + 1] ?? '');
     if (heading) headings.push({ ...heading, line });
   }

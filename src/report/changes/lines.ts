@@ -1,39 +1,48 @@
 // One object's changes as the lines of a diff, which every format for people shows.
 import { structuredPatch } from 'diff';
-import type { FieldChange, ObjectChange } from '../../model/object-change';
+import { isRole } from '../../kubernetes/rbac/access';
+import type { FieldChange, Highlight, ObjectChange } from '../../model/object-change';
 import { isCrd } from '../../model/resource';
 import { groupBy } from '../../util/collections';
-import { type Json, asObject, asString, objectsIn } from '../../util/json';
-import { valueAt } from '../../util/path';
+import type { Json } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
+import { isInSchema, outlineOfCrd, schemaHunks, withoutSchemas } from './crds';
 
 const CONTEXT = 2;
 /** Past this many differences, two texts have too little in common for a line diff to help. */
 const MOST_EDITS = 2000;
 const LAST_STEP = /(?:(?:^|\.)[\w$*-]+|\[(?:"(?:[^"\\]|\\.)*"|[^[\]]*)\])$/;
-const SCHEMA_PATH = /^spec\.versions\[name=([^\]]*)\]\.schema\.openAPIV3Schema/;
-const SIGNS = { add: '+', remove: '-', replace: '~' };
 
-/** Each starts with `-`, `+`, `~` or a space, or with `@` where it names the place of those that follow. */
-export function diffLinesOf({ resource, action, before, after, fields = [] }: ObjectChange): string[] {
+/** The lines about one place in an object. The first, which starts with `@`, names it; the others start with `-`, `+`, `~` or a space. */
+export type Hunk = readonly string[];
+
+export function hunksOf({ resource, action, before, after, fields = [], highlights }: ObjectChange): Hunk[] {
   if (action !== 'changed') {
     const object = after ?? before ?? null;
-    return marked(action === 'added' ? '+' : '-', formatYaml(isCrd(resource) ? outlineOfCrd(object) : object));
+    return [marked(action === 'added' ? '+' : '-', formatYaml(isCrd(resource) ? outlineOfCrd(object) : object))];
   }
   const shown = fields.filter(({ folded }) => !folded);
-  const inSchema = shown.filter(({ path }) => isCrd(resource) && SCHEMA_PATH.test(path));
-  const byParent = groupBy(
-    shown.filter((field) => !inSchema.includes(field)),
-    ({ path }) => path.replace(LAST_STEP, ''),
-  );
-  const byVersion = groupBy(inSchema, ({ path }) => SCHEMA_PATH.exec(path)?.[1]);
-  return [
-    ...[...byParent].flatMap(([parent, here]) => [
-      ...(parent ? [`@ ${parent}`] : []),
-      ...here.flatMap((field) => fieldLines(isCrd(resource) ? withoutSchemas(field) : field)),
-    ]),
-    ...[...byVersion].flatMap(([version, here]) => [`@ the schema of ${version}`, ...here.map(schemaLine)]),
-  ];
+  if (isCrd(resource))
+    return [
+      ...fieldHunks(shown.filter((field) => !isInSchema(field)).map(withoutSchemas)),
+      ...schemaHunks(shown.filter(isInSchema)),
+    ];
+  const others = shown.filter(({ pointer }) => !isRole(resource) || !pointer.startsWith('/rules'));
+  return [...fieldHunks(others), ...(others.length < shown.length ? (highlights ?? []).map(permissionHunk) : [])];
+}
+
+function fieldHunks(fields: readonly FieldChange[]): Hunk[] {
+  return [...groupBy(fields, ({ path }) => path.replace(LAST_STEP, ''))].map(([parent, here]) => [
+    `@ ${parent || 'the top level'}`,
+    ...here.flatMap(fieldLines),
+  ]);
+}
+
+/** Charts regroup a role's rules freely, so what it permits says more than how they are written. */
+function permissionHunk({ before, after }: Highlight): Hunk {
+  const linesOf = (sign: string, phrases?: string): string[] =>
+    phrases?.split('; ').map((phrase) => `${sign} ${phrase}`) ?? [];
+  return ['@ rules', ...linesOf('-', before), ...linesOf('+', after)];
 }
 
 function fieldLines({ path, pointer, before, after }: FieldChange): string[] {
@@ -74,28 +83,4 @@ function marked(sign: string, text: string): string[] {
     .trimEnd()
     .split('\n')
     .map((line) => `${sign} ${line}`);
-}
-
-/** `+ spec.ports[].name`, or `~ spec.size.maximum: 3 → 5`. */
-function schemaLine({ op, path, before, after }: FieldChange): string {
-  const field = path
-    .replace(SCHEMA_PATH, '')
-    .replace(/\.items(?=\.)/g, '[]')
-    .replace(/\.properties(?=[.[])/g, '')
-    .replace(/^\./, '');
-  const values = [before, after].filter((value) => value !== undefined).map((value) => JSON.stringify(value));
-  const isBrief = values.every((value) => value.length <= 80 && !value.startsWith('{'));
-  return `${SIGNS[op]} ${field}${isBrief ? `: ${values.join(' → ')}` : ''}`;
-}
-
-/** A version that comes or goes would bring its whole schema along. */
-function withoutSchemas(field: FieldChange): FieldChange {
-  const outline = (value: Json | undefined): Json | undefined =>
-    asObject(value).schema ? { ...asObject(value), schema: undefined } : value;
-  return { ...field, before: outline(field.before), after: outline(field.after) };
-}
-
-function outlineOfCrd(crd: Json): Json {
-  const versions = objectsIn(valueAt(crd, 'spec.versions')).flatMap(({ name }) => asString(name) ?? []);
-  return { kind: valueAt(crd, 'spec.names.kind'), scope: valueAt(crd, 'spec.scope'), versions: versions.join(', ') };
 }

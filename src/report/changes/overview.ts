@@ -1,6 +1,5 @@
 // What every format for people says about a target's changes, before and after the objects themselves.
 import { type Fold, type ObjectChange, TOPICS, type Topic } from '../../model/object-change';
-import { describeResource } from '../../model/resource';
 import { counted, listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
 
@@ -18,7 +17,6 @@ const FOLDS: Record<Fold, [one: string, many?: string]> = {
   ignored: ['change that the config ignores', 'changes that the config ignores'],
 };
 
-const UNTRACKED = { hook: 'hook', crds: 'in crds/' };
 const ACTIONS = ['changed', 'added', 'removed'];
 
 /** Those with something left once the rest is folded. */
@@ -26,11 +24,6 @@ export function shownChanges(changes: readonly ObjectChange[]): ObjectChange[] {
   return changes
     .filter(({ folded, fields }) => !folded && (fields?.some((field) => !field.folded) ?? true))
     .sort((a, b) => ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action));
-}
-
-/** `Job team/migrate (hook)` */
-export function describeObject({ resource, untracked }: ObjectChange): string {
-  return describeResource(resource) + (untracked ? ` (${UNTRACKED[untracked]})` : '');
 }
 
 /** `Not shown: 12 version labels and 1 checksum.` */
@@ -59,8 +52,15 @@ function firstOf([first = '', ...others]: readonly string[]): string {
 }
 
 function describeChange(topic: Topic, before: string | undefined, after: string | undefined, isRole: boolean): string {
-  if (isRole) return [after && `gains ${after}`, before && `loses ${before}`].filter(Boolean).join('; ');
+  if (isRole) return [after && `can now ${after}`, before && `can no longer ${before}`].filter(Boolean).join('; ');
   if (before === undefined || after === undefined) return after ? `new: ${after}` : `gone: ${before}`;
+  if (topic === 'ports') return `${withoutShared(before, after)} → ${withoutShared(after, before)}`;
   const repository = topic === 'image' ? /^[^@]*:(?=[^/]*$)/.exec(before)?.[0] : undefined;
   return `${before} → ${repository && after.startsWith(repository) ? after.slice(repository.length) : after}`;
+}
+
+function withoutShared(ports: string, others: string): string {
+  const [own, shared] = [ports.split(', '), new Set(others.split(', '))];
+  const differing = own.filter((port) => !shared.has(port));
+  return (differing.length < own.length ? ['…', ...differing] : own).join(', ');
 }

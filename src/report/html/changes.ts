@@ -1,7 +1,6 @@
-import type { ObjectChange } from '../../model/object-change';
 import type { Target } from '../../model/report';
-import { diffLinesOf } from '../changes/lines';
-import { describeFolded, describeObject, highlightRows, shownChanges } from '../changes/overview';
+import { type DiffEntry, diffEntries } from '../changes/entries';
+import { describeFolded, highlightRows } from '../changes/overview';
 import { type Markup, type Part, markup } from '../markup';
 import { listSection } from './filters';
 
@@ -19,7 +18,7 @@ function changesOfTarget({ name, changes = [] }: Target, namesTarget: boolean): 
     ({ topic, where, change }) =>
       markup`<tr><td>${topic}</td> <td>${where}</td> <td class="literal">${change}</td></tr>`,
   );
-  const objects = shownChanges(changes).map((change) => objectEntry(change, name));
+  const objects = diffEntries(changes).map((entry) => objectEntry(entry, name));
   return markup`<div class="group">
     ${namesTarget && markup`<h3 class="target">${name}</h3>`}
     ${rows.length > 0 && markup`<div class="card table"><table><tr><th>What</th><th>Where</th><th>Change</th></tr>${rows}</table></div>`}
@@ -28,11 +27,10 @@ function changesOfTarget({ name, changes = [] }: Target, namesTarget: boolean): 
   </div>`;
 }
 
-function objectEntry(change: ObjectChange, target: string): Markup {
-  const lines = diffLinesOf(change);
+function objectEntry({ action, title, lines }: DiffEntry, target: string): Markup {
   const shown = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '  … the JSON report has the rest'] : lines;
   return markup`<details class="item object" data-target="${target}">
-    <summary><span class="badge ${change.action}">${change.action}</span> <code>${describeObject(change)}</code></summary>
+    <summary><span class="badge ${action}">${action}</span> <code>${title}</code></summary>
     <pre class="diff">${shown.map((line) => markup`<span class="${LINE_CLASSES[line.charAt(0)] ?? 'same'}">${line}${'\n'}</span>`)}</pre>
   </details>`;
 }

@@ -30,7 +30,7 @@ function filter() {
     words.every((word) => textOf(item).includes(word) || textOf(row).includes(word));
 
   const matching = new Set(all('.item').filter((item) => matches(item)));
-  for (const item of matching) matching.add(rows.get(item.dataset.target));
+  for (const item of [...matching]) matching.add(rows.get(item.dataset.target));
   for (const item of all('.item')) item.hidden = !matching.has(item);
   for (const group of all('.group')) group.hidden = itemsOf(group).every((item) => item.hidden);
   for (const section of all('.list')) paginate(section, PAGE_SIZE);
