@@ -18,6 +18,12 @@ export function diff(old, next) {
   return { work: product(['diff', old, next, '--release', 'shop']), against: renders([old, next]) };
 }
 
+/** A real bump with its owner's values. */
+export function diffWithOwnersValues(old, next, values) {
+  const flags = ['-f', values, '--api-versions', 'monitoring.coreos.com/v1'];
+  return { work: product(['diff', old, next, '--release', 'shop', ...flags]), against: renders([old, next], ...flags) };
+}
+
 export async function upgrade(old, next) {
   const { env, stop } = await startCluster();
   await succeed(helm, ['install', 'shop', old, '--no-hooks'], { env });

@@ -1,5 +1,5 @@
-// npm run bench -- OLD_CHART NEW_CHART [--only TEXT] [--rounds N]. docs/performance.md has the method.
-import { resolve } from 'node:path';
+// npm run bench -- OLD_CHART NEW_CHART [--bump OLD,NEW,VALUES]... [--only TEXT] [--rounds N]. docs/performance.md has the method.
+import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { installConda, pathWithTools } from '../scripts/tools.mjs';
 import { startHelmRepository } from '../test/support/chart-servers';
@@ -10,7 +10,11 @@ import * as realChart from './real-chart';
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, rounds: { type: 'string', default: '5' } },
+  options: {
+    bump: { type: 'string', multiple: true, default: [] },
+    only: { type: 'string', default: '' },
+    rounds: { type: 'string', default: '5' },
+  },
 });
 const charts = positionals.map((path) => resolve(path));
 
@@ -21,7 +25,16 @@ async function audits(work, against) {
   return { work: await generated.releases(...work, url), against: await generated.releases(...against, url), stop };
 }
 
+const bumps = options.bump.map((paths) => {
+  const [old, next, values] = paths.split(',').map((path) => resolve(path));
+  return [
+    `\`diff\` with real values, from ${basename(old)}, against two renders`,
+    () => realChart.diffWithOwnersValues(old, next, values),
+  ];
+});
+
 const COMPARISONS = {
+  ...Object.fromEntries(bumps),
   '`diff`, against two renders': () => realChart.diff(...charts),
   '`upgrade`, against a server dry run': () => realChart.upgrade(...charts),
   '`diff` with 100 values, against two renders': () => realChart.diffWithValues(...charts),

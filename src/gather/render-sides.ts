@@ -51,7 +51,8 @@ export async function renderSides(
     existing: () => Promise<Existing>,
   ): Renderer | undefined {
     const common = { releaseName, namespace, kubeVersion: gitVersion };
-    const isOldAtInstall = !cluster && chart === oldChart;
+    const isOldSide = chart === oldChart;
+    const isOldAtInstall = !cluster && isOldSide;
     const served = isOldAtInstall ? joinApis(declared, addOnsAtInstallOf(chart?.chart, addOns)) : apis;
     const view: ClusterView = {
       kubeVersion: gitVersion,
@@ -65,6 +66,7 @@ export async function renderSides(
         createRenderer({
           ...chart,
           revision: 1,
+          isOldSide,
           settings: {
             ...common,
             isUpgrade: false,
@@ -72,7 +74,7 @@ export async function renderSides(
           },
         })
       );
-    return chart && createRenderer({ ...chart, revision, settings: { ...common, isUpgrade, view } });
+    return chart && createRenderer({ ...chart, revision, isOldSide, settings: { ...common, isUpgrade, view } });
   }
 
   const usersObjects = lazy(() => resolved(request.objects ?? []));

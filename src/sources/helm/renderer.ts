@@ -10,6 +10,9 @@ import { allDefaultsOf } from '../../values/settings';
 import { withFiles } from '../../yaml/chart-values';
 import { cheapestFaithful } from './capabilities';
 import { packChart } from './chart-archive';
+import type { ClusterView } from './fake-api-server';
+import { helmProgram } from './program';
+import { renderOnce } from './render-cache';
 import { type Rendering, type TemplateSettings, helmTemplate } from './template';
 import { type ResolvedValues, valuesFile } from './user-values';
 
@@ -40,6 +43,8 @@ export interface RendererInput {
   readonly values: ResolvedValues;
   readonly settings: TemplateSettings;
   readonly revision: number;
+  /** The two sides of a comparison never share a render, since they must not agree on what is random. */
+  readonly isOldSide?: boolean;
   readonly flags?: readonly string[];
   readonly lacksSubcharts?: boolean;
 }
@@ -55,20 +60,38 @@ export function createRenderer(input: RendererInput): Renderer {
   const words = lazy(() =>
     readableWords(chart, [allDefaultsOf(chart), values.merged], [releaseName, namespace, kubeVersion]),
   );
+  let plainRenders = 0;
+
+  async function runHelm(variation: Variation): Promise<Rendering> {
+    const faithful = await cheapestFaithful(
+      variation.chart ?? chart,
+      variation.values ?? values.merged,
+      input.settings,
+    );
+    const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
+    const args = [...valuesArgs, ...flags, ...(variation.flags ?? [])];
+    const run = (view: ClusterView | undefined): Promise<Rendering> =>
+      helmTemplate(pathOf(faithful.chart), args, { ...faithful.settings, view });
+    if (variation.chart ?? variation.values) return run(faithful.settings.view);
+
+    // A second render by the same renderer is made to see what is random, so it does not get the first.
+    const turn = [input.isOldSide, plainRenders++];
+    const given = [values.merged, args.filter((arg) => !arg.startsWith('--values='))];
+    return renderOnce(
+      faithful.chart,
+      [helmProgram(), faithful.settings, revision, given, turn],
+      faithful.settings.view,
+      run,
+    );
+  }
+
   return {
     chart,
     values,
     lacksSubcharts,
     async render(variation = {}) {
-      const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
-      const faithful = await cheapestFaithful(
-        variation.chart ?? chart,
-        variation.values ?? values.merged,
-        input.settings,
-      );
       try {
-        const allFlags = [...valuesArgs, ...flags, ...(variation.flags ?? [])];
-        const rendering = await helmTemplate(pathOf(faithful.chart), allFlags, faithful.settings);
+        const rendering = await runHelm(variation);
         return rendering.failure === undefined || variation.verbatim
           ? rendering
           : { failure: withoutQuotedInput(rendering.failure, words()) };
