@@ -15,6 +15,7 @@ import { readLiveState } from '../sources/cluster/live-state';
 import { measureRecord } from '../sources/helm/record-size';
 import { isDefined, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
+import { askForRights } from './deployer-rights';
 import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
@@ -70,8 +71,9 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     catalog,
   };
 
-  const [needed, dryRun] = await Promise.all([
+  const [needed, rights, dryRun] = await Promise.all([
     cluster && withNeeds(upgrade, cluster),
+    cluster && askForRights(upgrade, cluster),
     cluster && request.serverDryRun ? askServer(cluster, upgrade) : undefined,
   ]);
   const guessedVersion =
@@ -79,9 +81,12 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   return {
     target: request.target,
     declaredApis: declared,
-    upgrade: { ...(needed?.upgrade ?? upgrade), evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals } },
+    upgrade: {
+      ...(needed?.upgrade ?? upgrade),
+      evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals, deniedRights: rights?.denied },
+    },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
-    notChecked: [sides.new, sides.lookups, reading, needed, measured.values, dryRun].flatMap(
+    notChecked: [sides.new, sides.lookups, reading, needed, rights, measured.values, dryRun].flatMap(
       (part) => part?.notChecked ?? [],
     ),
     lookedUp: sides.lookups.seen,

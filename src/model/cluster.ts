@@ -30,8 +30,6 @@ export interface LiveState {
   readonly unreadable: ReadonlySet<string>;
   /** By `queryKey`: what the cluster was asked for and answered. */
   readonly answered: ReadonlySet<string>;
-  /** By `permissionKey`: the rights that the operation takes and the caller lacks. Absent unless the caller deploys. */
-  readonly denied?: ReadonlySet<string>;
 }
 
 /** One object, or without `name` all of a kind: in a namespace, or without `namespace` in the whole cluster. */

@@ -65,6 +65,8 @@ export interface Evidence {
   readonly asRendered?: ReadonlyMap<string, Resource>;
   /** By `keyOf`, with `--server-dry-run`: the server's reason for each object that it refused. */
   readonly dryRunRefusals?: ReadonlyMap<string, string>;
+  /** By `permissionKey`: the rights that the operation takes and the caller lacks. Absent unless the caller deploys. */
+  readonly deniedRights?: ReadonlySet<string>;
   readonly values?: ValuesEvidence;
 }
 

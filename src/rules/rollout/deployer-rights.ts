@@ -46,7 +46,7 @@ export const deployerLacksRights: Rule = {
 };
 
 function deployerOf(upgrade: Upgrade): Deployer | undefined {
-  const denied = upgrade.cluster.live?.denied;
+  const denied = upgrade.evidence.deniedRights;
   if (denied) return denied.size > 0 ? { name: 'You', may: (one) => !denied.has(permissionKey(one)) } : undefined;
   const { account } = upgrade.engine;
   if (!account) return undefined;

@@ -18,7 +18,7 @@ import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import { groupBy, unique } from '../../../util/collections';
 import type { Detection, Rule } from '../../rule';
-import { absenceOf, moveAdvice, whenLater } from './absence';
+import { absenceOf, whenLater } from './absence';
 
 /** Without one of these, a pod is not created or does not start. */
 const NEEDED_KINDS = new Set([
@@ -109,7 +109,7 @@ function lackingKeys(upgrade: Upgrade, found: Resource, step: Step, need: Need):
     : `is a hook that this ${upgrade.operation} does not run`;
   return {
     message: `It reads ${listOf(late, 4)} from ${describeResource(found)}, and finds the old one without it: the new one ${why}.`,
-    fix: later ? moveAdvice(upgrade, next, step) : `Add ${listOf(late, 4)} to the live ${found.kind} first.`,
+    fix: `Add ${listOf(late, 4)} to the live ${found.kind} first, with the value that the new version gives it.`,
     isCertain: true,
   };
 }
