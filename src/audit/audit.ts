@@ -13,6 +13,7 @@ import { exists, isFolder, realPathOf, repositoryOf, statOf } from '../sources/f
 import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
 import { CheckError, messageOf } from '../util/errors';
+import type { Outcome } from '../verdict/verdict';
 import { changeJobs } from './changes';
 import type { AuditOptions, Job } from './job';
 import { listJobs } from './list';
@@ -20,11 +21,15 @@ import { inReportOrder } from './merge';
 import { planJobs } from './plan';
 import { scanJobs } from './scan';
 import { isInShard } from './shard';
+import { identified } from './shard-identity';
 
 /** Audits the GitOps repo at `folder`. A target that cannot be checked is reported as such, and hides no other. */
-export async function audit(folder: string, options: AuditOptions): Promise<Results> {
+export async function audit(folder: string, options: AuditOptions): Promise<Outcome> {
   const repo = await openRepo(folder, options);
-  const jobs = narrowed(await jobsOf(repo, options), options.only).filter(({ name }) => isInShard(name, options.shard));
+  const [before, after] = await revisionsOf(repo, options);
+  const jobs = narrowed(await jobsOf(before, after, options), options.only).filter(({ name }) =>
+    isInShard(name, options.shard),
+  );
 
   const total = jobs.filter(({ isInstant }) => !isInstant).length;
   let done = 0;
@@ -39,11 +44,12 @@ export async function audit(folder: string, options: AuditOptions): Promise<Resu
   );
   const joined = joinResults(results);
   const waivers = joined.waivers?.map((waiver) => unlessForeign(waiver, repo));
-  return inReportOrder({
+  const ordered = inReportOrder({
     ...joined,
     waivers,
     notChecked: joined.notChecked.map((entry) => withoutLocalPaths(entry, repo)),
   });
+  return { ...ordered, shard: options.shard && (await identified(options.shard, [before, after], options)) };
 }
 
 async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions): Promise<Repo> {
@@ -63,7 +69,8 @@ async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions
   };
 }
 
-async function jobsOf(repo: Repo, options: AuditOptions): Promise<Job[]> {
+/** The deployables of the base revision, if there is one, and of the working tree. */
+async function revisionsOf(repo: Repo, options: AuditOptions): Promise<[Deployable[], Deployable[]]> {
   const patterns = (options.exclude ?? []).map((pattern) => normalize(pattern).replace(/\/$/, ''));
   const isExcluded = picomatch(
     patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
@@ -75,6 +82,14 @@ async function jobsOf(repo: Repo, options: AuditOptions): Promise<Job[]> {
   ]);
   if (before.length + after.length === 0)
     throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
+  return [before, after];
+}
+
+async function jobsOf(
+  before: readonly Deployable[],
+  after: readonly Deployable[],
+  options: AuditOptions,
+): Promise<Job[]> {
   if (options.base !== undefined) return changeJobs(before, after, options);
   if (options.list) return listJobs(after);
   return options.to ? planJobs(after, options.to, options) : scanJobs(after, options);

@@ -22,7 +22,7 @@ function changesApiVersion(old: Deployable, next: Deployable): boolean {
   return next.content.objects?.some(moves) ?? false;
 }
 
-async function inputsOf(deployable: Deployable): Promise<Json> {
+export async function inputsOf(deployable: Deployable): Promise<Json> {
   const { content, engine, releaseName, namespace, installation, upgrade, declaration } = deployable;
   const inputs = await Promise.resolve().then(content.inputs).catch(badInputOnly);
   const known =

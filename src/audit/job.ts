@@ -1,9 +1,8 @@
 import type { DeprecationCatalog } from '../model/catalog';
-import type { Results, Target } from '../model/report';
+import type { Results, Shard, Target } from '../model/report';
 import type { Resource } from '../model/resource';
 import type { SourceOptions } from '../sources/cache';
 import type { Judgement } from '../verdict/verdict';
-import type { Shard } from './shard';
 import type { Step } from './versions';
 
 export interface AuditOptions extends SourceOptions {

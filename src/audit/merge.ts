@@ -37,6 +37,7 @@ function identityOf(finding: Finding): unknown {
 /** Joins reports that are judged already. Unless `failOn` is given, the worst of their verdicts stands. */
 export function mergeReports(files: readonly ReportFile[], failOn?: FailOn): Report {
   requireEveryShard(files);
+  requireOneAudit(files);
   const reports = files.map(({ report }) => report);
   const { targets, findings, notChecked } = inReportOrder(joinResults(reports));
   const worst = VERDICTS.find((verdict) => reports.some((report) => report.verdict === verdict)) ?? 'incomplete';
@@ -60,6 +61,23 @@ function withIdleWaivers(findings: readonly Finding[], reports: readonly Report[
   const isAboutWaiver = ({ rule }: Finding): boolean => waiverRules.some(({ id }) => id === rule);
   const idle = findings.filter((finding) => isAboutWaiver(finding) && !isUsed(finding));
   return [...findings.filter((finding) => !isAboutWaiver(finding)), ...inPlaceOrder(idle)];
+}
+
+/** Shards of different audits leave targets out between them. */
+function requireOneAudit([first, ...others]: readonly ReportFile[]): void {
+  const { mode, digest } = first?.report.shard ?? {};
+  for (const {
+    file,
+    report: { shard },
+  } of others) {
+    if (mode && shard?.mode && shard.mode !== mode)
+      throw new CheckError(`its mode is ${shard.mode}, and that of ${first?.file} is ${mode}`, { file });
+    if (shard?.digest !== digest)
+      throw new CheckError(
+        `it audited another tree than ${first?.file} did, or had other flags; run every shard again`,
+        { file },
+      );
+  }
 }
 
 function requireEveryShard(files: readonly ReportFile[]): void {

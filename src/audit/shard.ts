@@ -1,7 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Report } from '../model/report';
-
-export type Shard = NonNullable<Report['shard']>;
+import type { Shard } from '../model/report';
 
 /** Reads `I/N`. CI matrices count from 1 and Indexed Jobs from 0, so 0 is another name for N. */
 export function parseShard(text: string): Shard | undefined {

@@ -71,6 +71,18 @@ export interface Results {
   secrets: KnownSecrets[];
 }
 
+/** One share of an audit. */
+export interface Shard {
+  index: number;
+  count: number;
+  /** As on the command line: `--base`, `--list`, `--to minor`, or `scan` for none. */
+  mode?: string;
+  /** Of what was audited, and the flags that choose among it. All the shards of one audit have the same. */
+  digest?: string;
+  /** Where the config's waivers that matched in this shard are written. */
+  usedWaivers?: string[];
+}
+
 export interface Report extends Omit<Results, 'waivers' | 'secrets'> {
   schemaVersion: typeof REPORT_VERSION;
   verdict: Verdict;
@@ -79,8 +91,7 @@ export interface Report extends Omit<Results, 'waivers' | 'secrets'> {
   command: string;
   /** The least severity that fails the run. */
   failOn: 'error' | 'warning' | 'never';
-  /** `usedWaivers`: where the config's waivers that matched in this shard are written. */
-  shard?: { index: number; count: number; usedWaivers?: string[] };
+  shard?: Shard;
   /** Under `policy`: the smallest version bump that the changes need. */
   requiredBump?: 'none' | 'patch' | 'minor' | 'major';
 }

@@ -322,12 +322,17 @@ describe('what the repo does not show', () => {
     expect((await check({ ...entry, ...more, ...hidden }, open)).verdict).toBe('pass');
   });
 
-  test('an unreachable remote resource blocks only the commit that brings it', async () => {
-    const listing = (...resources) => ({ 'apps/kustomization.yaml': { resources: ['web.yaml', ...resources] } });
-    const remote = listing(`${CHARTS}/gone.yaml`);
-    const web = (...objects) => ({ 'apps/web.yaml': yaml(deployment('web'), ...objects) });
-    expect((await check({ ...flux(), ...web(), ...remote }, web(claim('data')))).verdict).toBe('pass');
-    expect((await check({ ...flux(), ...web(), ...listing() }, remote)).verdict).toBe('incomplete');
+  test('an unreachable remote resource blocks the commits that touch its kustomization', async () => {
+    const listing = (resources, rest) => ({
+      'apps/kustomization.yaml': { resources: ['web.yaml', ...resources], ...rest },
+    });
+    const gone = [`${CHARTS}/gone.yaml`];
+    const before = { ...flux(), 'apps/web.yaml': yaml(deployment('web')), ...listing(gone) };
+    // What it patches is in the remote resource, so the rest builds as before.
+    const patched = listing(gone, { patches: [{ target: { name: 'db' }, patch: '[{op: remove, path: /spec}]' }] });
+    expect((await check(before, { 'README.md': 'text' })).verdict).toBe('pass');
+    expect((await check(before, patched)).verdict).toBe('incomplete');
+    expect((await check({ ...before, ...listing([]) }, listing(gone))).verdict).toBe('incomplete');
   });
 
   test('a release that needs its Secret to render does not hold up a scan', async () => {

@@ -1,6 +1,7 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { mergeReports } from '../../src/audit/merge';
 import { highestPassing, versionsAfter } from '../../src/audit/versions';
 import { knowledgeOf } from '../../src/deprecations/catalog';
 import { CHARTS, REGISTRY, SOURCES, helmRelease, object, yaml } from '../gitops/support';
@@ -102,6 +103,8 @@ test('--to latest finds the highest version that passes, past a break, and merge
   const refusal = (message) => ({ code: 2, stderr: expect.stringContaining(message) });
   expect(await hermesCheck(['merge', files[0], files[1]])).toMatchObject(refusal('shard 2/3 is missing'));
   expect(await hermesCheck(['merge', ...files, files[1]])).toMatchObject(refusal('it is shard 1/3, and so is'));
+  await hermesCheck(['audit', repo, '--list', '--shard', '2/3', '-o', `json=${files[2]}`]);
+  expect(await hermesCheck(['merge', ...files])).toMatchObject(refusal('its mode is --list'));
   writeFileSync(files[2], '{"schemaVersion": 1, "verd');
   expect(await hermesCheck(['merge', ...files])).toMatchObject(refusal('not a whole JSON report'));
 });
@@ -141,4 +144,14 @@ test('with no mode, what the charts render is scanned, and --exclude leaves a fo
   const report = await audited(temporaryFolder(files), { mirrors, knowledge, exclude: ['./archive/'] });
   expect(namesOf(report)).toEqual(['team/old']);
   expect(rulesOf(report, 'rejected')).toEqual(['team/old removed-api']);
+});
+
+test('shards of one tree have one digest wherever it lies, and those of another tree do not merge', async () => {
+  const shardOf = async (version, index) => {
+    const tree = temporaryFolder({ 'sources.yaml': SOURCES, 'shop.yaml': yaml(helmRelease('shop', version)) });
+    return { file: `${index}.json`, report: await audited(tree, { list: true, shard: { index, count: 2 } }) };
+  };
+  const [first, same, other] = await Promise.all([shardOf('1.0.0', 1), shardOf('1.0.0', 2), shardOf('2.0.0', 2)]);
+  expect(mergeReports([first, same]).targets).toHaveLength(1);
+  expect(() => mergeReports([first, other])).toThrow(/2\.json.*another tree/);
 });

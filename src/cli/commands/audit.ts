@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditOptions } from '../../audit/job';
-import { type Shard, parseShard } from '../../audit/shard';
+import { parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
+import type { Shard } from '../../model/report';
 import { realPathOf, repositoryOf } from '../../sources/files';
 import { settingsOfChange } from '../change-settings';
 import { withObjectsOption } from '../context';
@@ -65,7 +66,7 @@ export function auditCommand(): Command {
           onProgress: showProgress,
         });
         const partial = Boolean(options.list ?? options.base ?? options.only ?? options.exclude);
-        return { ...results, shard: options.shard, partial };
+        return { ...results, partial };
       },
       change ?? settingsOf(options, folder),
     );
