@@ -90,6 +90,12 @@ export function preparationOf(
   return found.find(({ isNamed }) => isNamed) ?? found[0];
 }
 
+/** The release's Jobs that create this very object, be it too late or in a hook that does not run. */
+export function jobsThatCreate(upgrade: Upgrade, target: Name): Resource[] {
+  const jobs = new Set([...jobsThatRun(upgrade), ...upgrade.new.hooks.filter(runsOnce)]);
+  return [...jobs].filter((job) => preparationBy(upgrade, job, 'create', target)?.isNamed);
+}
+
 /** A finding as it is, or where a hook prepares the way, as a warning that says what it relies on. */
 export function unlessPrepared<Found extends Pick<Finding, 'message' | 'fix'>>(
   found: Found,

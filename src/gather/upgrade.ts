@@ -16,6 +16,7 @@ import { measureRecord } from '../sources/helm/record-size';
 import { isDefined, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
 import { askForRights } from './deployer-rights';
+import { installOnlyObjects } from './install-only';
 import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
@@ -71,10 +72,11 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     catalog,
   };
 
-  const [needed, rights, dryRun] = await Promise.all([
+  const [needed, rights, dryRun, installOnly] = await Promise.all([
     cluster && withNeeds(upgrade, cluster),
     cluster && askForRights(upgrade, cluster),
     cluster && request.serverDryRun ? askServer(cluster, upgrade) : undefined,
+    installOnlyObjects(upgrade, sides.new.renderer, resolve),
   ]);
   const guessedVersion =
     request.kubeVersion || cluster ? undefined : `Kubernetes ${version.plain}, since no --kube-version was given`;
@@ -83,7 +85,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     declaredApis: declared,
     upgrade: {
       ...(needed?.upgrade ?? upgrade),
-      evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals, deniedRights: rights?.denied },
+      evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals, deniedRights: rights?.denied, installOnly },
     },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
     notChecked: [sides.new, sides.lookups, reading, needed, rights, measured.values, dryRun].flatMap(

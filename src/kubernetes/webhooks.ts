@@ -81,9 +81,15 @@ export interface AdmissionRequest {
   readonly namespaceLabels?: { readonly labels: JsonObject; readonly areKnown: boolean };
 }
 
-/** Whether an admission webhook is called. `maybe`: it rests on unseen labels of the namespace, or on a CEL condition. */
-export function intercepts({ entry }: Webhook, request: AdmissionRequest): 'yes' | 'maybe' | 'no' {
+/** Whether a webhook is called. `maybe`: it rests on unseen labels of the namespace, or on a CEL condition. */
+export function intercepts({ type, owner, entry }: Webhook, request: AdmissionRequest): 'yes' | 'maybe' | 'no' {
   const { operation, api, labels, namespaceLabels } = request;
+  if (type === 'conversion') {
+    const stored = objectsIn(valueAt(owner.body, 'spec.versions')).find(({ storage }) => storage)?.name;
+    return owner.name === `${api.plural}.${groupOf(api.apiVersion)}` && stored !== versionOf(api.apiVersion)
+      ? 'yes'
+      : 'no';
+  }
   // No webhook is called for these, so that none can lock itself in.
   if (isWebhookConfiguration(api)) return 'no';
   const has = (list: Json | undefined, ...wanted: string[]): boolean =>

@@ -67,6 +67,8 @@ export interface Evidence {
   readonly dryRunRefusals?: ReadonlyMap<string, string>;
   /** By `permissionKey`: the rights that the operation takes and the caller lacks. Absent unless the caller deploys. */
   readonly deniedRights?: ReadonlySet<string>;
+  /** What the new chart renders on an install alone. It is looked for only where it may matter. */
+  readonly installOnly?: readonly Resource[];
   readonly values?: ValuesEvidence;
 }
 

@@ -156,3 +156,24 @@ test("a hook's own command deletes a claim", () => {
   const resources = [claim('data'), claim('logs')];
   expect(judged({ old: resources, new: { resources, hooks } })).toEqual(['data-loss PersistentVolumeClaim/data']);
 });
+
+test('a hook that Argo CD deletes after the sync is missing for later pods', () => {
+  const hooks = [hook(secret(), 'pre-install', { policy: 'hook-succeeded' }), hook(job(), 'post-install')];
+  expect(judged({ engine: 'argocd', new: { resources: app(), hooks } })).toEqual(['regression Deployment/shop']);
+});
+
+test.each([
+  ['flux', ['job', 'migrate'], 'post-upgrade', undefined, 'rejected'],
+  ['helm4', ['job', 'migrate'], 'post-upgrade', undefined],
+  ['flux', ['job', 'migrate'], 'pre-upgrade', undefined],
+  ['helm4', ['job', 'migrate'], 'pre-upgrade', 'hook-succeeded', 'regression'],
+  ['flux', ['db', 'check'], 'post-upgrade', undefined, 'breaking'],
+])(
+  'under %s, an init container with %j waits for a %s hook with the policy %s',
+  (engine, args, events, policy, effect = undefined) => {
+    const resources = workload({ initContainers: [{ name: 'wait-for-migrations', image: 'tool:1', args }] });
+    expect(judged({ engine, old: workload(), new: { resources, hooks: hook(job(), events, { policy }) } })).toEqual(
+      effect ? [`${effect} Deployment/shop`] : [],
+    );
+  },
+);

@@ -17,7 +17,7 @@ const crd = (conversion = undefined) => ({
     group: 'example.com',
     scope: 'Namespaced',
     names: { kind: 'Basket', plural: 'baskets' },
-    versions: ['v1', 'v2'].map((name) => ({ name, served: true })),
+    versions: ['v1', 'v2'].map((name) => ({ name, served: true, storage: name === 'v2' })),
     conversion,
   },
 });
@@ -118,4 +118,28 @@ test.each([
   expect(judged({ old: server, new: { resources: [...server, configuration()], hooks: patcher(events) } })).toEqual(
     expected,
   );
+});
+
+test('a webhook that always covered its own pods bites when the upgrade stops them all', () => {
+  const rules = [{ operations: ['*'], apiGroups: [''], apiVersions: ['v1'], resources: ['pods'] }];
+  const side = (image, type) => {
+    const { spec, ...rest } = deployment({ container: { image } });
+    return [{ ...rest, spec: { ...spec, strategy: { type } } }, service(), configuration({ rules })];
+  };
+  const upgraded = (type) => judged({ old: side('shop:1', type), new: side('shop:2', type) });
+  expect(upgraded('Recreate')).toEqual(['regression webhook-blocks-own-pods']);
+  expect(upgraded('RollingUpdate')).toEqual([]);
+});
+
+test.each([
+  ['v1', ['rejected webhook-blocks-upgrade']],
+  ['v2', []],
+])('a new conversion webhook is needed for an object in %s, where v2 is stored', (version, expected) => {
+  const converting = crd({
+    strategy: 'Webhook',
+    webhook: { conversionReviewVersions: ['v1'], clientConfig: { service: { name: 'guard', namespace: 'team' } } },
+  });
+  expect(
+    judged({ old: crd(), new: [converting, ...server, { ...basket, apiVersion: `example.com/${version}` }] }),
+  ).toEqual(expected);
 });

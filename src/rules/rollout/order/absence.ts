@@ -1,6 +1,6 @@
 // Why something that the release brings is not there when a pod needs it.
 import type { Name } from '../../../analysis/objects';
-import { jobsThatRun, preparationBy } from '../../../analysis/preparations';
+import { jobsThatCreate } from '../../../analysis/preparations';
 import { SECRET_MAKERS } from '../../../analysis/reference-fields';
 import { type Step, objectAt, shippedObject, stepOf, stepsOn } from '../../../analysis/sequence';
 import { runsOnce } from '../../../analysis/stages';
@@ -21,6 +21,13 @@ export interface Absence {
 export function absenceOf(upgrade: Upgrade, target: Name, user: Step, deadline: number): Absence | undefined {
   const shipped = shippedObject(upgrade, target);
   if (shipped) return explain(upgrade, shipped, user, deadline);
+  const onInstall = upgrade.evidence.installOnly?.find(
+    ({ kind, name }) => kind === target.kind && name === target.name,
+  );
+  if (onInstall) {
+    const fix = `Create ${describeResource(onInstall)} yourself first, from the output of helm template.`;
+    return { why: 'the chart renders only on an install', fix };
+  }
   const makers = makersOf(upgrade, target);
   const isInTime = (maker: Resource): boolean =>
     runsOnce(maker) ? (stepOf(upgrade, maker)?.moment ?? Infinity) < deadline : !!objectAt(upgrade, deadline, maker);
@@ -39,9 +46,7 @@ function makersOf(upgrade: Upgrade, target: Name): Resource[] {
   const writesIt = (maker: Resource): boolean =>
     target.kind === 'Secret' &&
     (asString(valueAt(maker.body, SECRET_MAKERS.get(maker.kind) ?? '')) ?? maker.name) === target.name;
-  const jobs = new Set([...jobsThatRun(upgrade), ...hooks.filter(runsOnce)]);
-  const createsIt = (job: Resource): boolean => preparationBy(upgrade, job, 'create', target)?.isNamed === true;
-  return [...declared.filter(writesIt), ...[...jobs].filter(createsIt)];
+  return [...declared.filter(writesIt), ...jobsThatCreate(upgrade, target)];
 }
 
 function explain(upgrade: Upgrade, shipped: Resource, user: Step, deadline: number): Absence {

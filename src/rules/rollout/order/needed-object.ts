@@ -5,12 +5,13 @@ import { type Reference, referencesOf } from '../../../analysis/references';
 import {
   type Step,
   deadlineOf,
-  isAwaited,
   objectAt,
   objectAtStart,
+  objectFoundBy,
   shippedObject,
   stepOf,
 } from '../../../analysis/sequence';
+import { runsOnce } from '../../../analysis/stages';
 import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/workloads';
 import { dataOf } from '../../../kubernetes/keyed-data';
 import { type Resource, describeResource } from '../../../model/resource';
@@ -69,12 +70,15 @@ function describeName({ kind, name }: Name): string {
 function faultOf(upgrade: Upgrade, rollout: Rollout, step: Step, need: Need): Detection | undefined {
   const { workload } = rollout;
   const [{ target, path }] = need;
-  const deadline = deadlineOf(upgrade, workload);
+  // A lasting workload makes pods later too, when a hook that its first ones found may be gone.
+  const isGoneLater =
+    !runsOnce(workload) && objectFoundBy(upgrade, workload, target) && !objectAt(upgrade, Infinity, target);
+  const deadline = isGoneLater ? Infinity : deadlineOf(upgrade, workload);
   const found = objectAt(upgrade, deadline, target);
-  const lack = found ? lackingKeys(upgrade, found, step, need) : lackingObject(upgrade, rollout, step, need);
+  const lack = found ? lackingKeys(upgrade, found, step, need) : lackingObject(upgrade, rollout, step, need, deadline);
   if (!lack) return undefined;
 
-  const stops = isAwaited(upgrade, workload) && startsPods(rollout);
+  const stops = deadline !== Infinity && startsPods(rollout);
   const operation = upgrade.engine.helmRelease ? upgrade.operation : 'sync';
   const outcome = stops
     ? `Its pod cannot start, so the ${operation} waits for it and fails.`
@@ -114,10 +118,10 @@ function lackingKeys(upgrade: Upgrade, found: Resource, step: Step, need: Need):
   };
 }
 
-function lackingObject(upgrade: Upgrade, rollout: Rollout, step: Step, need: Need): Lack | undefined {
+function lackingObject(upgrade: Upgrade, rollout: Rollout, step: Step, need: Need, deadline: number): Lack | undefined {
   const [{ target }] = need;
   if (isNoNews(upgrade, rollout, target)) return undefined;
-  const absence = absenceOf(upgrade, target, step, deadlineOf(upgrade, rollout.workload));
+  const absence = absenceOf(upgrade, target, step, deadline);
   return (
     absence && {
       message: `It needs ${describeName(target)}, which ${absence.why}.`,

@@ -3,7 +3,7 @@ import { objectsBeforeAndAfter } from '../../../analysis/objects';
 import { isPlaceholder } from '../../../analysis/placeholders';
 import { isUp } from '../../../analysis/pods/running';
 import { type PodStart, changedStartsOf } from '../../../analysis/pods/starts';
-import { preparationOf, unlessPrepared } from '../../../analysis/preparations';
+import { jobsThatCreate, preparationOf, unlessPrepared } from '../../../analysis/preparations';
 import { shippedObject } from '../../../analysis/sequence';
 import { SYSTEM_PRIORITIES } from '../../../kubernetes/pod/admission';
 import { type Prerequisite, prerequisitesOf } from '../../../kubernetes/pod/prerequisites';
@@ -72,7 +72,9 @@ function* detect(upgrade: Upgrade, start: PodStart, prerequisite: Prerequisite):
   const isStanding = start.old !== undefined && prerequisitesOf(start.old).map(nameOf).includes(name);
   if (isStanding && (isPullSecret || !start.startsNow || !(start.isHook || isUp(upgrade, start.old)))) return;
   const maker = makerOf(upgrade, start, target);
-  if (maker?.isCertain) return;
+  const preparation = preparationOf(upgrade, 'create', target, start.deadline);
+  // What a Job creates too late is a fault of the order.
+  if (maker?.isCertain || (!preparation && jobsThatCreate(upgrade, target).length > 0)) return;
   const { unseen } = upgrade.circumstances;
   const doubt = maker?.says ?? (unseen && 'something that is applied earlier brings it');
   const others = listAll(upgrade, { ...target, name: undefined }).objects.map((object) => object.name);
@@ -83,5 +85,5 @@ function* detect(upgrade: Upgrade, start: PodStart, prerequisite: Prerequisite):
     fix: `Create it before you upgrade, or correct the name${didYouMean(target.name, others) || '.'}`,
     isDoubtful: isPullSecret || doubt !== undefined,
   });
-  yield unlessPrepared(finding, preparationOf(upgrade, 'create', target, start.deadline));
+  yield unlessPrepared(finding, preparation);
 }

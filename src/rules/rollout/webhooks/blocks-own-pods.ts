@@ -5,7 +5,7 @@ import { type Resource, describeResource, keyOf } from '../../../model/resource'
 import type { Upgrade } from '../../../model/upgrade';
 import { uniqueBy } from '../../../util/collections';
 import type { Detection, Rule } from '../../rule';
-import { END, START, requestFor, serversOf, serviceAt, webhookNeeds, webhooksAt } from './in-force';
+import { END, START, requestFor, serversOf, serviceAt, stopsAllPods, webhookNeeds, webhooksAt } from './in-force';
 
 /** A webhook that is asked about the very pods that serve it. */
 interface Loop {
@@ -31,7 +31,8 @@ export const webhookBlocksOwnPods: Rule = {
     const known = new Set(
       loops.length > 0 ? loopsAt(upgrade, START, upgrade.old.resources).map(({ webhook }) => webhook.name) : [],
     );
-    const fresh = loops.filter(({ webhook }) => !known.has(webhook.name));
+    // One that was there before bites now if the upgrade stops all its pods.
+    const fresh = loops.filter(({ webhook, server }) => !known.has(webhook.name) || stopsAllPods(upgrade, [server]));
     for (const loop of uniqueBy(fresh, ({ webhook }) => keyOf(webhook.owner))) {
       // A chart may exempt its namespace by labelling it from a hook.
       const namespace = { kind: 'Namespace', name: loop.webhook.service.namespace };
@@ -60,7 +61,7 @@ function describe(upgrade: Upgrade, { webhook, server, isCertain }: Loop): Detec
     resource: webhook.owner,
     path: [...webhook.path, 'failurePolicy'],
     effect: isCertain ? undefined : 'breaking',
-    message: `Webhook ${webhook.name} has failurePolicy Fail and covers the pods of ${describeResource(server)}, which serve it${doubt}. Whenever none of them is running, none can be created again.`,
+    message: `Webhook ${webhook.name} has failurePolicy Fail and covers the pods of ${describeResource(server)}, which serve it${doubt}. Whenever none of them is running, none can be created again${stopsAllPods(upgrade, [server]) ? ', and this upgrade stops them all' : ''}.`,
     fix: `Exempt its own pods with a selector, or let it fail open${key ? `; see ${key}` : ''}.`,
   };
 }

@@ -1,7 +1,7 @@
+import { hasPort } from '../../../analysis/ports';
 import { jobsThatRun } from '../../../analysis/preparations';
 import { type Step, isAwaited, objectAt, stepOf, stepsOf, stepsOn } from '../../../analysis/sequence';
 import { valuesKeyFor } from '../../../analysis/values-keys';
-import { rolloutsOf } from '../../../analysis/workloads';
 import { certificatesIn, isTrusted } from '../../../kubernetes/certificates';
 import { isLeftAlone } from '../../../kubernetes/engine/settings';
 import { replacesExisting } from '../../../kubernetes/hooks';
@@ -13,7 +13,17 @@ import { groupBy } from '../../../util/collections';
 import { sameJson } from '../../../util/json';
 import { memoize } from '../../../util/memoize';
 import type { Detection, Rule } from '../../rule';
-import { END, START, requestFor, serversOf, serviceAt, webhookNeeds, webhooksAt } from './in-force';
+import {
+  END,
+  START,
+  describeWebhook,
+  requestFor,
+  serversOf,
+  serviceAt,
+  stopsAllPods,
+  webhookNeeds,
+  webhooksAt,
+} from './in-force';
 import { caSourceOf, servedChains } from './trust';
 
 /** Why a call fails just then. */
@@ -55,7 +65,7 @@ export const webhookBlocksUpgrade: Rule = {
 };
 
 function canRefuse({ type, failsClosed }: Webhook): boolean {
-  return type === 'admission' && failsClosed;
+  return type !== 'aggregation' && failsClosed;
 }
 
 function describe(upgrade: Upgrade, { webhook, why, isCertain }: Refusal, all: readonly Refusal[]): Detection {
@@ -64,12 +74,13 @@ function describe(upgrade: Upgrade, { webhook, why, isCertain }: Refusal, all: r
     3,
   );
   const key = valuesKeyFor(upgrade, webhook.owner, 'failurePolicy');
+  const otherwise = webhook.type === 'admission' ? ` or with ${key ?? 'its failurePolicy'} set to Ignore` : '';
   return {
     resource: webhook.owner,
     path: webhook.path,
     effect: isCertain ? undefined : 'breaking',
-    message: `Webhook ${webhook.name} fails closed, and is asked about ${objects}. At that moment ${why}, so the server ${isCertain ? 'refuses' : 'may refuse'} the change.`,
-    fix: `Upgrade first with ${key ?? 'its failurePolicy'} set to Ignore or with those objects turned off, and again when the webhook is up.`,
+    message: `The API server must call ${describeWebhook(webhook)} for ${objects}. At that moment ${why}, so it ${isCertain ? 'refuses' : 'may refuse'} the change.`,
+    fix: `Upgrade first with those objects turned off${otherwise}, and again when the webhook is up.`,
   };
 }
 
@@ -109,12 +120,21 @@ function outageAt(upgrade: Upgrade, step: Step, webhook: Webhook): Outage | unde
     const comesLater = stepsOn(upgrade, webhook.service).some(({ action }) => action === 'apply');
     return comesLater ? { why: `its Service ${webhook.service.name} does not exist yet`, isCertain: true } : undefined;
   }
+  if (
+    !hasPort(service, webhook.port) &&
+    upgrade.new.resources.includes(service) &&
+    objectAt(upgrade, step.moment, webhook.owner) !== objectAt(upgrade, END, webhook.owner)
+  ) {
+    return {
+      why: `its Service has given up port ${webhook.port}, and the webhook's new configuration comes later`,
+      isCertain: true,
+    };
+  }
   return podsDown(upgrade, step, service) ?? distrust(upgrade, step, webhook, service);
 }
 
 function podsDown(upgrade: Upgrade, step: Step, service: Resource): Outage | undefined {
   const servers = serversOf(service, upgrade.new.resources);
-  const rollouts = rolloutsOf(upgrade).filter(({ workload }) => servers.includes(workload));
   const steps = servers.flatMap((server) => stepOf(upgrade, server) ?? []);
   const [server] = servers;
   if (!server || steps.some((one) => isAwaited(upgrade, one.object) && one.stageEnd <= step.moment)) return undefined;
@@ -123,11 +143,7 @@ function podsDown(upgrade: Upgrade, step: Step, service: Resource): Outage | und
     const isCertain = !isApplied || !hasPause(upgrade, steps, step);
     return { why: `the new ${describeResource(server)}, which serves it, has no ready pod`, isCertain };
   }
-  const stopsAll = rollouts.every(
-    ({ workload, pods, maxUnavailable, replicas }) =>
-      pods === 'rolled' && workload.kind !== 'DaemonSet' && maxUnavailable >= replicas,
-  );
-  if (!isApplied || !stopsAll || hasPause(upgrade, steps, step)) return undefined;
+  if (!isApplied || !stopsAllPods(upgrade, servers) || hasPause(upgrade, steps, step)) return undefined;
   return {
     why: `${describeResource(server)}, which serves it, stops its old pods before the new ones are ready`,
     isCertain: false,

@@ -4,6 +4,7 @@ import { apiOf } from '../../../analysis/rights';
 import { labelsOf, matchesIn } from '../../../analysis/selectors';
 import { objectAt, shippedObject } from '../../../analysis/sequence';
 import { runsOnce } from '../../../analysis/stages';
+import { rolloutsOf } from '../../../analysis/workloads';
 import { requirementsOf } from '../../../kubernetes/label-selector';
 import { type AdmissionRequest, type Webhook, mayDeclareWebhooks, webhooksOf } from '../../../kubernetes/webhooks';
 import type { Query } from '../../../model/cluster';
@@ -58,7 +59,17 @@ export function serversOf(service: Resource | undefined, objects: readonly Resou
   );
 }
 
-/** The request that writes an object, or with `kind: 'Pod'` one of a workload's pods. */
+/** Whether the upgrade takes all the pods of these workloads away before any new one is ready. */
+export function stopsAllPods(upgrade: Upgrade, servers: readonly Resource[]): boolean {
+  return rolloutsOf(upgrade)
+    .filter(({ workload }) => servers.includes(workload))
+    .every(
+      ({ workload, pods, maxUnavailable, replicas }) =>
+        pods === 'rolled' && workload.kind !== 'DaemonSet' && maxUnavailable >= replicas,
+    );
+}
+
+/** The request that writes an object, or one of a workload's pods. */
 export function requestFor(
   upgrade: Upgrade,
   operation: AdmissionRequest['operation'],
