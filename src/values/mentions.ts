@@ -1,15 +1,16 @@
 import type { Chart } from '../model/chart';
+import { groupBy } from '../util/collections';
 import { objectsIn } from '../util/json';
-import { memoize } from '../util/memoize';
+import { lazy, memoize, once } from '../util/memoize';
 import { type FieldPath, formatPath } from '../util/path';
 import { chartFileText } from '../yaml/chart-values';
 import { mountsOf, parentsOf } from './settings';
 import { folderOf } from './templates/files';
 
-/** What a reading of the templates shows. It picks suspects and candidates, and never convicts. */
+/** What the templates spell out. It picks suspects and candidates, and never convicts. */
 export interface Mentions {
   /** The keys that are spelt out from `.Values` on, and those above them. */
-  readonly keys: readonly FieldPath[];
+  keys(): readonly FieldPath[];
   /** The actions that spell out a key or one below it. */
   actionsOn(path: FieldPath): readonly Action[];
   /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
@@ -23,29 +24,40 @@ interface Action {
 }
 
 export const mentionsOf = memoize((top: Chart): Mentions => {
-  const words = new Set<string>();
-  const byKey = new Map<string, { path: FieldPath; actions: Action[] }>();
-  const record = (path: FieldPath, action: Action): void => {
-    const entry = byKey.get(formatPath(path)) ?? { path, actions: [] };
-    entry.actions.push(action);
-    byKey.set(formatPath(path), entry);
-  };
+  const mounts = mountsOf(top).map(({ prefix, chart }) => ({ prefix, actions: actionsOf(chart, prefix) }));
+  const allText = lazy(() =>
+    mounts.flatMap(({ prefix, actions }) => [...prefix, ...actions.map(({ text }) => text)]).join('\n'),
+  );
+  const words = new Map<string, boolean>();
+  const isWord = (word: string): boolean =>
+    once(words, word, () => /^[\w-]+$/.test(word) && new RegExp(`(?<![\\w-])${word}(?![\\w-])`).test(allText()));
 
-  for (const { prefix, chart } of mountsOf(top)) {
-    prefix.forEach((key) => words.add(String(key)));
-    for (const action of actionsOf(chart, prefix)) {
-      action.text.match(/[\w-]+/g)?.forEach((word) => words.add(word));
-      for (const [, dotted = ''] of action.text.matchAll(/\.Values\.([\w.]*\w)/g)) {
-        const path = [...(/^global\b/.test(dotted) ? [] : prefix), ...dotted.split('.')];
-        [...parentsOf(path), path].forEach((key) => record(key, action));
-      }
+  const byDotted = lazy(() => {
+    const spelt = mounts.flatMap(({ prefix, actions }) =>
+      actions.flatMap((action) =>
+        [...action.text.matchAll(/\.Values\.([\w.]*\w)/g)].map(([, dotted = '']) => ({
+          dotted: /^global\b/.test(dotted) ? dotted : [...prefix, dotted].join('.'),
+          action,
+        })),
+      ),
+    );
+    return groupBy(spelt, ({ dotted }) => dotted);
+  });
+  const byKey = lazy(() => {
+    const entries = new Map<string, { path: FieldPath; actions: Action[] }>();
+    for (const [dotted, uses] of byDotted()) {
+      const whole = dotted.split('.');
+      for (const path of [...parentsOf(whole), whole])
+        once(entries, formatPath(path), () => ({ path, actions: [] })).actions.push(
+          ...uses.map(({ action }) => action),
+        );
     }
-  }
-  const actionsOn = (path: FieldPath): Action[] => byKey.get(formatPath(path))?.actions ?? [];
+    return entries;
+  });
   return {
-    keys: [...byKey.values()].map(({ path }) => path),
-    actionsOn,
-    names: (path) => path.every((step) => words.has(String(step))),
+    keys: lazy(() => [...byKey().values()].map(({ path }) => path)),
+    actionsOn: (path) => byKey().get(formatPath(path))?.actions ?? [],
+    names: (path) => path.every((step) => isWord(String(step))),
   };
 });
 

@@ -9,18 +9,18 @@ import { steadyChartOf } from './templates/steady';
 
 const IN_CRDS = /^crds\/.*\.(?:ya?ml|json)$/i;
 
-/**
- * The copy of a chart that probes render. Without its schema it takes any marker, nothing in it is random, and bulk
- * that no value can change is left out.
- */
-export const probeChartOf = memoize((chart: Chart): Chart => steadyChartOf(lightChartOf(chart)));
+/** The copy of a chart that probes render: light, and with nothing random in it. */
+export function probeChartOf(chart: Chart): Chart {
+  return steadyChartOf(lightChartOf(chart));
+}
 
 /** A template in the user's values is not made steady, nor one that is put together from strings. */
 export function mayStillVary(chart: Chart, values: JsonObject): boolean {
   return traitsOf(chart).usesRandomness || JSON.stringify(values).includes('{{');
 }
 
-function lightChartOf(chart: Chart): Chart {
+/** Without its schema a chart takes any marker, and without bulk that no value can change it renders sooner. */
+export const lightChartOf = memoize((chart: Chart): Chart => {
   const templates = new Map(
     [...chart.files.keys()].filter(isTemplate).map((path) => [path, chartFileText(chart, path) ?? '']),
   );
@@ -35,7 +35,7 @@ function lightChartOf(chart: Chart): Chart {
     return [[path, edited === template ? bytes : Buffer.from(edited)]];
   });
   return { ...chart, files: new Map(files), subcharts: chart.subcharts.map(lightChartOf) };
-}
+});
 
 function isTemplate(path: string): boolean {
   return path.startsWith('templates/');

@@ -99,7 +99,7 @@ function remounted(key: FieldPath, old: Chart, next: Chart): FieldPath[] {
 
 function keysOf(chart: Chart): FieldPath[] {
   const listed = settingsOf(allDefaultsOf(chart)).flatMap(({ path }) => [...parentsOf(path), path]);
-  return uniqueBy([...listed, ...mentionsOf(chart).keys], formatPath);
+  return uniqueBy([...listed, ...mentionsOf(chart).keys()], formatPath);
 }
 
 function namedSuccessors(key: FieldPath, charts: readonly Chart[], catalog: DeprecationCatalog): FieldPath[] {

@@ -1,15 +1,31 @@
 import { mergeValues } from '../../model/values';
-import type { Setting } from '../../model/values-evidence';
+import type { Setting, ValuesEvidence } from '../../model/values-evidence';
 import { renderVariants } from '../../sources/helm/batch/variants';
 import type { Renderer } from '../../sources/helm/renderer';
 import { groupBy } from '../../util/collections';
 import type { JsonObject } from '../../util/json';
-import { formatPath, valueAt } from '../../util/path';
+import { formatPath, startsWithPath, valueAt } from '../../util/path';
 import { settingsOf, withSettings } from '../../values/settings';
 import { steadyChartOf } from '../../values/templates/steady';
+import { examine } from './examine';
+import type { Sides } from './history';
 
 /** Each trial that is refused costs a run of Helm, so keys that need one another are only sought among this many. */
 const MOST_RETRIED = 12;
+
+/** Tells which of the release's values, that the command line drops, would not have worked anyway. */
+export async function examineDropped(
+  sides: Sides,
+  dropped: readonly Setting[],
+  refused: readonly Setting[],
+): Promise<Pick<ValuesEvidence, 'droppedInert' | 'droppedRefused'>> {
+  const droppedRefused = refused.map(({ path }) => path);
+  const taken = dropped.filter(({ path }) => !droppedRefused.some((other) => startsWithPath(path, other)));
+  const prober = await sides.withOldValues();
+  const results = prober ? [...(await examine(prober, taken))] : [];
+  const inert = prober && !prober.isRefused() ? results.filter(([, { state }]) => state === 'inert') : [];
+  return { droppedInert: inert.map(([{ path }]) => path), droppedRefused };
+}
 
 /** Of keys that the user no longer gives, those that the chart would refuse if they came back. */
 export async function refusedAmong(renderer: Renderer, keys: readonly Setting[]): Promise<Setting[]> {

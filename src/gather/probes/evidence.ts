@@ -2,23 +2,19 @@ import type { NotChecked } from '../../model/finding';
 import type { CheckRequest } from '../../model/request';
 import type { Setting, ValuesEvidence } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
-import { groupBy, unique } from '../../util/collections';
-import { sameJson } from '../../util/json';
+import { unique } from '../../util/collections';
 import { lazy } from '../../util/memoize';
-import { formatPath, startsWithPath, valueAt } from '../../util/path';
-import { mentionsOf } from '../../values/mentions';
+import { formatPath, valueAt } from '../../util/path';
 import { type ChangedLine, objectOf } from '../../values/output';
-import { isSameChart } from '../../values/probe-chart';
 import { withoutMarkers } from '../../values/probes';
-import { allDefaultsOf, isDefault, isItemField, itemFieldsOf, listKeys, settingsOf } from '../../values/settings';
-import { unchangedKeys } from '../../values/unchanged';
-import { refusedAmong, settingsGoneFrom, withKeysBack } from './dropped';
-import { type ProbeResults, examine } from './examine';
+import { allDefaultsOf, isDefault, isItemField, listKeys, settingsOf } from '../../values/settings';
+import { examineDropped, refusedAmong, settingsGoneFrom, withKeysBack } from './dropped';
 import { type Sides, historiesOf } from './history';
-import { mayFeedLostSubchart } from './old-chart';
-import { type Prober, createProber } from './prober';
+import { examineWithItemFields } from './item-fields';
+import { createProber } from './prober';
 import { findRemedies } from './remedies';
 import { findRoots } from './roots';
+import { isWorthProbing } from './suspects';
 
 /** A side, when it is a chart: how to render it, and what it rendered to. */
 interface RenderedSide {
@@ -66,26 +62,6 @@ export async function gatherValuesEvidence(
     dropped.length > 0 ? refused().then((bad) => examineDropped(sides, dropped, bad)) : undefined,
   ]);
   return { ...NOTHING, ...found, ...ofDropped };
-}
-
-function isWorthProbing(sides: Sides, oldOutput: string | undefined, newOutput: string): (key: Setting) => boolean {
-  const { old, next, isCopied } = sides;
-  if (isSameChart(old.chart, next.chart))
-    return ({ path, value }) => !sameJson(value, valueAt(old.values.merged, path));
-
-  // A copied default can only earn a note, so it is probed only when the chart's text has changed about it.
-  const isInDoubt = ({ path }: Setting): boolean =>
-    (valueAt(allDefaultsOf(old.chart), path) !== undefined && valueAt(allDefaultsOf(next.chart), path) === undefined) ||
-    (mentionsOf(old.chart).names(path) && !mentionsOf(next.chart).names(path));
-  const isUnseen = mayFeedLostSubchart(sides.oldSide);
-  const isUnchanged =
-    oldOutput === undefined
-      ? () => false
-      : unchangedKeys(
-          { chart: old.chart, values: old.values.merged, output: oldOutput },
-          { chart: next.chart, values: next.values.merged, output: newOutput },
-        );
-  return (key) => (isUnseen(key) || !isUnchanged(key.path)) && (!isCopied(key) || isInDoubt(key));
 }
 
 async function findInertKeys(
@@ -136,45 +112,8 @@ async function findInertKeys(
   };
 }
 
-/** A list may work while a field of its items does not. Where the list itself is silent, it speaks for them. */
-async function examineWithItemFields(
-  prober: Prober,
-  keys: readonly Setting[],
-  isCopied: Sides['isCopied'],
-): Promise<ProbeResults> {
-  const fields = keys.flatMap((key) => (isCopied(key) ? [] : itemFieldsOf(key)));
-  const [ofKeys, ofFields] = await Promise.all([examine(prober, keys), examineFields(prober, fields)]);
-  const all = [...ofKeys, ...ofFields];
-  const silentLists = all.filter(
-    ([{ value }, { state, ignored }]) => Array.isArray(value) && (state !== 'alive' || ignored),
-  );
-  return new Map(
-    all.filter(([key]) => !silentLists.some(([list]) => list !== key && startsWithPath(key.path, list.path))),
-  );
-}
-
-/** A list inside an item is probed apart from its own items' fields, since one probe would undo the other. */
-async function examineFields(prober: Prober, fields: readonly Setting[]): Promise<ProbeResults> {
-  const byDepth = groupBy(fields, ({ path }) => path.filter((step) => typeof step === 'number').length);
-  const results = await Promise.all([...byDepth.values()].map((level) => examine(prober, level)));
-  return new Map(results.flatMap((level) => [...level]));
-}
-
 function objectsShapedIn(lines: readonly ChangedLine[]): string[] {
   return unique(lines.filter(({ kind }) => kind !== '').map((line) => withoutMarkers(objectOf(line))));
-}
-
-async function examineDropped(
-  sides: Sides,
-  dropped: readonly Setting[],
-  refused: readonly Setting[],
-): Promise<Pick<ValuesEvidence, 'droppedInert' | 'droppedRefused'>> {
-  const droppedRefused = refused.map(({ path }) => path);
-  const taken = dropped.filter(({ path }) => !droppedRefused.some((other) => startsWithPath(path, other)));
-  const prober = await sides.withOldValues();
-  const results = prober ? [...(await examine(prober, taken))] : [];
-  const inert = prober && !prober.isRefused() ? results.filter(([, { state }]) => state === 'inert') : [];
-  return { droppedInert: inert.map(([{ path }]) => path), droppedRefused };
 }
 
 function notDecided(keys: readonly Setting[]): NotChecked[] {

@@ -97,7 +97,11 @@ async function askOldChart(
   const isUnseen = mayFeedLostSubchart(sides.oldSide);
   for (const prober of keys.length > 0 ? oldProbersOf(sides.old, sides.next, sides.engine) : []) {
     const given = keys.filter(({ path }) => valueAt(prober.values, path) !== undefined);
-    const results = await examine(prober, given, 'silence');
+    // A named template that was lost with a subchart may have read any key, and only a render shows that it is missing.
+    const [results] = await Promise.all([
+      examine(prober, given, 'silence'),
+      sides.old.lacksSubcharts && prober.baseRender(),
+    ]);
     if (prober.isRefused()) continue;
 
     const pastOf = async (key: Setting): Promise<Past> => {

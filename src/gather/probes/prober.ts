@@ -1,14 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Chart } from '../../model/chart';
+import { traitsOf } from '../../model/chart-traits';
 import { integersIn, renderVariants } from '../../sources/helm/batch/variants';
 import type { Renderer } from '../../sources/helm/renderer';
 import type { JsonObject } from '../../util/json';
 import { once } from '../../util/memoize';
 import { type BaseRender, type ChangedLine, baseRenderOf } from '../../values/output';
-import { mayStillVary, probeChartOf } from '../../values/probe-chart';
+import { lightChartOf, mayStillVary, probeChartOf } from '../../values/probe-chart';
 import type { Probe } from '../../values/probes';
 import { withSettings } from '../../values/settings';
-import { type Slice, slicerOf, withOnlyTemplates } from '../../values/templates/slices';
+import { CRDS_FOLDER, type Slice, slicerOf, withOnlyTemplates } from '../../values/templates/slices';
 import { crdFilesOf } from '../../yaml/crds-folder';
 
 /** One chart with one set of values, ready to be probed. What is asked for at the same time shares runs of Helm. */
@@ -31,9 +32,15 @@ interface Request extends Slice {
   readonly values: JsonObject;
 }
 
+/** A way to render the probes. The first that the chart accepts is kept. */
+interface Setup {
+  readonly chart: Chart;
+  readonly integers: boolean;
+}
+
 interface Base {
   readonly render: BaseRender;
-  readonly integers: boolean;
+  readonly setup: Setup;
 }
 
 interface Answers {
@@ -47,26 +54,23 @@ export function createProber(renderer: Renderer, chart: Chart, values: JsonObjec
   let waiting: { requests: Request[]; answers: Promise<Answers> } | undefined;
   let isRefused = false;
 
-  async function render(
-    requests: readonly Request[],
-    integers: boolean,
-    firstIsBase: boolean,
-  ): Promise<Answers['outputs']> {
+  async function render(requests: readonly Request[], setup: Setup, firstIsBase: boolean): Promise<Answers['outputs']> {
     const needs = new Set(requests.flatMap((request) => [...request.needs]));
-    const options = { chart: withOnlyTemplates(probeChartOf(chart), needs), integers, firstIsBase };
+    const options = { ...setup, chart: withOnlyTemplates(setup.chart, needs), firstIsBase };
     const renderings = await renderVariants(renderer, requests, options);
-    return renderings.map(({ output }, index) => output?.concat(crdsInstalledBy(chart, requests[index]?.values ?? {})));
+    return requests.map((request, index) =>
+      renderings[index]?.output?.concat(request.files.has(CRDS_FOLDER) ? crdsInstalledBy(chart, request.values) : ''),
+    );
   }
 
   /** The values as they are go along with the first probes: twice, if something may still be random. */
   async function renderWithBase(requests: readonly Request[]): Promise<Answers> {
     const bases = Array<Request>(mayStillVary(chart, values) ? 2 : 1).fill({ ...slicer.enabled, values });
-    // A number from a file is a float and one from --set an integer. A chart that compares it takes only one of them.
-    for (const integers of integersIn(values).length > 0 ? [false, true] : [false]) {
-      const outputs = await render([...bases, ...requests], integers, true);
+    for (const setup of setupsFor(chart, values)) {
+      const outputs = await render([...bases, ...requests], setup, true);
       const [output, again] = outputs.slice(0, bases.length);
       if (output !== undefined)
-        return { base: { render: baseRenderOf(output, again), integers }, outputs: outputs.slice(bases.length) };
+        return { base: { render: baseRenderOf(output, again), setup }, outputs: outputs.slice(bases.length) };
     }
     isRefused = true;
     return { base: undefined, outputs: [] };
@@ -77,7 +81,7 @@ export function createProber(renderer: Renderer, chart: Chart, values: JsonObjec
     waiting = undefined;
     if (!first) return (first = renderWithBase(requests));
     const { base } = await first;
-    return { base, outputs: base ? await render(requests, base.integers, false) : [] };
+    return { base, outputs: base ? await render(requests, base.setup, false) : [] };
   }
 
   function nextBatch(): NonNullable<typeof waiting> {
@@ -103,7 +107,7 @@ export function createProber(renderer: Renderer, chart: Chart, values: JsonObjec
       const settings = probes.map(({ path, value }) => ({ path, value }));
       return once(known, JSON.stringify([settings, slice.files.size]), () => changesBy(probes, slice));
     },
-    costOf: (probe) => Math.min(sliceFor([probe]).files.size / (slicer.enabled.files.size || 1), 1),
+    costOf: (probe) => Math.min(sliceFor([probe]).files.size / Math.max(slicer.enabled.files.size - 1, 1), 1),
     unsliced: () => proberWith(() => slicer.whole),
     baseRender: async () => (await (first ?? nextBatch().answers)).base?.render,
     isRefused: () => isRefused,
@@ -111,9 +115,20 @@ export function createProber(renderer: Renderer, chart: Chart, values: JsonObjec
   return proberWith((probes) => slicer.sliceFor(probes.map(({ path }) => path)));
 }
 
+function setupsFor(chart: Chart, values: JsonObject): Setup[] {
+  // A chart may inspect what it generated, and refuse a stand-in.
+  const copies = [probeChartOf(chart), ...(traitsOf(chart).usesRandomness ? [lightChartOf(chart)] : [])];
+  // A number from a file is a float and one from --set an integer. A chart that compares it takes only one of them.
+  const typings = integersIn(values).length > 0 ? [false, true] : [false];
+  return copies.flatMap((copy) => typings.map((integers) => ({ chart: copy, integers })));
+}
+
 /** A subchart may hold nothing but `crds/`, and then only this shows that a key switches it on. */
 function crdsInstalledBy(chart: Chart, values: JsonObject): string {
   return crdFilesOf(chart, values)
-    .map(({ path }) => `---\nkind: CustomResourceDefinition\nmetadata:\n  name: ${path}\n`)
+    .map(
+      ({ path }) =>
+        `---\n# Source: ${chart.name}/${CRDS_FOLDER}\nkind: CustomResourceDefinition\nmetadata:\n  name: ${path}\n`,
+    )
     .join('');
 }

@@ -22,6 +22,8 @@ export interface Renderer {
   readonly values: ResolvedValues;
   /** The chart comes from a release record, and had subcharts that Helm did not store. */
   readonly lacksSubcharts: boolean;
+  /** Those that every render gets, such as `--no-hooks`. */
+  readonly flags: readonly string[];
   /** Neither a failure nor a thrown error quotes the values. */
   render(variation?: Variation): Promise<Rendering>;
 }
@@ -89,6 +91,7 @@ export function createRenderer(input: RendererInput): Renderer {
     chart,
     values,
     lacksSubcharts,
+    flags,
     async render(variation = {}) {
       try {
         const rendering = await runHelm(variation);

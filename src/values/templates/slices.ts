@@ -12,6 +12,9 @@ export interface Slice {
   readonly needs: ReadonlySet<string>;
 }
 
+/** Which of its files are installed counts as output too, as if one template printed them. */
+export const CRDS_FOLDER = 'crds';
+
 export interface Slicer {
   /** All that runs with the values as they are. */
   readonly enabled: Slice;
@@ -24,13 +27,10 @@ export interface Slicer {
 export function slicerOf(chart: Chart, values: JsonObject): Slicer {
   const reach = reachOf(chart, values);
   const mutating = reach.readers.filter(({ mutates }) => mutates);
-  const sliceOfAll = (templates: readonly TemplateFile[]): Slice => ({
-    files: new Set(templates.filter(({ runs }) => runs).map(({ file }) => file)),
-    needs: new Set(templates.map(({ file }) => file)),
-  });
-  const [all, enabled] = [sliceOfAll(templateFilesOf(chart)), sliceOfAll(enabledTemplatesOf(chart, values))];
-  // The files of crds/ count as output too, under no template's name.
-  const whole: Slice = { ...all, files: new Set(['', ...all.files]) };
+  const enabledTemplates = enabledTemplatesOf(chart, values);
+  const [whole, enabled] = [sliceOfAll(templateFilesOf(chart)), sliceOfAll(enabledTemplates)];
+  // A probe's value may itself call any of them.
+  const helpers = enabledTemplates.filter(({ runs }) => !runs).map(({ file }) => file);
   const switchesSubchart = (keys: readonly FieldPath[]): boolean =>
     subchartSwitchesOf(chart).some((key) => keys.some((other) => overlap(key, other)));
   return {
@@ -38,16 +38,23 @@ export function slicerOf(chart: Chart, values: JsonObject): Slicer {
     sliceFor(keys) {
       if (switchesSubchart(keys)) return whole;
       const seeing = [...new Set(keys.flatMap((key) => reach.readersOf(key)))];
-      return sliceOf(seeing.length > 0 ? [...seeing, ...mutating] : []);
+      return sliceOf(seeing.length > 0 ? [...seeing, ...mutating] : [], helpers);
     },
     whole,
   };
 }
 
-function sliceOf(readers: readonly Reader[]): Slice {
+function sliceOfAll(templates: readonly TemplateFile[]): Slice {
+  return {
+    files: new Set([CRDS_FOLDER, ...templates.filter(({ runs }) => runs).map(({ file }) => file)]),
+    needs: new Set(templates.map(({ file }) => file)),
+  };
+}
+
+function sliceOf(readers: readonly Reader[], helpers: readonly string[]): Slice {
   return {
     files: new Set(readers.map(({ template }) => template.file)),
-    needs: new Set(readers.flatMap(({ needs }) => [...needs])),
+    needs: new Set([...helpers, ...readers.flatMap(({ needs }) => [...needs])]),
   };
 }
 

@@ -45,6 +45,12 @@ test('beside generated certificates and hashes, a lost key is found and the keys
   expect(report.of('values-key-unused')).toEqual([]);
 });
 
+test('a chart that refuses a stand-in for what it generates is probed as it is', async () => {
+  const picky = '{{ if lt (len (uniq (splitList "" (randAlpha 40)))) 3 }}{{ fail "too weak" }}{{ end }}';
+  const report = await diff(chart({}, [picky, print('size')]), chart({}, [picky]), { size: 2 });
+  expect(report).toMatchObject({ raised: lost('size'), notChecked: [] });
+});
+
 describe('a successor', () => {
   test('prints the value as it was printed, and not inside something else', async () => {
     const old = chart({ url: '' }, ['url: {{ .Values.url }}']);

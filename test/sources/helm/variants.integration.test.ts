@@ -14,10 +14,10 @@ const documentsOf = (output) =>
     .sort();
 
 /** Holds a batch against separate runs. Gives the outputs, and the number of runs that the batch took. */
-async function compared(path, variants, options = {}) {
+async function compared(path, variants, { flags, ...options } = {}) {
   const settings = { releaseName: 'shop', namespace: 'team', isUpgrade: true, kubeVersion: '1.34.3' };
   const values = { merged: {}, layers: [], helmArgs: [] };
-  const renderer = createRenderer({ chart: steadyChartOf(loadChart(path)), values, settings, revision: 7 });
+  const renderer = createRenderer({ chart: steadyChartOf(loadChart(path)), values, settings, flags, revision: 7 });
   const render = vi.spyOn(renderer, 'render');
   const batch = await renderVariants(
     renderer,
@@ -114,6 +114,13 @@ describe.each(['helm3', 'helm4'])('a batch gives what separate runs give (%s)', 
     });
     const { outputs, runs } = await run(path, [{ size: 1 }, { host: 'b' }, { size: 1 }], { integers: true });
     expect([runs, outputs[0] === outputs[2], outputs[0].includes('int64')]).toEqual([1, true, true]);
+  });
+
+  test.each(['--no-hooks', '--skip-tests'])('under %s', async (flag) => {
+    const hook = (kind) => configMap([], `${kind}\n  annotations:\n    helm.sh/hook: ${kind}`);
+    await run(chart({}, [], { 'templates/hooks.yaml': `${hook('pre-upgrade')}---\n${hook('test')}` }), [{}], {
+      flags: [flag],
+    });
   });
 
   test('by falling back on them, where Helm ignores an alias whose version does not fit', async () => {

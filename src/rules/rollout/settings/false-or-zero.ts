@@ -143,8 +143,9 @@ function* lostInTexts(old: Resource, resource: Resource): Generator<Loss> {
           .find((one) => one.startsWith(lead))
           ?.slice(index)
           .match(/^[\w.]+/)?.[0];
+        if (after === undefined || after === before) continue;
         const name = /([\w.-]+)\W*$/.exec(lead || place)?.[1] ?? '';
-        if (after !== undefined && after !== before) yield { resource, place, name, before, after };
+        yield { resource, place, name, before, after };
       }
     }
   }

@@ -124,7 +124,7 @@ export async function renderVariants(
 
     const documentsAt = (index: number): [string, string][] =>
       [...(result.printed[index] ?? [])].flatMap(([file, text]) =>
-        documentsIn(file, text).map((document): [string, string] => [file, document]),
+        documentsIn(file, text, renderer.flags).map((document): [string, string] => [file, document]),
       );
     if (base) for (const [, document] of documentsAt(group.indexOf(base))) readable.set(document, true);
     for (const [index, job] of group.entries()) {
