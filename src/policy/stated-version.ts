@@ -13,6 +13,8 @@ export function raisedVersion(old: ProjectContents, from: string, next: ProjectC
   const isFrom = (version: string | undefined): boolean =>
     version !== undefined && compareVersions(version, from) === 0;
   const [before, after] = [releasedVersions(old), releasedVersions(next)];
+  // A changelog that has lost the old release is an earlier one.
+  if (before.some(isFrom) && !after.some(isFrom)) return statedVersion(next);
   const above = after.slice(0, after.some(isFrom) ? after.findIndex(isFrom) : 1);
   const chart = isFrom(chartVersion(old) ?? from) ? chartVersion(next) : undefined;
   return highest([...above.filter((version) => !before.includes(version)), chart]);

@@ -3,6 +3,7 @@ import type { EngineName } from '../model/engine';
 import type { Effect, Finding } from '../model/finding';
 import type { Report, Target } from '../model/report';
 import { counted, listOf } from '../model/words';
+import { bumpBetween, isAtLeastBump } from '../policy/calendar';
 import { allRules } from '../rules';
 import { unique } from '../util/collections';
 
@@ -50,18 +51,26 @@ export function describeCounts({ findings, notChecked }: Pick<Report, 'findings'
 /** The closing line, after the verdict's own word. */
 export function describeDecision(report: Report): string {
   const counts = describeCounts(report);
-  const bump =
-    report.requiredBump &&
-    (report.requiredBump === 'none'
-      ? ' No public surface changes.'
-      : ` The changes need a ${report.requiredBump} release.`);
-  return `${decisionOf(report)}${counts && ` (${counts})`}.${bump ?? ''}`;
+  return `${decisionOf(report)}${counts && ` (${counts})`}.${describeBump(report)}`;
+}
+
+/** Under `policy`. Where the version is high enough, a failure has another reason, and must not seem to be this one. */
+function describeBump({ requiredBump, targets: [target] }: Report): string {
+  if (!requiredBump) return '';
+  if (requiredBump === 'none') return ' No public surface changes.';
+  const { from, to } = target ?? {};
+  return from && to && isAtLeastBump(bumpBetween(from, to), requiredBump)
+    ? ` ${to} is a large enough step for these changes (${requiredBump}).`
+    : ` The changes need a ${requiredBump} release.`;
 }
 
 function decisionOf({ verdict, command, findings, targets }: Report): string {
   if (verdict === 'incomplete') return 'something that the answer depends on could not be checked';
   const errors = findings.filter((finding) => !finding.waived && finding.severity === 'error');
   if (verdict === 'pass') return errors.length > 0 ? 'errors do not fail this run' : 'nothing found that blocks';
+
+  if (command === 'policy' && errors.length > 0)
+    return unique(errors.map(({ rule }) => titleOf(rule).replace(/^./, (first) => first.toLowerCase()))).join('; ');
 
   const isUpgrade = !NOT_UPGRADES.has(command) && targets.some((target) => target.from ?? target.objects);
   const counts = Object.entries(CONSEQUENCES)

@@ -4,7 +4,7 @@ import { type Chart, chartTree } from '../model/chart';
 import { PLACEHOLDER } from '../model/circumstances';
 import { couldBeSecret, isIdentifier } from '../model/secret-values';
 import { REDACTED } from '../model/secrets';
-import type { JsonObject } from '../util/json';
+import { type JsonObject, asString } from '../util/json';
 import { scalarsOf } from '../util/path';
 import { withoutParsedText } from '../yaml/errors';
 import { decodeText } from '../yaml/text';
@@ -70,7 +70,10 @@ export function readableWords(chart: Chart, values: readonly JsonObject[], names
   const written = inChart.flatMap((text) => [text, text.replace(/\\[nt]|%[a-z]/g, ' ')]);
   const inValues = values.flatMap((each) =>
     [...scalarsOf(each)].flatMap(([path, value]) => {
-      const [key = '', text] = [path.findLast((step) => typeof step === 'string'), String(value as string)];
+      const [key = '', text] = [
+        path.findLast((step) => typeof step === 'string'),
+        asString(value) ?? JSON.stringify(value),
+      ];
       const isName = !couldBeSecret(key, value) && isIdentifier(key, text);
       return [...path.map(String), ...(isName ? [text] : (text.match(NAMES_IN_TEXT) ?? []))];
     }),

@@ -90,7 +90,7 @@ describe('the lead time', () => {
     expect((await policyOfFolders(notice.files, removal.files, HERMES)).rules).toEqual(['policy-removal-too-early']);
     const undated = ({ files }) => ({ ...files, 'CHANGELOG.md': files['CHANGELOG.md'].replace('(2026-01-15)', '') });
     expect((await policyOfFolders(undated(notice), undated(removal), HERMES)).notChecked).toContainEqual(
-      expect.objectContaining({ what: 'the lead time of Stocked', blocking: true }),
+      expect.objectContaining({ what: 'the lead time of Stocked', limit: undefined }),
     );
   });
 
@@ -332,7 +332,8 @@ describe('the command', () => {
   test('a chart that does not render keeps it from passing, and one that lacks a dependency does not', async () => {
     const { inUse } = SURFACES['rbac-verb'];
     const broken = { ...inUse, 'charts/shop/templates/a.yaml': '{{ fail "no" }}' };
-    expect(await policyOfFolders(inUse, broken, HERMES)).toMatchObject({ rules: [], notChecked: [{ blocking: true }] });
+    const { rules, notChecked } = await policyOfFolders(inUse, broken, HERMES);
+    expect([rules, notChecked.map(({ limit }) => limit)]).toEqual([[], [undefined]]);
     const metadata = { ...inUse['charts/shop/Chart.yaml'], dependencies: [{ name: 'redis', version: '1.0.0' }] };
     expect((await policyOfFolders(inUse, { ...inUse, 'charts/shop/Chart.yaml': metadata }, HERMES)).notChecked).toEqual(
       [],

@@ -34,9 +34,15 @@ export const valuesDropped: Rule = {
       for (const [top, keys] of groupBy(group, ({ path }) => formatPath(path.slice(0, 1)))) {
         const path = keys.length === 1 ? keys[0].path : top;
         const isDropped = `The release sets ${listKeys(keys)} and this command does not`;
+        const parts = keys.map((key) => formatPath(key.path));
         yield retired
           ? { path, effect: 'note', message: `${isDropped}. The new chart would refuse that setting.` }
-          : { path, message: `${isDropped}, so the chart's default takes over.`, fix: refused.size > 0 ? COPY : REUSE };
+          : {
+              path,
+              parts,
+              message: `${isDropped}, so the chart's default takes over.`,
+              fix: refused.size > 0 ? COPY : REUSE,
+            };
       }
     }
   },
