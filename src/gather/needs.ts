@@ -6,7 +6,6 @@ import type { Cluster } from '../sources/cluster/client';
 import { readMore } from '../sources/cluster/live-state';
 import { uniqueBy } from '../util/collections';
 import { messageOf } from '../util/errors';
-import { askForRights } from './deployer-rights';
 
 /** An answer may raise the next question: the nodes show whether the pods are worth reading. */
 const ROUNDS = 3;

@@ -67,7 +67,7 @@ export const objectTakenOver: Rule = {
 };
 
 /** A rollback asks for no ownership. Helm 4 adopts what it finds, and Helm 3 fails on it, whoever owns it. */
-function* unknownToRollback(upgrade: Upgrade): Generator<Detection> {
+function* unknownToRollback(upgrade: Upgrade): Generator<Detection, void> {
   if (upgrade.engine.name !== 'helm3') return;
   for (const resource of changesOf(upgrade).added.filter((added) => existingObjectFor(upgrade, added))) {
     yield {
