@@ -5,6 +5,7 @@ import { crdDeprecatedUse } from './deprecated-use';
 import { crdNotApplied, crdObjectNeedsUpdate } from './not-applied';
 import { crdObjectInvalid, crdObjectPruned, crdObjectVersionUnserved } from './object-fit';
 import { crdInvalid, crdStoredVersionDropped } from './refused';
+import { crdObjectRetired } from './retired';
 import {
   crdDefaultChanged,
   crdDeprecationAdded,
@@ -25,6 +26,7 @@ export const crdRules: readonly Rule[] = [
   crdObjectPruned,
   crdObjectInvalid,
   crdObjectVersionUnserved,
+  crdObjectRetired,
   crdObjectNeedsUpdate,
   crdDefaultReachesObject,
   crdDeprecatedUse,

@@ -1,3 +1,4 @@
+import { crdsLeftBehind, retiredCrds } from '../../analysis/retired-crds';
 import { KUBERNETES } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { installsOfChart } from '../../deprecations/installs';
@@ -9,7 +10,7 @@ import { usesIn } from '../../deprecations/uses';
 import type { Use } from '../../deprecations/uses/use';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
 import type { DeprecationCatalog, Project } from '../../model/catalog';
-import { type Resource, groupKindOf, keyOf } from '../../model/resource';
+import { type Resource, groupKindOf, indexByKey, keyOf } from '../../model/resource';
 import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
 import { lazy, memoize } from '../../util/memoize';
 import { type Assessment, type JudgedUse, earlyUses, judgedUses } from './assessment';
@@ -71,9 +72,13 @@ function withReleaseVersions(
 
 class Scope {
   readonly #inRelease: ReadonlySet<Resource>;
-  readonly #definedKinds = lazy(
-    () => new Set(apisDefinedBy([this.upgrade.old, this.upgrade.new].flatMap(objectsOf)).map(groupKindOf)),
-  );
+  readonly #definedKinds = lazy(() => {
+    const { upgrade } = this;
+    // No other rule speaks of a CRD that is left behind while the release seems to go on using it.
+    const unjudged = indexByKey(crdsLeftBehind(upgrade).filter((crd) => !retiredCrds(upgrade).includes(crd)));
+    const crds = [upgrade.old, upgrade.new].flatMap(objectsOf).filter((one) => !unjudged.has(keyOf(one)));
+    return new Set(apisDefinedBy(crds).map(groupKindOf));
+  });
   readonly #oldUses = lazy(() => new Set(usesIn(inventoryOf(this.upgrade.old), this.catalog).map(identityOf)));
 
   constructor(
