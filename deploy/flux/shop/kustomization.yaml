@@ -8,6 +8,9 @@ resources:
 # List every file that the app is built from; the gate blocks if one is missing.
 configMapGenerator:
   - name: shop-stamp
+    options:
+      # The app's variables are not the gate's, and one that Flux does not know would fail it.
+      annotations: { kustomize.toolkit.fluxcd.io/substitute: disabled }
     files:
       - .hermes-check.yaml
       - app/kustomization.yaml

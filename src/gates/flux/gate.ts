@@ -35,9 +35,14 @@ export async function kustomizationGate(
   if (!kustomization) throw new CheckError(`there is no Kustomization ${namespace}/${name}`);
   assertLocal(kustomization);
 
-  const { sourceRef: reference, path } = readKustomization(kustomization);
+  const { sourceRef: reference, path, dependsOn } = readKustomization(kustomization);
   const artifact = await flux.artifact(reference);
   const folder = existing(folderIn(artifact, path));
+  const awaitedFolders = async (): Promise<string[]> =>
+    (await Promise.all(dependsOn.map(flux.lookup)))
+      .flatMap((awaited) => (awaited ? [readKustomization(awaited)] : []))
+      .filter(({ sourceRef }) => describeReference(sourceRef) === describeReference(reference))
+      .map((awaited) => folderIn(artifact, awaited.path).path);
   return {
     subject: describeChange(`${namespace}/${name}`, artifact.revision),
     advice: fluxAdvice(folder),
@@ -51,7 +56,7 @@ export async function kustomizationGate(
       const files = [...built.files, ...(configFile ? [relative(folder.root, configFile)] : [])];
       const notChecked = [
         ...built.missing.map((entry) => ({ ...entry, limit: undefined })),
-        ...(stamp ? gapsInStamp(stamp, folder.root, files) : []),
+        ...(stamp ? gapsInStamp({ mount: stamp, root: folder.root, awaited: await awaitedFolders() }, files) : []),
       ];
       return { ...joinResults([results, { notChecked }]), partial: true };
     },
