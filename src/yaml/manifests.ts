@@ -23,5 +23,5 @@ export function resourcesIn(value: Json, origin: Origin, text?: string): Resourc
 
 /** Whether text that cannot be parsed was meant as a manifest. */
 export function looksLikeManifest(text: string): boolean {
-  return /(?:^|[{,])\s*"?apiVersion"?\s*:/m.test(text) && /(?:^|[{,])\s*"?kind"?\s*:/m.test(text);
+  return /(?:^|[{,])\s*["']?apiVersion["']?\s*:/m.test(text) && /(?:^|[{,])\s*["']?kind["']?\s*:/m.test(text);
 }

@@ -6,7 +6,7 @@ import { listFiles, readText } from '../../sources/files';
 import { type Place, nameIn } from '../../sources/tree';
 import { NotGiven } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
-import { looksLikeManifest, parseManifests } from '../../yaml/manifests';
+import { objectsInFile } from './directory-file';
 
 /** The manifests of a directory source. */
 export function readDirectory({ tree, path }: Place, { recurse, include, exclude }: JsonObject): Resource[] {
@@ -17,9 +17,7 @@ export function readDirectory({ tree, path }: Place, { recurse, include, exclude
     .filter((file) => isIncluded(relative(path, file)) && !isExcluded(relative(path, file)))
     .flatMap((file) => {
       if (file.endsWith('.jsonnet')) throw new NotGiven('Jsonnet is not evaluated', { file: nameIn(tree, file) });
-      const text = readText(file);
-      const isSkipped = text.includes('+argocd:skip-file-rendering') || !looksLikeManifest(text);
-      return isSkipped ? [] : parseManifests(text, nameIn(tree, file));
+      return objectsInFile(readText(file), nameIn(tree, file));
     });
 }
 
