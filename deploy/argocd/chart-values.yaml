@@ -1,4 +1,8 @@
 # Values for Argo CD's chart, argo/argo-cd. Apply deploy/reader/role.yaml and deploy/argocd/rbac.yaml too.
+configs:
+  params:
+    # So that no sync reuses an earlier verdict. See params-patch.yaml.
+    reposerver.repo.cache.expiration: 1s
 repoServer:
   # Only the sidecar gets the token.
   automountServiceAccountToken: false

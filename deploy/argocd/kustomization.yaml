@@ -6,3 +6,4 @@ resources:
   - rbac.yaml
 patches:
   - path: repo-server-patch.yaml
+  - path: params-patch.yaml

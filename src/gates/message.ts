@@ -71,9 +71,17 @@ function paragraphs(decision: Decision, { subject, advice }: Wording, count: num
 
 function describeFinding({ severity, effect, rule, resource, location, message, fix }: Finding): string {
   const place = [resource && describeResource(resource), location && `(${formatLocation(location)})`].filter(Boolean);
-  const parts = [place.join(' '), message, fix ? `Fix: ${fix.trimEnd()}` : ''].filter(Boolean);
+  const parts = [place.join(' '), message, fix ? describeFix(fix) : ''].filter(Boolean);
   const indented = parts.map((part) => clip(part, LONGEST_PART).replace(/^/gm, '  '));
   return [`${severity} (${effect}) ${titleOf(rule)} [${rule}]`, ...indented].join('\n');
+}
+
+/** A command that is cut short can do harm, as a deletion without its `--cascade=orphan` does. */
+function describeFix(fix: string): string {
+  const whole = `Fix: ${fix.trimEnd()}`;
+  const [advice, ...steps] = whole.split('\n');
+  const fits = steps.length === 0 || Buffer.byteLength(whole) <= LONGEST_PART;
+  return fits ? whole : `${advice} (The steps do not fit here; hermes-check diff prints them.)`;
 }
 
 function describeGap({ what, why }: NotChecked): string {

@@ -1,5 +1,7 @@
 // The shipped plugin file on a real Argo CD. The sidecar has only a kubeconfig, with the shipped rights.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { DIRECTORY_FILES, REFUSED } from '../gitops/directory-files';
 import { startArgo } from '../support/argo';
 import { startHelmRepository, startOciRegistry } from '../support/chart-servers';
 import { startCluster } from '../support/cluster';
@@ -55,6 +57,18 @@ describe('blocking', () => {
     await app.patch({ spec: { syncPolicy: null } });
     expect(await sync({ '.hermes-check.yaml': waiver }, PRUNING)).toMatchObject({ phase: 'Succeeded' });
     expect(await claimsIn('git')).toBe('');
+  });
+
+  it('blocks a rollback that would prune a claim, though that commit passed before', async () => {
+    const repo = gitRepository(below('app', shopChart({ storage: false })));
+    const app = await argo.create('back', { source: gitSource(repo) });
+    for (const revision of [repo.first, repo.commit(below('app', shopChart()))])
+      expect(await app.sync({ revision, ...PRUNING })).toMatchObject({ phase: 'Succeeded' });
+    // A person takes longer than the second for which the shipped set-up keeps a render.
+    await sleep(1000);
+    const blocked = await app.sync({ revision: repo.first, ...PRUNING });
+    expect(blocked).toMatchObject({ phase: 'Error', message: expect.stringContaining('[data-deleted]') });
+    expect(await claimsIn('back')).not.toBe('');
   });
 
   it('lets through a change that Argo CD does not apply, as the app ignores the field', async () => {
@@ -199,9 +213,22 @@ describe("equal to Argo CD's own rendering", () => {
         kind: 'List',
         items: [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'd' } }],
       },
+      'app/quoted.yaml': "'apiVersion': v1\n'kind': ConfigMap\n'metadata': {'name': e}\n",
       'app/notes.txt': 'not a manifest',
     };
     const recursive = { parameters: [{ name: 'recurse', string: 'true' }] };
-    expect(await expectNoDiff('plain', files, { directory: { recurse: true } }, recursive)).toHaveLength(4);
+    expect(await expectNoDiff('plain', files, { directory: { recurse: true } }, recursive)).toHaveLength(5);
+  });
+
+  it('for each odd file of a directory', async () => {
+    const cases = Object.entries(DIRECTORY_FILES);
+    const repo = gitRepository(Object.fromEntries(cases.map(([, [file, text]], at) => [`${at}/${file}`, text])));
+    const rendered = await Promise.all(
+      cases.map(async ([title], at) => {
+        const app = await argo.create(`odd-${at}`, { source: gitSource(repo, { path: `${at}` }) });
+        return [title, (await app.manifests())?.map(({ metadata }) => metadata.name) ?? REFUSED];
+      }),
+    );
+    expect(rendered).toEqual(cases.map(([title, [, , outcome]]) => [title, outcome]));
   });
 });

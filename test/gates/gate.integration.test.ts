@@ -270,6 +270,12 @@ describe('before a Flux Kustomization', () => {
         'shop/app/cache.yaml': cache('one'),
       };
       expectVerdict(await run(release(), files), 2, /later changes to shop\/app\/cache\.yaml/);
+      const generator = { name: 'stamp', files: ['.hermes-check.yaml', 'app/kustomization.yaml', 'copy/release.yaml'] };
+      const ofCopy = {
+        'shop/copy/release.yaml': stream(release()),
+        'shop/kustomization.yaml': { configMapGenerator: [generator] },
+      };
+      expectVerdict(await run(release(), ofCopy), 2, /shop\/app\/release\.yaml/);
       expectVerdict(await run(at('9.0.0')), 2, /HelmRelease default\/shop: could not pull shop 9\.0\.0/);
       const [, elsewhere] = release((spec) => (spec.storageNamespace = 'flux-system'));
       const other = { ...elsewhere, metadata: { name: 'other', namespace: 'default' } };
@@ -399,12 +405,17 @@ describe('the manifests in deploy/', () => {
     expect(await dryRun(['-k', 'deploy/flux/shop'])).toMatch(/configmap\/shop-stamp-\w+/);
   });
 
-  it("add the same sidecar to the repo-server through Kustomize and through Argo CD's chart", async () => {
+  it("add the same sidecar and settings to the repo-server through Kustomize and through Argo CD's chart", async () => {
     const labels = { app: 'repo-server' };
     const volumes = ['var-files', 'plugins'].map((name) => ({ name, emptyDir: {} }));
     const pod = { containers: [{ name: 'argocd-repo-server', image: 'argocd' }], volumes };
     const folder = temporaryFolder({
-      'kustomization.yaml': { namespace: 'argocd', resources: ['server.yaml'], components: ['deploy/argocd'] },
+      'kustomization.yaml': {
+        namespace: 'argocd',
+        resources: ['server.yaml', 'params.yaml'],
+        components: ['deploy/argocd'],
+      },
+      'params.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cmd-params-cm' } },
       'server.yaml': {
         apiVersion: 'apps/v1',
         kind: 'Deployment',
@@ -417,8 +428,10 @@ describe('the manifests in deploy/', () => {
 
     const { containers, volumes: added } = parseYaml(shipped('argocd/repo-server-patch.yaml'), 'patch').spec.template
       .spec;
-    const { repoServer } = parseYaml(shipped('argocd/chart-values.yaml'), 'values');
+    const { repoServer, configs } = parseYaml(shipped('argocd/chart-values.yaml'), 'values');
     expect(repoServer).toMatchObject({ extraContainers: containers, volumes: added });
+    const built = parseManifests(await succeed('kustomize', ['build', folder]), 'built');
+    expect(configs.params).toEqual(built.find(({ kind }) => kind === 'ConfigMap').body.data);
   });
 
   it('grant nothing but reading', () => {

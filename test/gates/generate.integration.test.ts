@@ -8,7 +8,7 @@ import { PLUGIN_PARAMETERS } from '../../src/declarations/argocd/plugin';
 import { parseManifests } from '../../src/yaml/manifests';
 import { IN_CLUSTER, prepareForArgo } from '../support/argo';
 import { startCluster } from '../support/cluster';
-import { temporaryFolder } from '../support/files';
+import { temporaryFolder, writeFiles } from '../support/files';
 import { ROOT, hermesCheck } from '../support/programs';
 import { below, deployByHand, gitRepository, shopChart, waiverConfig } from './shop';
 
@@ -83,6 +83,17 @@ describe('the baseline', () => {
     expectPass(await run('tag: two'), /^PASSED: .*blocks \(\d not checked\)/);
     const result = await run('{tier: api, storage: false}');
     expectBlock(result, /\(2 errors[^]*spec\.selector[^]*data-deleted[^]*only live objects/);
+  });
+
+  it('is missing after a force push, which blocks an app with values, unless the clone is shallow', async () => {
+    const { repo, source, patch, run } = await deployed('forced');
+    await patch({ status: { history: [{ id: 0, revision: 'a'.repeat(40), source }] } });
+    const parameters = { values: 'tag: mine' };
+    expectBlock(await run({}, { parameters }), /Not checked: [^]*a{40}[^]*warn-only/, 2);
+    expectPass(await run({}));
+    expectPass(await run({}, { parameters, HERMES_CHECK_WITHOUT_BASELINE: 'pass' }));
+    writeFiles(repo.folder, { '.git/shallow': `${repo.first}\n` });
+    expectPass(await run({}, { parameters }));
   });
 
   it('holds tracked objects that the history does not show, as when the namespace changes', async () => {
@@ -236,6 +247,11 @@ describe('faults', () => {
     const repo = gitRepository(below('app', { ...shopChart(), 'templates/z.yaml': '{{ fail "broken" }}' }));
     expectBlock(await generate('bad', repo, repo.first, { HERMES_CHECK_WARN_ONLY: 'true' }), /broken/, 2);
     expectBlock(await generate('bad', repo, repo.first, { parameters: { value: 'a: b' } }), /no parameter value;/, 2);
+  });
+
+  it('prints no manifests when one is misspelt, which would leave its object to be pruned', async () => {
+    const repo = gitRepository({ 'app/a.yaml': 'apiVersion: v1\nKind: ConfigMap\nmetadata: {name: a}\n' });
+    expectBlock(await generate('typo', repo, repo.first, { HERMES_CHECK_WARN_ONLY: 'true' }), /a\.yaml:1: .*Kind/, 2);
   });
 
   it('reads nothing outside the repo', async () => {

@@ -1,13 +1,18 @@
 // A real Argo CD without its API server: the controller, the repo-server, Redis, and the sidecar with the shipped plugin.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { parse } from 'yaml';
 import { relayTo } from './argo-relay.mjs';
 import { temporaryFolder } from './files';
-import { HELM, ROOT, eventually, freePorts, startServer, succeed } from './programs';
+import { HELM, ROOT, eventually, freePorts, startServer } from './programs';
 
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
+
+const SHIPPED_PARAMS = parse(readFileSync(join(ROOT, 'deploy/argocd/params-patch.yaml'), 'utf8')).data;
 
 /** On a loaded machine a render can miss its deadline. It is then tried again. */
 const TIMED_OUT = /no answer within|did not finish within|DeadlineExceeded/;
@@ -83,6 +88,7 @@ export async function startArgo(cluster) {
         `--metrics-port=${metricsPort}`,
       ],
       as('repo-server', {
+        ARGOCD_REPO_CACHE_EXPIRATION: SHIPPED_PARAMS['reposerver.repo.cache.expiration'],
         ARGOCD_ASK_PASS_SOCK: join(state, 'askpass'),
         ARGOCD_SSH_DATA_PATH: tmp,
         ARGOCD_TLS_DATA_PATH: tmp,
@@ -137,8 +143,30 @@ function isOpen(port) {
   });
 }
 
+/** What the repo-server puts in its cache for an app during `work`. It is gone too soon to be read from there. */
+async function renderCachedDuring(redisPort, name, work) {
+  const socket = connect(redisPort, '127.0.0.1');
+  const lines = createInterface({ input: socket });
+  socket.write('MONITOR\r\n');
+  await once(lines, 'line');
+  let render;
+  lines.on('line', (line) => {
+    const [, key, value] = /"set" "(mfst\|.*?)" ("\{.*\\n")/.exec(line) ?? [];
+    // Redis quotes as JSON does, but for bytes outside ASCII.
+    const quoted =
+      key?.includes(`|${name}|`) && value.replace(/\\(?:x(..)|.)/g, (all, hex) => (hex ? `\\u00${hex}` : all));
+    if (quoted) render = JSON.parse(Buffer.from(JSON.parse(quoted), 'latin1').toString()).manifestResponse ?? render;
+  });
+  try {
+    const { conditions } = await work();
+    if (conditions?.some(({ type }) => type === 'ComparisonError')) return undefined;
+    return await eventually(`the render of ${name}`, () => render, 20);
+  } finally {
+    socket.destroy();
+  }
+}
+
 function applicationsIn(cluster, redisPort, assertRunning) {
-  const redis = async (...args) => (await succeed('redis-cli', ['-p', `${redisPort}`, ...args])).trim();
   return {
     /** Creates an app that deploys to a new namespace of its own name. */
     async create(name, spec, namespace = 'argocd') {
@@ -179,15 +207,11 @@ function applicationsIn(cluster, redisPort, assertRunning) {
         patch,
         refresh,
         sync,
-        /** What the repo-server renders for the app as it stands, read from its cache. */
+        /** What the repo-server renders for the app as it stands, or undefined when it refuses. */
         async manifests() {
           await refresh();
-          await redis('flushall');
-          const { conditions } = await refresh();
-          const [key] = (await redis('keys', `mfst|*|${name}|*`)).split('\n');
-          const manifests = key && JSON.parse(await redis('get', key)).manifestResponse?.manifests;
-          if (!manifests) throw new Error(`${name} was not rendered: ${JSON.stringify(conditions)}`);
-          return manifests.map((manifest) => JSON.parse(manifest));
+          const render = await renderCachedDuring(redisPort, name, refresh);
+          return render && (render.manifests ?? []).map((manifest) => JSON.parse(manifest));
         },
       };
     },

@@ -1,5 +1,5 @@
 import { readApplication } from '../../declarations/argocd/application';
-import type { NotChecked } from '../../model/finding';
+import type { NotChecked, StandingLimit } from '../../model/finding';
 import type { Side } from '../../model/request';
 import { type Resource, annotationOf, groupOf, indexByKey, isCrd, keyOf } from '../../model/resource';
 import type { Cluster } from '../../sources/cluster/client';
@@ -9,7 +9,7 @@ import { valueAt } from '../../util/path';
 import { matchesWildcard } from '../../verdict/waivers';
 import { appliedManifest } from '../applied';
 import { readLiveObjects } from '../deployed';
-import { listedResources } from './application';
+import { deployedSources, listedResources } from './application';
 import { type Rendered, withObjects } from './render';
 
 /** One step of an app, from what is deployed to `next`. */
@@ -66,7 +66,7 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
     return { old: sideOf(withObjects(before, applied(leftovers)), next), counterpartOf };
   }
 
-  const lostHistory = synced instanceof CheckError ? `the last sync cannot be rendered: ${synced.message}` : undefined;
+  const lostHistory = synced instanceof CheckError ? describeLoss(application, synced) : undefined;
   if (live.unreadableReason) throw new CheckError([live.unreadableReason, lostHistory].filter(Boolean).join(', and '));
   const wanted = new Set(next.objects.map(live.keyOf));
   const existing = live.objects.filter((object) => wanted.has(keyOf(object)) && object.kind !== 'Namespace');
@@ -82,11 +82,32 @@ export async function readBaseline(sync: Sync): Promise<Baseline> {
           {
             what,
             why: `only live objects were compared, since ${lostHistory}`,
-            limit: synced instanceof SystemFailure ? undefined : 'not-given',
+            limit: limitWithoutLastSync(sync),
           },
         ]
       : [],
   };
+}
+
+/**
+ * A last sync that should be there and is not, as after a force push, leaves the question open. The live objects answer
+ * it in full only where there are no values that could stop working, and no objects of other sources among them.
+ */
+function limitWithoutLastSync({
+  synced,
+  next: { side },
+  whole,
+  passesWithoutBaseline,
+}: Sync): StandingLimit | undefined {
+  if (passesWithoutBaseline) return 'accepted';
+  if (synced instanceof SystemFailure) return undefined;
+  const hasValues = side.kind === 'chart' && (side.values ?? []).length > 0;
+  return synced instanceof NotGiven || (whole && !hasValues) ? 'not-given' : undefined;
+}
+
+function describeLoss(application: Resource | undefined, { message }: CheckError): string {
+  const revisions = (application ? deployedSources(application) : []).flatMap(({ revision }) => revision ?? []);
+  return `the last sync${revisions.length > 0 ? `, at ${revisions.join(' and ')},` : ''} cannot be rendered: ${message}`;
 }
 
 function fromHistory({ application, next, synced }: Sync, cause: CheckError): Baseline {
@@ -94,7 +115,7 @@ function fromHistory({ application, next, synced }: Sync, cause: CheckError): Ba
   const limit = cause instanceof NotGiven ? 'no-cluster' : undefined;
   const notChecked: NotChecked[] = [{ what: 'the live objects', why: unreachable, limit }];
   if (synced instanceof CheckError) {
-    throw new CheckError(`${unreachable}; and the last sync cannot be rendered: ${synced.message}`);
+    throw new CheckError(`${unreachable}; and ${describeLoss(application, synced)}`);
   }
   if (synced) return { old: sideOf(synced, next), notChecked };
   const keepsNoHistory = application && !readApplication(application).keepsHistory;

@@ -9,9 +9,10 @@ import { connectToCluster } from '../../sources/cluster/client';
 import { exists } from '../../sources/files';
 import { exportRevision, findCommit } from '../../sources/git';
 import { chartNameOf } from '../../sources/helm/dependencies';
+import { LoginMissing } from '../../sources/helm/logins';
 import type { Tree } from '../../sources/tree';
 import { repositoryId } from '../../util/address';
-import { CheckError, expectedOnly } from '../../util/errors';
+import { CheckError, NotGiven, badInputOnly, expectedOnly } from '../../util/errors';
 import type { Outcome } from '../../verdict/verdict';
 import type { Extras } from '../gate';
 import { type PinnedSource, deployedSources, findApplication } from './application';
@@ -80,14 +81,26 @@ async function renderLastSync(
   const all = deployedSources(application);
   if (all.length === 0) return undefined;
   const wanted = whole ? all : all.filter((source) => isRendered(source) && isSameSource(source, invocation));
-  if (!whole && wanted.length !== 1) throw new CheckError('no single one of its sources matches this one');
+  if (!whole && wanted.length !== 1) throw new NotGiven('no single one of its sources matches this one');
   const { app, capabilities } = invocation;
   return renderSources(wanted, all, {
     app,
     capabilities,
     sources,
     atHand: (source) => filesAtHand(source, invocation),
+  }).catch((error: unknown) => {
+    const failure = badInputOnly(error);
+    // The plugin gets no credentials, so it is no fault that it cannot have what lies outside its copy of the repo.
+    const isOutOfReach = failure instanceof LoginMissing || wanted.some((source) => needsGitServer(source, invocation));
+    throw isOutOfReach ? new NotGiven(failure.message) : failure;
   });
+}
+
+function needsGitServer(source: PinnedSource, { source: own, folder, fromGit }: Invocation): boolean {
+  const [was = '', is = ''] = [source, own].map(({ value }) => textOf(value.repoURL));
+  if (source.value.chart || was.startsWith('oci://')) return false;
+  const hasHistory = fromGit && exists(join(folder.root, '.git')) && !exists(join(folder.root, '.git/shallow'));
+  return !hasHistory || repositoryId(was) !== repositoryId(is);
 }
 
 function isSameSource({ value }: ArgoSource, { source, folder }: Invocation): boolean {

@@ -44,6 +44,9 @@ export async function repositoryEntry(url: string, flags: readonly string[]): Pr
   return { ...(await addedRepository(url, flags)), ...Object.fromEntries(fields.filter(([, value]) => value)), url };
 }
 
+/** A repository turned the request away for want of a login. */
+export class LoginMissing extends CheckError {}
+
 const REFUSED = /\b40[13]\b(?! ?[./])|unauthorized|denied|credential not found/i;
 const NOT_FOUND = /\b404\b/;
 
@@ -55,7 +58,7 @@ export async function withLoginAdvice(
 ): Promise<CheckError> {
   if (!REFUSED.test(failure.message) && !(login && NOT_FOUND.test(failure.message))) return failure;
   const secret = login ? `The cluster signs in with ${login}, which is not read. ` : '';
-  return new CheckError(`${failure.message.replace(/\.$/, '')}. ${secret}${await adviceFor(repository)}`);
+  return new LoginMissing(`${failure.message.replace(/\.$/, '')}. ${secret}${await adviceFor(repository)}`);
 }
 
 async function adviceFor(repository: string): Promise<string> {
