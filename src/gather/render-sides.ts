@@ -1,3 +1,4 @@
+import { assumedSecrets } from '../analysis/assumed-secrets';
 import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
 import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
@@ -15,6 +16,7 @@ import { lazy } from '../util/memoize';
 import { enabledPartOf } from '../yaml/enabled-charts';
 import { type Existing, type LookupLog, findAmong, findLive } from './cluster-views';
 import { type SideChart, type SideObjects, objectsOfSide, parseChangedCrds, readSideChart } from './sides';
+import { gapAround, noting } from './unseen-secrets';
 
 export interface RenderedSide extends SideObjects {
   readonly renderer?: Renderer;
@@ -42,6 +44,7 @@ export async function renderSides(
   const apis = cluster ? await cluster.apis() : joinApis(declared, addOns);
   const lookups: LookupLog = { seen: [], notChecked: [] };
   const live = cluster && findLive(cluster, lookups);
+  const asked = new Set<string>();
   const resolved = (objects: readonly Resource[]): Resource[] => objects.map(namespaceResolver(apis, namespace));
 
   function rendererFor(
@@ -57,7 +60,7 @@ export async function renderSides(
     const view: ClusterView = {
       kubeVersion: gitVersion,
       apis: served,
-      find: live ?? findAmong(lazy(existing), request),
+      find: live ?? noting(asked, findAmong(lazy(existing), request)),
     };
     // Argo CD renders every sync as a first install, with no `lookup`.
     if (engine.name === 'argocd')
@@ -85,16 +88,35 @@ export async function renderSides(
   const oldObjects = objectsOfSide(request.old, oldRenderer, engine);
 
   const isUpgrade = request.old !== undefined;
-  const newRenderer = rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, async () => {
+  const existing = lazy(async (): Promise<Existing> => {
     const { resources, crds } = await oldObjects;
     return { tracked: resolved(resources), others: [...resolved(crds), ...usersObjects()] };
   });
-  const renderNew = (): Promise<SideObjects> => objectsOfSide(request.new, newRenderer, engine);
+  const rendererOfNew = (among: () => Promise<Existing>): Renderer | undefined =>
+    rendererFor(newChart, request.revision ?? (isUpgrade ? 2 : 1), isUpgrade, among);
   const mayBeRandom = isUpgrade && newChart && usesRandomness(newChart);
-  const [old, next, newAgain] = await Promise.all([
+  async function renderNew(renderer: Renderer | undefined): Promise<Pick<RenderedSides, 'new' | 'newAgain'>> {
+    const render = (): Promise<SideObjects> => objectsOfSide(request.new, renderer, engine);
+    const [next, newAgain] = await Promise.all([render(), mayBeRandom ? render() : undefined]);
+    return { new: { ...next, renderer, notChecked: newChart?.notChecked }, newAgain };
+  }
+
+  /** With no cluster, a chart may refuse only because its `lookup` misses a Secret of the user's. */
+  async function withAssumedSecrets(chart: SideChart): Promise<Pick<RenderedSides, 'new' | 'newAgain'> | undefined> {
+    const { tracked, others } = await existing();
+    const standIns = assumedSecrets([...tracked, ...others], tracked, chart.values.merged, namespace).filter((secret) =>
+      asked.has(`${secret.kind}/${secret.name}`),
+    );
+    if (standIns.length === 0) return undefined;
+    const again = await renderNew(rendererOfNew(() => Promise.resolve({ tracked, others: [...others, ...standIns] })));
+    lookups.notChecked.push(gapAround(standIns, again.new.failure));
+    return again;
+  }
+
+  const newRenderer = rendererOfNew(existing);
+  const [old, first] = await Promise.all([
     oldObjects,
-    renderNew(),
-    mayBeRandom ? renderNew() : undefined,
+    renderNew(newRenderer),
     engine.helmRelease && oldRenderer && newRenderer && parseChangedCrds(oldRenderer, newRenderer),
   ]);
 
@@ -109,12 +131,9 @@ export async function renderSides(
       `the old chart does not render with its values, so there is nothing to compare with: ${reason}`,
     );
   }
-  return {
-    old: { ...old, renderer: oldRenderer },
-    new: { ...next, renderer: newRenderer, notChecked: newChart?.notChecked },
-    newAgain,
-    lookups,
-  };
+  const retried =
+    isUpgrade && newChart && first.new.failure !== undefined ? await withAssumedSecrets(newChart) : undefined;
+  return { old: { ...old, renderer: oldRenderer }, ...(retried ?? first), lookups };
 }
 
 function usesRandomness({ chart, values }: SideChart): boolean {

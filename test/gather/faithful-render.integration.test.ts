@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { crd } from '../rules/lifecycle/objects';
 import { temporaryChart, temporaryFolder } from '../support/files';
-import { configMapTemplate, raisedRules } from '../support/objects';
+import { configMapTemplate, deployment, raisedRules } from '../support/objects';
 import { HELM, reportOf } from '../support/programs';
 
 const chart = (template, files = {}) => temporaryChart({ 'templates/main.yaml': template, ...files });
@@ -45,6 +45,20 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
     const count = 'len (default (list) (lookup "v1" "ConfigMap" .Release.Namespace "").items)';
     expect(await evaluate(`eq 2 (${count})`, plain(), '--objects', objects)).toBe('true');
     expect(await evaluate(`eq 0 (${count})`, plain(), '--objects', objects, '--engine', 'argocd')).toBe('true');
+  });
+
+  test('lookup finds a Secret that the deployed pods read, and no other', async () => {
+    const env = [{ name: 'PASSWORD', valueFrom: { secretKeyRef: { name: 'mine', key: 'password' } } }];
+    const pods = stringify(deployment({ container: { env } }));
+    const needing = (name) =>
+      chart(
+        `${pods}{{ $_ := required "no password" (dig "data" "password" "" (lookup "v1" "Secret" .Release.Namespace "${name}")) }}`,
+      );
+    expect(await diff(chart(pods), needing('mine'))).toMatchObject({
+      verdict: 'pass',
+      notChecked: [{ limit: 'no-cluster' }],
+    });
+    expect(raisedRules(await diff(chart(pods), needing('other')))).toEqual(['render-failed']);
   });
 
   test("lookup shows Helm's ownership marks on the release's objects only", async () => {

@@ -61,16 +61,16 @@ describe('selectors', () => {
     expect(summary({ ...parts, new: listening(), objects: policy(8080) })).toEqual([]);
   });
 
-  it('are a warning in the release itself', () => {
+  it('are an error where a Service of the release loses its pods', () => {
     expect(summary({ old: [relabelled.old, service('shop')], new: [relabelled.new, service('shop')] })).toEqual([
-      'selector-broken breaking shop',
+      'selector-broken regression shop',
     ]);
   });
 
-  it("are a warning when the chart turns a Service's selector away from its pods", () => {
+  it("are an error when the chart turns a Service's selector away from its pods", () => {
     const old = [relabelled.old, service('shop')];
     const turned = { ...service('shop'), spec: { ...service('shop').spec, selector: { name: 'shop' } } };
-    expect(summary({ old, new: [relabelled.old, turned] })).toEqual(['selector-broken breaking shop']);
+    expect(summary({ old, new: [relabelled.old, turned] })).toEqual(['selector-broken regression shop']);
     expect(summary({ old, new: [relabelled.new, turned] })).toEqual([]);
   });
 });
