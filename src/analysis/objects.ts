@@ -37,7 +37,7 @@ export const objectsBeforeAndAfter = memoize((upgrade: Upgrade): ObjectsBeforeAn
   };
 });
 
-function objectsOf(all: readonly Resource[]): Objects {
+export function objectsOf(all: readonly Resource[]): Objects {
   const nameKey = ({ kind, namespace = '', name }: Name): string => `${kind}/${namespace}/${name}`;
   const index = new Map(all.map((resource) => [nameKey(resource), resource]));
   return { all, find: (name) => index.get(nameKey(name)) ?? index.get(nameKey({ ...name, namespace: undefined })) };

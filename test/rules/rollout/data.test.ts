@@ -33,6 +33,13 @@ describe('storage that is no longer mounted', () => {
     expect(summary({ old: [claim('data'), app()], new: next })).toEqual([]);
   });
 
+  it('counts for a volume that only an injected container mounts', () => {
+    const [old, next] = ['data', 'store'].map((name) =>
+      app({ volume: onClaim(name), container: { volumeMounts: [] } }),
+    );
+    expect(summary({ old: [kept(claim('data')), old], new: [claim('store'), next] })).toEqual(LOST);
+  });
+
   it('is a warning where the new claim may hold a copy', () => {
     expect(summary({ old: app(), new: app({ volume: onClaim('restored') }) })).toEqual([
       'data-not-mounted breaking shop',

@@ -1,7 +1,8 @@
-import { claimTemplatesOf, claimsOf } from '../../../analysis/claims';
+import { claimTemplatesOf, claimsOf, firstClaimOf } from '../../../analysis/claims';
 import { objectsInSight } from '../../../analysis/in-sight';
 import { type Mount, mountsIn, mountsOf, preparerOf, resolvePath, runsWithApp } from '../../../analysis/mounts';
 import { isPlaceholder } from '../../../analysis/placeholders';
+import { preparationOf } from '../../../analysis/preparations';
 import { predecessorOf, removalsOf, workloadPairs } from '../../../analysis/removals';
 import { valuesKeyFor } from '../../../analysis/values-keys';
 import { SCRATCH_DIRECTORY } from '../../../kubernetes/data-directories';
@@ -33,8 +34,9 @@ export const dataNotMounted: Rule = {
       const has = new Set(mountsOf(pair.new).flatMap((mount) => (runsWithApp(mount.container) ? mount.storage : [])));
       const writableFirst = had.toSorted((a, b) => Number(a.readOnly) - Number(b.readOnly));
       const lost = uniqueBy(writableFirst, ({ storage }) => storage).filter(({ storage }) => !has.has(storage));
-      for (const mount of lost) if (!isToldElsewhere(upgrade, pair, mount)) yield* detect(upgrade, pair, mount);
+      for (const mount of lost) if (!isToldElsewhere(upgrade, pair, mount.claim)) yield* detect(upgrade, pair, mount);
     }
+    for (const pair of workloadPairs(upgrade)) yield* swappedClaims(upgrade, pair);
   },
 };
 
@@ -54,12 +56,31 @@ function pairsByClaim(upgrade: Upgrade): ResourcePair[] {
 }
 
 /** `data-deleted` tells of a claim that goes, and `volumes-stranded` of a claim template that does. */
-function isToldElsewhere(upgrade: Upgrade, { old, new: next }: ResourcePair, { claim, value }: Mount): boolean {
+function isToldElsewhere(upgrade: Upgrade, { old, new: next }: ResourcePair, claim: string | undefined): boolean {
   if (!claim) return false;
-  if (claimTemplatesOf(old).some((name) => name === value.name)) return ![...claimsOf(next).values()].includes(claim);
-  return removalsOf(upgrade).some(
-    ({ resource, spared }) => !spared && resource.kind === 'PersistentVolumeClaim' && resource.name === claim,
+  if (claimTemplatesOf(old).some((name) => firstClaimOf(old, name) === claim))
+    return ![...claimsOf(next).values()].includes(claim);
+  const removal = removalsOf(upgrade).find(
+    ({ resource }) => resource.kind === 'PersistentVolumeClaim' && resource.name === claim,
   );
+  return !!removal && !removal.spared && !preparationOf(upgrade, 'keep', removal.resource);
+}
+
+/** A volume that no container of the manifest mounts, as one for an injected sidecar, and that moves to a new claim. */
+function* swappedClaims(upgrade: Upgrade, pair: ResourcePair): Generator<Detection> {
+  const later = claimsOf(pair.new);
+  for (const [volume, claim] of claimsOf(pair.old)) {
+    const next = later.get(volume);
+    if (!next || [...later.values()].includes(claim) || mountsOf(pair.old).some((mount) => mount.claim === claim))
+      continue;
+    if (isToldElsewhere(upgrade, pair, claim) || !startsEmpty(upgrade, pair.new, next)) continue;
+    yield {
+      resource: pair.new,
+      path: `volume ${volume}`,
+      message: `Its volume ${volume} moves from claim ${claim}, which keeps its data, to the new, empty claim ${next}.`,
+      fix: fixFor(upgrade, pair.new, { claim, storage: `claim ${claim}` }),
+    };
+  }
 }
 
 function* detect(upgrade: Upgrade, pair: ResourcePair, mount: Mount): Generator<Detection> {
@@ -73,7 +94,7 @@ function* detect(upgrade: Upgrade, pair: ResourcePair, mount: Mount): Generator<
   if (isPlaceholder(storage) || isPlaceholder(replacement?.storage)) return;
 
   const mover = preparerOf(upgrade, pair.new, storage, MOVES_FILES);
-  const mayHoldCopy = replacement?.storage !== undefined && !startsEmpty(upgrade, pair.new, replacement);
+  const mayHoldCopy = replacement?.storage !== undefined && !startsEmpty(upgrade, pair.new, replacement.claim);
   const isMinor = mount.readOnly || isOfNode || isUsedElsewhere || SCRATCH_DIRECTORY.test(mountPath);
   const doubt = mover ? ` It relies on ${mover} to carry the files over.` : '';
   yield {
@@ -99,9 +120,10 @@ function claimNamed(upgrade: Upgrade, { namespace }: Resource, name: string): Re
 }
 
 /** Whether this upgrade makes the claim, and from nothing. */
-function startsEmpty(upgrade: Upgrade, workload: Resource, { claim, value }: Mount): boolean {
+function startsEmpty(upgrade: Upgrade, workload: Resource, claim: string | undefined): boolean {
   if (!claim) return false;
-  if (claimTemplatesOf(workload).some((name) => name === value.name)) return !claimNamed(upgrade, workload, claim);
+  if (claimTemplatesOf(workload).some((name) => firstClaimOf(workload, name) === claim))
+    return !claimNamed(upgrade, workload, claim);
   const made = claimNamed(upgrade, workload, claim);
   const { dataSource, dataSourceRef, volumeName, selector } = asObject(made?.body.spec);
   return !!made && changesOf(upgrade).added.includes(made) && !(dataSource || dataSourceRef || volumeName || selector);
@@ -113,7 +135,7 @@ function describe(replacement: Mount | undefined, mayHoldCopy: boolean): string 
   return mayHoldCopy ? `${replacement.storage}, which must hold a copy` : `the new, empty ${replacement.storage}`;
 }
 
-function fixFor(upgrade: Upgrade, workload: Resource, { claim, storage }: Mount): string {
+function fixFor(upgrade: Upgrade, workload: Resource, { claim, storage }: Pick<Mount, 'claim' | 'storage'>): string {
   const { merged } = upgrade.new.values;
   const [named] = [...scalarsOf(merged)].find(([path, value]) => value === claim && /claim/i.test(path.join())) ?? [];
   const switchKey = valuesKeyFor(upgrade, workload, 'persistence.enabled', 'persistentVolume.enabled');
