@@ -1,4 +1,4 @@
-import { engineFor, syncOptionsOn } from '../kubernetes/engine/settings';
+import { engineFor, isExemptFrom } from '../kubernetes/engine/settings';
 import { helmEventsOf, hooksThatRun, outlivesItsRun, replacesExisting, runsOnDeploy } from '../kubernetes/hooks';
 import { podTemplateOf } from '../kubernetes/pods';
 import { type Changes, type ResourcePair, changesOf, liveObject } from '../model/changes';
@@ -96,7 +96,7 @@ function whySpared(upgrade: Upgrade, resource: Resource): string | undefined {
     return `it is marked ${KEEP_POLICY}: keep`;
   }
   if (deletesApplication) {
-    return isCrd(resource) || syncOptionsOn(live ?? resource).has('Delete=false')
+    return isCrd(resource) || isExemptFrom('Delete', engine, live ?? resource)
       ? 'it is exempt from deletion'
       : undefined;
   }

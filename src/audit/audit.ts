@@ -19,6 +19,7 @@ import type { AuditOptions, Job } from './job';
 import { listJobs } from './list';
 import { inReportOrder } from './merge';
 import { planJobs } from './plan';
+import { refusalJobs } from './refusals';
 import { scanJobs } from './scan';
 import { isInShard } from './shard';
 import { identified } from './shard-identity';
@@ -52,7 +53,8 @@ export async function audit(folder: string, options: AuditOptions): Promise<Outc
   return { ...ordered, shard: options.shard && (await identified(options.shard, [before, after], options)) };
 }
 
-async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions): Promise<Repo> {
+async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
+  const { offline, list, mirrors, knowledge, serverSide } = options;
   if (!statOf(folder).isDirectory()) throw new CheckError('audit takes a folder', { file: folder });
   const scope = realPathOf(resolve(folder));
   const checkout = repositoryOf(scope);
@@ -66,6 +68,8 @@ async function openRepo(folder: string, { offline, list, mirrors }: AuditOptions
     remotes,
     tags: new Set(tags.map(({ name }) => name)),
     sources,
+    knowledge,
+    serverSide,
   };
 }
 
@@ -90,9 +94,9 @@ async function jobsOf(
   after: readonly Deployable[],
   options: AuditOptions,
 ): Promise<Job[]> {
-  if (options.base !== undefined) return changeJobs(before, after, options);
+  if (options.base !== undefined) return [...(await changeJobs(before, after, options)), ...refusalJobs(after, before)];
   if (options.list) return listJobs(after);
-  return options.to ? planJobs(after, options.to, options) : scanJobs(after, options);
+  return options.to ? planJobs(after, options.to, options) : [...scanJobs(after, options), ...refusalJobs(after)];
 }
 
 async function deployablesAt(ref: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {

@@ -124,8 +124,8 @@ function changeJob(deployable: Deployable, pair: Pair, context: Context): Job {
 async function checkChange(deployable: Deployable, pair: Pair, context: Context): Promise<Results> {
   const { old: deployed, leaves } = pair;
   const target = targetName(deployable);
-  const next = await deployable.content.side();
   const changed = causesOfReinstall(deployable, pair);
+  const next = await deployable.content.side(deployed && changed.length === 0 ? 'upgrade' : 'install');
   if (deployed && changed.length > 0) {
     const deletion = await checkDeletion(
       deployed,

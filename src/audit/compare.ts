@@ -69,14 +69,15 @@ async function requestOf(
   options: Comparing,
 ): Promise<CheckRequest> {
   const { deployable, deployed = deployable, target, operation } = comparison;
-  const { helmRelease, wasServerSide, serverSide } = deployed.engine;
+  const install = comparison.old ? undefined : deployable.firstInstall;
+  const upgrade = deployable.engineAfter?.(deployed.engine) ?? deployable.engine;
   return {
     target,
     operation,
     ...(await carryOver(comparison, deployed, deployable)),
     ...renderSettings(deployable, options),
-    engine: { ...deployable.engine, wasServerSide: helmRelease ? wasServerSide : serverSide },
-    noHooks: comparison.old && deployable.upgrade?.noHooks,
+    engine: install?.engine ?? { ...upgrade, wasServerSide: deployed.engine.serverSide },
+    noHooks: comparison.old ? deployable.upgrade?.noHooks : install?.noHooks,
     objects: [...options.manifests.around(deployable), ...(options.objects ?? [])],
     circumstances: { ...comparison.circumstances, hasPlaceholders: true, unknownValues: unknownValuesOf(unresolved) },
     knowledge: options.knowledge,

@@ -7,7 +7,7 @@ import { CheckError, badInputOnly } from '../util/errors';
 import { type Json, sameJson } from '../util/json';
 
 export async function inputsDiffer(old: Deployable, next: Deployable): Promise<boolean> {
-  return changesApiVersion(old, next) || !sameJson(await inputsOf(old), await inputsOf(next));
+  return changesApiVersion(old, next) || !sameJson(await inputsOf(old), await inputsOf(next, old));
 }
 
 /** It applies nothing but objects that declare other deployables. */
@@ -22,14 +22,15 @@ function changesApiVersion(old: Deployable, next: Deployable): boolean {
   return next.content.objects?.some(moves) ?? false;
 }
 
-export async function inputsOf(deployable: Deployable): Promise<Json> {
-  const { content, engine, releaseName, namespace, installation, upgrade, declaration } = deployable;
+export async function inputsOf(deployable: Deployable, deployed = deployable): Promise<Json> {
+  const { content, releaseName, namespace, installation, upgrade, declaration } = deployable;
   const inputs = await Promise.resolve().then(content.inputs).catch(badInputOnly);
   const known =
     inputs instanceof CheckError
       ? ['unreadable', declaration?.body ?? null, folderDigest(content.chart?.folder)]
       : inputs;
   if (onlyDeclares(deployable)) return known;
-  const applying = [{ ...engine }, releaseName, namespace, { ...installation }, { ...upgrade }];
+  const engine = deployable.engineAfter?.(deployed.engine) ?? deployable.engine;
+  const applying = [JSON.stringify(engine), releaseName, namespace, { ...installation }, { ...upgrade }];
   return [known, applying, content.unresolved?.unknown.map(({ what }) => what) ?? []];
 }

@@ -16,6 +16,8 @@ export interface AuditOptions extends SourceOptions {
   readonly exclude?: readonly string[];
   /** How many targets are checked at once. */
   readonly jobs?: number;
+  /** Whether HelmReleases were last applied server-side, where they do not say. Default: as a new install would be. */
+  readonly serverSide?: boolean;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
   /** The user's manifests from outside the repo. */

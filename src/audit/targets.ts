@@ -32,8 +32,16 @@ export function describeDeployable(
   movable = deployable.content.pins[0],
 ): Target {
   const { releaseName, namespace, engine, unreached } = deployable;
-  const assumed = unreached ? ['No entry point of the repo leads to it, so it may not be deployed'] : undefined;
-  return { name, engine: engine.name, assumed, pin: movable && { ...movable.pin(), releaseName, namespace } };
+  const assumed = [
+    ...(unreached ? ['No entry point of the repo leads to it, so it may not be deployed'] : []),
+    ...(deployable.assumed ?? []),
+  ];
+  return {
+    name,
+    engine: engine.name,
+    assumed: assumed.length > 0 ? assumed : undefined,
+    pin: movable && { ...movable.pin(), releaseName, namespace },
+  };
 }
 
 /** Results with one target: what the pipeline says of it, and what the repo does. */

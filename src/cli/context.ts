@@ -1,11 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { knowledgeOf } from '../deprecations/catalog';
 import { findConfig, loadConfig } from '../gather/config';
+import { readUserObjects } from '../gather/user-objects';
 import type { DeprecationCatalog } from '../model/catalog';
 import type { Resource } from '../model/resource';
 import { readText } from '../sources/files';
-import { readManifests } from '../sources/manifests';
-import { unique } from '../util/collections';
 import { lazy } from '../util/memoize';
 import type { Config } from '../verdict/config';
 import { collect, collectPairs } from './options/collect';
@@ -30,7 +29,7 @@ export interface Context {
   /** The report will show each object's changes, as the HTML page always does. */
   readonly showDiff?: boolean;
   /** The user's own manifests. */
-  objects(): Resource[];
+  objects(): Promise<Resource[]>;
 }
 
 export function withContextOptions(command: Command): Command {
@@ -75,7 +74,7 @@ export function contextWith(options: ContextOptions, config: Config): Context {
     kubeVersion,
     showDiff: options.showDiff ?? options.output?.some(({ format }) => format === 'html'),
     knowledge: knowledgeOf({ registryFiles, versions, today: options.today ?? new Date().toISOString().slice(0, 10) }),
-    objects: lazy(() => unique([...(config.objects ?? []), ...(options.objects ?? [])]).flatMap(readManifests)),
+    objects: lazy(() => readUserObjects([...(config.objects ?? []), ...(options.objects ?? [])])),
   };
 }
 

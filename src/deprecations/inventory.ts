@@ -1,5 +1,6 @@
 import type { Chart } from '../model/chart';
 import type { ApiResource } from '../model/cluster';
+import type { NotChecked } from '../model/finding';
 import type { Resource } from '../model/resource';
 import type { Json, JsonObject } from '../util/json';
 import type { Location, Origin } from '../util/location';
@@ -57,6 +58,8 @@ export interface WrittenValues {
   readonly prefix?: FieldPath;
   readonly resource?: Resource;
   readonly seenIn?: string;
+  /** Set, with no `values`, when they could not be read. */
+  readonly unread?: NotChecked;
 }
 
 /** The user's values for every chart in an inventory. */

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { type SortedObjects, sortObjects } from '../kubernetes/engine/tracking';
+import type { Chart } from '../model/chart';
 import { traitsOf } from '../model/chart-traits';
 import type { Engine } from '../model/engine';
 import type { NotChecked } from '../model/finding';
@@ -11,6 +12,7 @@ import { resolveValues } from '../sources/helm/user-values';
 import { CheckError, expectedOnly } from '../util/errors';
 import { asArray } from '../util/json';
 import { memoize } from '../util/memoize';
+import { parseVersion } from '../util/version-range';
 import { confineSchemas } from '../values/schema-references';
 import { withFiles } from '../yaml/chart-values';
 import { crdsFolderOf } from '../yaml/crds-folder';
@@ -52,8 +54,17 @@ export async function readSideChart(side: Side | undefined): Promise<SideChart |
 async function readGivenChart(side: ChartSide): Promise<SideChart> {
   const chart = chartOf(side);
   const common = { values: await resolveValues(side.values), flags: side.helmFlags };
-  if (!side.defaults) return { ...common, chart, path: side.path };
-  return { ...common, chart: withFiles(chart, { 'values.yaml': formatJsonAsYaml(side.defaults) }) };
+  const { defaults, buildMetadata } = side;
+  if (!defaults && !buildMetadata) return { ...common, chart, path: side.path };
+  const versioned = buildMetadata ? withBuildMetadata(chart, buildMetadata) : chart;
+  return { ...common, chart: withFiles(versioned, defaults ? { 'values.yaml': formatJsonAsYaml(defaults) } : {}) };
+}
+
+/** Only the templates see the longer version. The report and the registry go by the published one. */
+function withBuildMetadata(chart: Chart, buildMetadata: string): Chart {
+  const version = `${parseVersion(chart.version)?.version ?? chart.version}+${buildMetadata}`;
+  const metadata = { ...chart.metadata, version, appVersion: chart.appVersion };
+  return { ...withFiles(chart, { 'Chart.yaml': formatJsonAsYaml(metadata) }), metadata };
 }
 
 async function readStoredChart({ release, chartPath }: StoredSide): Promise<SideChart> {
@@ -112,8 +123,24 @@ async function renderedObjects(side: ChartSide, renderer: Renderer, engine: Engi
 
   const parsed = await Promise.resolve(output).then(parseRendered).catch(expectedOnly);
   if (parsed instanceof CheckError) return { ...NO_OBJECTS, failure: parsed.message };
-  const own = sortObjects(parsed, engine);
-  const alongside = sortObjects(side.alongside ?? [], engine);
-  const resources = side.postRender ? await side.postRender(own.resources) : own.resources;
-  return { output, resources: [...resources, ...alongside.resources], hooks: [...own.hooks, ...alongside.hooks], crds };
+  const own = await postRendered(sortObjects(parsed, engine), side, engine);
+  const parts = [sortObjects(side.ahead ?? [], engine), own, sortObjects(side.alongside ?? [], engine)];
+  return {
+    output,
+    resources: parts.flatMap(({ resources }) => resources),
+    hooks: parts.flatMap(({ hooks }) => hooks),
+    crds,
+  };
+}
+
+async function postRendered(objects: SortedObjects, side: ChartSide, engine: Engine): Promise<SortedObjects> {
+  const { postRender, postRenderStrategy = 'nohooks' } = side;
+  const { resources, hooks } = objects;
+  if (!postRender) return objects;
+  if (postRenderStrategy === 'combined') return sortObjects(await postRender([...resources, ...hooks]), engine);
+  return {
+    ...objects,
+    resources: await postRender(resources),
+    hooks: postRenderStrategy === 'separate' ? await postRender(hooks) : hooks,
+  };
 }

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import type { GitSource } from '../model/git-source';
+import { type GitSource, versionsAmong } from '../model/git-source';
 import type { RemoteChart } from '../model/remote-chart';
 import type { Pin } from '../model/report';
 import type { Sources } from '../sources/cache';
@@ -70,9 +70,9 @@ export function gitArtifact(
       floating,
       location: written.revision(),
     }),
-    address: { url, revision, path },
-    open: async (other = revision) => existing(folderIn(await fetchRoot(repo, { url, revision: other }), path)),
-    versions: () => repo.sources.tags(url),
+    address: { url, revision, path, tagPrefix: source.tagPrefix },
+    open: async (other = revision) => existing(folderIn(await fetchRoot(repo, { ...source, revision: other }), path)),
+    versions: async () => versionsAmong(await repo.sources.tags(url), source),
   };
 }
 

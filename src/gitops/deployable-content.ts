@@ -1,19 +1,22 @@
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { MAY_DECLARE, isGitOpsObject } from '../declarations/kinds';
+import { unreadFieldsOf } from '../declarations/unread-fields';
 import type { NotChecked } from '../model/finding';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { Sources } from '../sources/cache';
-import { exists, isFolder, isInside, listFiles, readBytes, readText } from '../sources/files';
+import { exists, isFolder, isInside, listFiles, readBytes, readText, statOf } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { chartDigest, chartNameOf, remoteDependencies } from '../sources/helm/dependencies';
 import { type Place, nameIn } from '../sources/tree';
+import { isDefined, unique } from '../util/collections';
 import type { CheckError } from '../util/errors';
 import { type Json, asObject } from '../util/json';
+import { LIMITS } from '../util/limits';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
 import type { Bump } from './chart';
-import type { DeployableContent, MovablePin } from './deployable';
+import type { Action, Deployable, DeployableContent, MovablePin } from './deployable';
 import { joinUnresolved, unresolvedIn } from './unresolved-inputs';
 
 /** The chart that Argo CD's makers publish for declaring Applications in values. */
@@ -24,17 +27,18 @@ export interface Recipe {
   readonly sources: Sources;
   /** Everything besides the artifact that decides what `render` gives. */
   readonly settings: () => Json | Promise<Json>;
-  readonly render: (folder: Folder, bump?: Bump) => Promise<Side>;
+  readonly render: (folder: Folder, bump?: Bump, action?: Action) => Promise<Side>;
 }
 
 /** A content that is fetched and rendered only when it is asked for. */
 export function renderedContent(recipe: Recipe): DeployableContent {
   const { artifact, settings, render } = recipe;
   const { local, versions, branch } = artifact;
-  const side = async (version?: string): Promise<Side> => render(await artifact.open(version));
+  const side = async (action?: Action): Promise<Side> => render(await artifact.open(), undefined, action);
+  const sideAt = async (version: string): Promise<Side> => render(await artifact.open(version), undefined, 'upgrade');
   if (!local || !isChartFolder(local.path)) {
     return {
-      pins: [{ pin: artifact.pin, move: versions && { versions, sideAt: side } }],
+      pins: [{ pin: artifact.pin, move: versions && { versions, sideAt } }],
       inputs: async () => [artifact.address ?? folderDigest(local), await settings()],
       side,
       branch,
@@ -61,7 +65,7 @@ function dependencyPins({ sources, render }: Recipe, folder: Folder): MovablePin
     dependency: key,
     move: {
       versions: (floor) => sources.versions(chart, floor),
-      sideAt: (version) => render(folder, { dependency: key, version }),
+      sideAt: (version) => render(folder, { dependency: key, version }, 'upgrade'),
     },
   }));
 }
@@ -106,10 +110,34 @@ function filesBelow({ tree, path }: Place): string[] {
   return isFolder(path) ? listFiles(path, undefined, tree.root) : [path];
 }
 
+/** Nothing can be built from a file over the limit, so its size tells enough. */
+function contentOrSize(file: string): Uint8Array | string {
+  const { size } = statOf(file);
+  return size > LIMITS.fileBytes ? String(size) : readBytes(file);
+}
+
 export function folderDigest(folder: Place | undefined): string {
   const hash = createHash('sha256');
   for (const file of folder ? filesBelow(folder) : []) {
-    hash.update(`\0${relative(folder?.path ?? '', file)}\0`).update(readBytes(file));
+    hash.update(`\0${relative(folder?.path ?? '', file)}\0`).update(contentOrSize(file));
   }
   return hash.digest('hex');
+}
+
+/** A deployable with the fields of the objects that declare it which could not be read. A new one is a change to it. */
+export function withUnreadFields(deployable: Deployable, objects: readonly (Resource | undefined)[]): Deployable {
+  const { gaps, assumed } = unreadFieldsOf(unique(objects.filter(isDefined)));
+  const { content } = deployable;
+  return {
+    ...deployable,
+    assumed: [...(deployable.assumed ?? []), ...assumed],
+    content: {
+      ...content,
+      missing: [...(content.missing ?? []), ...gaps],
+      inputs:
+        gaps.length > 0
+          ? async () => [await content.inputs(), objects.map((object) => object?.body ?? null)]
+          : content.inputs,
+    },
+  };
 }

@@ -1,6 +1,7 @@
 import type { Installation } from '../declarations/flux/installation';
 import type { Engine } from '../model/engine';
 import type { NotChecked } from '../model/finding';
+import type { Refusal } from '../model/refusal';
 import type { Pin } from '../model/report';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
@@ -25,10 +26,18 @@ export interface Deployable extends Placement {
   /** Flux uninstalls a release and installs it again when one of these changes. */
   readonly installation?: Installation;
   readonly upgrade?: UpgradeSettings;
+  /** How a first install differs from an upgrade. */
+  readonly firstInstall?: { readonly engine: Engine; readonly noHooks: boolean };
+  /** The engine of an upgrade, where it depends on how the deployed release was applied. */
+  readonly engineAfter?: (deployed: Engine) => Engine;
+  /** What is taken for granted of its controller. */
+  readonly assumed?: readonly string[];
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
   readonly content: DeployableContent;
 }
+
+export type Action = 'install' | 'upgrade';
 
 /** How the controller upgrades, beyond what the engine says. */
 export interface UpgradeSettings {
@@ -55,7 +64,8 @@ export interface DeployableContent {
   readonly pins: readonly MovablePin[];
   /** Equal in two revisions only if the deployable renders the same. It needs no network. */
   readonly inputs: () => Json | Promise<Json>;
-  readonly side: () => Promise<Side>;
+  /** What to render. Without an `action` it is what is deployed, under whichever settings let it through. */
+  readonly side: (action?: Action) => Promise<Side>;
   /** The objects that are known without rendering a chart. */
   readonly objects?: readonly Resource[];
   /** The files of the repo that it reads, by their names in a report. A chart counts as its Chart.yaml. */
@@ -69,6 +79,7 @@ export interface DeployableContent {
   /** Its chart renders Applications or Flux objects. */
   readonly declaresDeployables?: boolean;
   readonly unresolved?: UnresolvedInputs;
+  readonly refusals?: readonly Refusal[];
   /** Why it cannot be rendered. */
   readonly failure?: CheckError;
   /** The parts of it that cannot, and are left out. */

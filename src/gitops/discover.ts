@@ -35,7 +35,7 @@ export async function discover(repo: Repo, isExcluded: (name: string) => boolean
 
 /** Follows the likeliest entry points first, then whatever they have not reached. Those `apart` are clusters of their own. */
 async function walkRepo(repo: Repo, found: Survey, apart: ReadonlySet<string>): Promise<Walk> {
-  const walk = new Walk(repo, found.files);
+  const walk = new Walk(repo, found);
   const start = starter(repo, found, walk, apart);
   const leading = new Map(
     found.entries.map((entry) => [entry, leadingObjects(entry)] as const).filter(([, objects]) => objects.length > 0),

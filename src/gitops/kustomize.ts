@@ -38,12 +38,17 @@ export function filesOf({ files, kustomizations }: Stage): string[] {
  * A kustomization with a controller's fields written into it: a list's items are appended, a map's entries are added,
  * and text is replaced. `settings` is where the controller's `patches` are written.
  */
-export function withFields({ value, origin }: Written, fields: JsonObject, settings: Origin): Written {
+export function withFields(
+  { value, origin }: Written,
+  fields: JsonObject,
+  settings: Origin,
+  mergesImages = false,
+): Written {
   const edited = { ...value };
-  // An image that the controller sets replaces the kustomization's entry of that name.
-  const replaced = new Set(objectsIn(fields.images).map(({ name }) => name));
-  if (replaced.size > 0) edited.images = objectsIn(value.images).filter(({ name }) => !replaced.has(name));
-  for (const [field, item] of Object.entries(fields)) {
+  const { images, ...others } = fields;
+  if (objectsIn(images).length > 0)
+    edited.images = withImages(objectsIn(value.images), objectsIn(images), mergesImages);
+  for (const [field, item] of Object.entries(others)) {
     if (typeof item === 'string' && item) edited[field] = item;
     else if (Array.isArray(item) && item.length > 0) edited[field] = [...asArray(edited[field]), ...item];
     else if (isObject(item) && Object.keys(item).length > 0) edited[field] = { ...asObject(value[field]), ...item };
@@ -52,4 +57,15 @@ export function withFields({ value, origin }: Written, fields: JsonObject, setti
   const originOfPatch = (index: number): Origin =>
     index < own ? originBelow(origin, ['patches', index]) : originBelow(settings, ['patches', index - own]);
   return { value: edited, origin, originOfPatch };
+}
+
+/** The controller's entry takes the place of the file's entry of that name. In a merge, tag and digest go together. */
+function withImages(written: readonly JsonObject[], given: readonly JsonObject[], merges: boolean): JsonObject[] {
+  const changed = written.map((entry) => {
+    const other = given.findLast(({ name }) => name === entry.name);
+    if (!other || !merges) return other ?? entry;
+    const { newTag, digest } = other.newTag || other.digest ? other : entry;
+    return { ...entry, newName: other.newName || entry.newName, newTag, digest };
+  });
+  return [...changed, ...given.filter(({ name }) => !written.some((entry) => entry.name === name))];
 }

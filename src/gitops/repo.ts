@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { GitSource } from '../model/git-source';
+import type { DeprecationCatalog } from '../model/catalog';
+import { type GitSource, versionsAmong } from '../model/git-source';
 import type { Sources } from '../sources/cache';
 import { exists, isInside } from '../sources/files';
 import { exportRevision, findCommit } from '../sources/git';
@@ -20,6 +21,10 @@ export interface Repo {
   /** The names of its git tags. */
   readonly tags: ReadonlySet<string>;
   readonly sources: Sources;
+  /** Tells the controllers' versions. */
+  readonly knowledge?: DeprecationCatalog;
+  /** Whether the HelmReleases that do not say so themselves were last applied server-side. */
+  readonly serverSide?: boolean;
 }
 
 /** A tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */
@@ -61,11 +66,20 @@ export function localRoot(repo: Repo, source: GitSource, path: string): Place | 
 const exported = new Map<string, Promise<string>>();
 
 /** The top folder of a source that is not this revision of this repo. */
-export async function fetchRoot(repo: Repo, { url, revision }: GitSource): Promise<Place> {
+export async function fetchRoot(repo: Repo, source: GitSource): Promise<Place> {
+  const { url } = source;
   const { sources, checkout } = repo;
-  const ref = isRange(revision) ? newestIn(await sources.tags(url), revision) : revision;
+  const ref = await resolveRevision(sources, source);
   const commit = isThisRepo(repo, url) ? await findCommit(checkout, ref) : undefined;
   const root = commit && (await once(exported, commit, () => exportRevision(checkout, commit)));
   const tree = root ? { root, label: `@${ref}` } : await sources.revision(url, ref);
   return { tree, path: tree.root };
+}
+
+/** The branch, tag or commit that a source names. A range gives the newest tag in it. */
+export async function resolveRevision(sources: Sources, source: GitSource): Promise<string> {
+  const { url, revision, tagPrefix = '' } = source;
+  return (
+    tagPrefix + (isRange(revision) ? newestIn(versionsAmong(await sources.tags(url), source), revision) : revision)
+  );
 }

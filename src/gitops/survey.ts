@@ -15,6 +15,12 @@ import { looksLikeManifest, parseManifests } from '../yaml/manifests';
 import type { Repo } from './repo';
 import { textsIn } from './unresolved-inputs';
 
+/** A file's name in a report, and its text. */
+export interface NamedText {
+  readonly name: string;
+  readonly text: string;
+}
+
 /** A file of manifests as it is written. */
 export interface ManifestFile {
   readonly path: string;
@@ -35,6 +41,7 @@ export interface Entry {
 
 export interface Survey {
   readonly files: readonly ManifestFile[];
+  readonly kustomizations: readonly NamedText[];
   readonly entries: readonly Entry[];
   /** The folders of the charts that are part of no other. */
   readonly charts: readonly string[];
@@ -67,7 +74,8 @@ export function survey({ tree, scope }: Repo, isExcluded: (name: string) => bool
     }
   }
   const charts = paths.filter((path) => basename(path) === 'Chart.yaml').map(dirname);
-  return { files: [...files.values()], entries: entriesOf(files, listings), charts };
+  const kustomizations = [...listings.values()].map(({ file }) => ({ name: nameIn(tree, file), text: readText(file) }));
+  return { files: [...files.values()], kustomizations, entries: entriesOf(files, listings), charts };
 }
 
 function manifestFile(path: string, name: string, text: string): ManifestFile {

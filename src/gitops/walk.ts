@@ -16,12 +16,13 @@ import { applicationSetDeployable } from './argocd/application-set';
 import { destinationName } from './argocd/clusters';
 import { applicationDeployables } from './argocd/deployables';
 import { rivalEntries } from './clusters';
+import { Controllers } from './controllers';
 import { type Declared, type Deployable, isEntryObject, lineageOf } from './deployable';
 import { helmReleaseDeployable, kustomizationDeployable, referencesOf, syncOf } from './flux/deployables';
 import { ObjectIndex } from './object-index';
 import { renderDeployable } from './render';
 import type { Repo } from './repo';
-import type { ManifestFile } from './survey';
+import type { Survey } from './survey';
 
 /** A chart can render an Application of itself under a new name, without end. */
 const MAX_DEPTH = 20;
@@ -34,14 +35,16 @@ export class Walk {
   /** The names of the entry points that turned out not to share a cluster. */
   readonly rivals = new Set<string>();
   readonly #index: ObjectIndex;
+  readonly #controllers: Controllers;
   readonly #seen = new Map<string, Declared[]>();
   #waiting: Declared[] = [];
 
   constructor(
     private readonly repo: Repo,
-    files: readonly ManifestFile[],
+    found: Survey,
   ) {
-    this.#index = new ObjectIndex(files, this.reached);
+    this.#index = new ObjectIndex(found.files, this.reached);
+    this.#controllers = new Controllers(found, repo.knowledge);
   }
 
   /** Adds the deployables, and everything that they lead to. */
@@ -99,10 +102,17 @@ export class Walk {
       return applicationDeployables(
         { ...declared, cluster: destinationName(declaration, this.#index.argoClusters(), cluster) },
         repo,
+        this.#controllers.argo(cluster),
       );
     }
     const deployableOf = kind === HELM_RELEASE ? helmReleaseDeployable : kustomizationDeployable;
-    return [await deployableOf(declared, { repo, lookup: (reference) => this.#index.find(cluster, reference) })];
+    return [
+      await deployableOf(declared, {
+        repo,
+        flux: this.#controllers.flux(cluster),
+        lookup: (reference) => this.#index.find(cluster, reference),
+      }),
+    ];
   }
 
   /** An app of apps may be a chart, which then has to be rendered now. */

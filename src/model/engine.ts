@@ -19,6 +19,8 @@ export interface Engine {
   readonly takeOwnership: boolean;
   /** Objects that leave the manifests are deleted. */
   readonly prune: boolean;
+  /** An Application's `Prune=false` and `Delete=false`, which hold for each object that has no such option itself. */
+  readonly syncDefaults?: readonly string[];
   /** The release's workloads must get ready before it goes on: Helm's `--wait`, and Flux unless `disableWait` is set. */
   readonly waits: boolean;
   /** A failed upgrade is rolled back at once: `--atomic`, `--rollback-on-failure`, Flux's remediation. */

@@ -7,6 +7,9 @@ import type { StoredRelease } from './stored-release';
 import type { Evidence, Operation } from './upgrade';
 import type { ValuesInput } from './values';
 
+export const POST_RENDER_STRATEGIES = ['nohooks', 'combined', 'separate'] as const;
+export type PostRenderStrategy = (typeof POST_RENDER_STRATEGIES)[number];
+
 /** A chart to render. */
 export interface ChartSide {
   readonly kind: 'chart';
@@ -24,7 +27,13 @@ export interface ChartSide {
   readonly helmFlags?: readonly string[];
   /** Changes the rendered objects before they are applied, as a HelmRelease's post-renderers do. */
   readonly postRender?: (resources: readonly Resource[]) => Promise<Resource[]>;
-  /** Objects that are applied along with the chart's, from an Application's other sources. */
+  /** Whether hooks go through `postRender` too, with the other objects or apart. Default: `nohooks`. */
+  readonly postRenderStrategy?: PostRenderStrategy;
+  /** What follows a `+` in the version that the templates see, as Flux puts a digest there. */
+  readonly buildMetadata?: string;
+  /** Objects from an Application's sources before the chart. The chart's own copy of one wins. */
+  readonly ahead?: readonly Resource[];
+  /** Objects from its sources after the chart, which win over the chart's. */
   readonly alongside?: readonly Resource[];
 }
 

@@ -8,7 +8,7 @@ import { decodeText } from '../yaml/text';
 
 export const STDIN = '-';
 const WRONG_PATH = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP', 'ENAMETOOLONG']);
-const NEVER_ENTERED = new Set(['.git', 'node_modules']);
+export const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
 /** A pipe gives its content once, and values are read for both sides. */
 const drained = new Map<string, Buffer>();
@@ -20,9 +20,8 @@ export function displayName(path: string): string {
 
 export function readBytes(path: string): Buffer {
   const stats = path === STDIN ? undefined : statOf(path);
-  const bytes =
-    stats?.isFile() && stats.size <= LIMITS.fileBytes ? onFile(path, () => readFileSync(path)) : drain(path);
-  if (bytes.length <= LIMITS.fileBytes) return bytes;
+  const bytes = stats?.isFile() ? undefined : drain(path);
+  if ((bytes?.length ?? stats?.size ?? 0) <= LIMITS.fileBytes) return bytes ?? onFile(path, () => readFileSync(path));
   throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, {
     file: displayName(path),
   });

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy } from '../util/collections';
 import { CheckError, SystemFailure } from '../util/errors';
@@ -125,7 +125,12 @@ export async function exportRevision(repo: string, ref: string, select: Selectio
     onFile(parent, () => mkdirSync(parent, { recursive: true }));
   }
   const links = new Map<string, Buffer>();
-  for (const [store, stored] of groupBy(entries, (entry) => entry.repo)) {
+  const isTooLarge = ({ size }: TreeEntry): boolean => size > LIMITS.fileBytes;
+  for (const { path, size } of entries.filter(isTooLarge)) writeHollow(join(folder, path), size);
+  for (const [store, stored] of groupBy(
+    entries.filter((entry) => !isTooLarge(entry)),
+    (entry) => entry.repo,
+  )) {
     for (const batch of inBatches(stored)) {
       for (const [entry, content] of await readBlobs(store, batch)) {
         const file = join(folder, entry.path);
@@ -137,6 +142,14 @@ export async function exportRevision(repo: string, ref: string, select: Selectio
   for (const [file, target] of links) onFile(file, () => symlinkSync(target, file));
   for (const file of links.keys()) if (!exists(file) || !isInside(folder, file)) rmSync(file);
   return folder;
+}
+
+/** A file over the limit keeps its size and no content. It takes no room, and whatever needs it is told its name. */
+function writeHollow(file: string, size: number): void {
+  onFile(file, () => {
+    writeFileSync(file, '');
+    truncateSync(file, size);
+  });
 }
 
 async function listTree(repo: string, commit: string): Promise<TreeEntry[]> {

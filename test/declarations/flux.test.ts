@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { fluxBehaviour } from '../../src/declarations/behaviour';
 import { readHelmRelease } from '../../src/declarations/flux/helm-release';
 import { reinstallCauses, wantedInstallation } from '../../src/declarations/flux/installation';
 import { readKustomization } from '../../src/declarations/flux/kustomization';
+import { upgradeEngine } from '../../src/declarations/flux/release-engine';
 import { toResource } from '../../src/model/resource';
 import { helmRelease, kustomization } from '../gitops/support';
 
@@ -28,7 +30,7 @@ describe('a HelmRelease', () => {
       { crds: 'skip', replace: true },
     ],
   ])('with upgrade: %j applies with %j', (upgrade, engine) => {
-    expect(read({ upgrade }).engine).toMatchObject(engine);
+    expect(upgradeEngine(read({ upgrade }), true)).toMatchObject(engine);
   });
 
   test.each([
@@ -72,4 +74,26 @@ test.each([
   [{ suspend: true }, false],
 ])('deleting a Kustomization with %j deletes its objects: %s', (spec, deletes) => {
   expect(readKustomization(toResource(kustomization('apps', './apps', spec))).deletesItsObjects).toBe(deletes);
+});
+
+test.each([
+  [undefined, '', { strictSubstitution: true, postRendersHooks: true, mergesImages: true, installsServerSide: true }],
+  ['2.9.1', '', { strictSubstitution: true, mergesImages: false }],
+  [
+    '2.8.8',
+    '# --feature-gates=StrictPostBuildSubstitutions=true',
+    { strictSubstitution: false, postRendersHooks: false },
+  ],
+  [
+    '2.7',
+    '- --feature-gates=A=true,StrictPostBuildSubstitutions=true',
+    { strictSubstitution: true, installsServerSide: false },
+  ],
+  [
+    '2.9',
+    '--feature-gates=UseHelm3Defaults=true,DisableChartDigestTracking=true',
+    { postRendersHooks: false, tracksChartDigest: false },
+  ],
+])('Flux %s with "%s" behaves as %j', (version, flags, behaviour) => {
+  expect(fluxBehaviour(version && { version, from: 'a test' }, flags)).toMatchObject(behaviour);
 });

@@ -246,6 +246,18 @@ describe('before a Flux Kustomization', () => {
       expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /fresh[^]*values/);
     });
 
+    it('blocks on a valuesFrom object that does not exist, unless it is optional, and on an object with no namespace', async () => {
+      const taking = (rest) =>
+        release((spec) => (spec.valuesFrom = [{ kind: 'ConfigMap', name: 'misspelt', ...rest }]));
+      const bare = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'bare' } };
+      expectVerdict(
+        await run([...taking({}), cache('one'), bare]),
+        1,
+        /^(?=[^]*values-source-missing)(?=[^]*namespace-unset)/,
+      );
+      expectVerdict(await run([...taking({ optional: true }), cache('one')]), 0, /^(?![^]*misspelt)/);
+    });
+
     it('does not take a pending revision for a fault', async () => {
       const record = '/api/v1/namespaces/default/secrets/sh.helm.release.v1.shop.v1';
       const { metadata, data, type } = (await cluster.request('GET', record)).body;

@@ -56,8 +56,8 @@ describe('an Application', () => {
     const misspelt = await deployableOf(
       pathSource('chart', { plugin: { name: 'hermes-check', parameters: [{ name: 'value', string: '' }] } }),
     );
-    expect(misspelt.content.failure).toMatch(/parameter value\b/);
-    expect((await deployableOf(pathSource('chart', { plugin: { name: 'other' } }))).content.failure).toContain(
+    expect(misspelt.content.failure.message).toMatch(/parameter value\b/);
+    expect((await deployableOf(pathSource('chart', { plugin: { name: 'other' } }))).content.failure.message).toContain(
       'plugin other',
     );
   });
@@ -128,7 +128,7 @@ describe('an Application', () => {
     const deployable = await deployableOf([pathSource('web', { kustomize }), pathSource('chart')], files);
     const objects = await renderObjects(await deployable.content.side(), deployable);
     expect(namesOf(objects)).toEqual(['my-web', 'shop']);
-    expect(objects[1].body.spec).toMatchObject({
+    expect(objects[0].body.spec).toMatchObject({
       replicas: 3,
       template: { spec: { containers: [{ image: 'registry.example.com/shop:2' }] } },
     });

@@ -275,7 +275,7 @@ describe('discovery', () => {
       'apps/kustomization.yaml': { resources: ['shop.yaml', 'gone.yaml'] },
       'cluster/apps.yaml': yaml(kustomization('apps', './apps')),
     });
-    expect(deployables['kustomization/team/apps'].content.failure).toBe(
+    expect(deployables['kustomization/team/apps'].content.failure.message).toBe(
       'apps/kustomization.yaml:4: gone.yaml does not exist',
     );
     expect(Object.keys(deployables)).toContain('unreached/team/shop');

@@ -7,12 +7,13 @@ import { realPathOf, repositoryOf } from '../../sources/files';
 import { settingsOfChange } from '../change-settings';
 import { withObjectsOption } from '../context';
 import { collect, collectList, collectPairs } from '../options/collect';
+import { type TargetOptions, serverSideOf } from '../options/target';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
 type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline' | 'apiVersions';
 
-interface Options extends ReportOptions, Pick<AuditOptions, Passed> {
+interface Options extends ReportOptions, Pick<AuditOptions, Passed>, Pick<TargetOptions, 'serverSide'> {
   mirror?: [string, string][];
 }
 
@@ -39,6 +40,13 @@ export function auditCommand(): Command {
     .option('--jobs <count>', 'how many targets to check at once (default: one a core)', countOf)
     .option('--kube-version <version>', "the clusters' Kubernetes version")
     .option('-a, --api-versions <group/version[/Kind]>', 'an API that the clusters also serve; repeatable', collectList)
+    .addOption(
+      new Option('--server-side <mode>', 'whether Flux last applied the HelmReleases server-side').choices([
+        'true',
+        'false',
+        'auto',
+      ]),
+    )
     .optionsGroup('Sources:')
     .option('--offline', 'use only the cache')
     .option('--mirror <from=to>', 'fetch addresses that start with FROM from TO; repeatable', collectPairs)
@@ -57,11 +65,12 @@ export function auditCommand(): Command {
         const results = await audit(folder, {
           ...options,
           mirrors,
+          serverSide: serverSideOf(options),
           knowledge,
           kubeVersion,
           judgement,
           showDiff: context.showDiff,
-          objects: context.objects(),
+          objects: await context.objects(),
           objectsAtBase: change?.objectsAtBase,
           onProgress: showProgress,
         });

@@ -79,7 +79,7 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     engine: engine.name === 'flux' && !isChart(next) ? { ...engine, helmRelease: false } : engine,
     kubeVersion: context.kubeVersion,
     apiVersions: options.apiVersions,
-    objects: context.objects(),
+    objects: await context.objects(),
     knowledge: context.knowledge,
     showDiff: context.showDiff,
   });

@@ -88,7 +88,7 @@ async function rollback(
     },
     noHooks: !options.hooks,
     serverDryRun: options.serverDryRun,
-    objects: context.objects(),
+    objects: await context.objects(),
     knowledge: context.knowledge,
     showDiff: context.showDiff,
   };

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { KUBERNETES, assertTargetsKnown, withPins } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { valuesOfInstalls } from '../../deprecations/inventory';
+import { unreadInReleases } from '../../deprecations/uses/values';
 import { type Reading, readInventory } from '../../gather/inventory';
 import { readClusterInventory } from '../../gather/inventory-cluster';
 import type { DeprecationCatalog } from '../../model/catalog';
@@ -93,7 +94,8 @@ function judge(
   options: ScanOptions,
 ): Results {
   assertTargetsKnown(withCarried(catalog, inventory.charts ?? []).catalog, options.target);
-  const gaps = { notChecked: notChecked.map((entry) => ({ ...entry, target })) };
+  const unread = unreadInReleases(inventory, catalog.projects());
+  const gaps = { notChecked: [...notChecked, ...unread].map((entry) => ({ ...entry, target })) };
   const results = joinResults([gaps, scanInventory(inventory, catalog, target)]);
   return { ...results, waivers: waiversOn(inventory.resources, target, valuesOfInstalls(inventory)) };
 }

@@ -139,7 +139,7 @@ async function upgrade(
     serverDryRun: options.serverDryRun,
     kubeVersion: options.kubeVersion,
     apiVersions: options.apiVersions,
-    objects: context.objects(),
+    objects: await context.objects(),
     knowledge: context.knowledge,
     showDiff: context.showDiff,
   };

@@ -21,6 +21,6 @@ export function withTargetOptions(command: Command): Command {
     );
 }
 
-export function serverSideOf({ serverSide = 'auto' }: TargetOptions): boolean | undefined {
+export function serverSideOf({ serverSide = 'auto' }: Pick<TargetOptions, 'serverSide'>): boolean | undefined {
   return serverSide === 'auto' ? undefined : serverSide === 'true';
 }

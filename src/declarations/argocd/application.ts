@@ -17,8 +17,8 @@ export interface Application extends SyncPolicy {
   readonly sources: readonly ArgoSource[];
   /** The entries of `ignoreDifferences` that a sync obeys. Without the sync option they only affect the diff. */
   readonly ignoredFields: JsonObject[];
-  /** Deleting it deletes what it applied. */
-  readonly deletesItsObjects: boolean;
+  /** It has the finalizer by which deleting it deletes what it applied. */
+  readonly cascades: boolean;
   readonly keepsHistory: boolean;
 }
 
@@ -47,8 +47,7 @@ export const readApplication = memoize((resource: Resource): Application => {
     ignoredFields: policy.syncOptions.includes('RespectIgnoreDifferences=true')
       ? objectsIn(spec.ignoreDifferences)
       : [],
-    deletesItsObjects:
-      finalizers.some((each) => each.startsWith(FINALIZER)) && !policy.syncOptions.includes('Delete=false'),
+    cascades: finalizers.some((each) => each.startsWith(FINALIZER)),
     keepsHistory: spec.revisionHistoryLimit !== 0,
   };
 });
@@ -79,7 +78,8 @@ function syncPolicyOf({ automated, syncOptions: written }: JsonObject, requested
   const engine = engineOf('argocd', {
     serverSide: syncOptions.includes('ServerSideApply=true'),
     replace: syncOptions.includes('Replace=true'),
-    prune: prunes && !syncOptions.includes('Prune=false'),
+    prune: prunes,
+    syncDefaults: syncOptions.filter((option) => /^(?:Prune|Delete)=false$/.test(option)),
     // Argo CD reads Force=true only on an object. A whole sync is forced through its strategy.
     recreate: ['apply', 'hook'].some((strategy) => valueAt(requested, ['syncStrategy', strategy, 'force']) === true),
   });

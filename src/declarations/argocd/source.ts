@@ -3,9 +3,10 @@ import type { GitSource } from '../../model/git-source';
 import type { RemoteChart } from '../../model/remote-chart';
 import type { Written } from '../../model/written';
 import { withoutSlash } from '../../util/address';
+import { isObject } from '../../util/json';
 import type { Location } from '../../util/location';
-import type { FieldPath } from '../../util/path';
-import { isExactVersion, isRange } from '../../util/version-range';
+import { type FieldPath, scalarsOf } from '../../util/path';
+import { isExactVersion, isRange, parseVersion } from '../../util/version-range';
 import { locationIn, textOf } from '../fields';
 
 /** One of an Application's sources as it is written, since files in the repo may yet override its fields. */
@@ -30,9 +31,12 @@ export interface SourceAddress {
 
 export function addressOf({ value }: ArgoSource): SourceAddress {
   const [url = '', chart, path, ref] = [value.repoURL, value.chart, value.path, value.ref].map(textOf);
-  const revision = textOf(value.targetRevision) ?? 'HEAD';
+  const [revision = 'HEAD', tagPrefix] = [value.targetRevision, value.tagPrefix].map(textOf);
   return {
-    git: { url, revision },
+    git:
+      tagPrefix && (isRange(revision) || parseVersion(revision))
+        ? { url, revision, tagPrefix, isTag: !isRange(revision) }
+        : { url, revision },
     chart: chartAt(url, chart, revision),
     path: path ?? '.',
     ref,
@@ -58,4 +62,13 @@ function chartAt(url: string, name: string | undefined, revision: string): Remot
   const isVersion = isExactVersion(revision) || isRange(revision);
   const reference = isVersion ? undefined : (revision.includes(':') ? '@' : ':') + revision;
   return { repository: dirname(withoutSlash(url)), name: basename(url), version: revision, reference };
+}
+
+const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
+
+/** The tools that a source has settings for. Argo CD drops a block that sets nothing, and refuses more than one. */
+export function toolsNamedBy({ value }: ArgoSource): (typeof TOOLS)[number][] {
+  return TOOLS.filter((tool) =>
+    tool === 'plugin' ? isObject(value.plugin) : [...scalarsOf(value[tool])].some(([, setting]) => setting),
+  );
 }

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { type Engine, engineOf } from '../../model/engine';
+import type { Engine } from '../../model/engine';
+import { POST_RENDER_STRATEGIES, type PostRenderStrategy } from '../../model/request';
 import type { Resource } from '../../model/resource';
-import { type JsonObject, asObject, asString, isObject, objectsIn } from '../../util/json';
+import { type JsonObject, asObject, isObject, objectsIn } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import { specOf, textOf } from '../fields';
-import { type Reconciled, inlinePatches, accountOf, readReconciled } from './reconciled';
+import { type Reconciled, accountOf, inlinePatches, readReconciled } from './reconciled';
 import { type WrittenReference, namespaceOf, referenceAt, referencesAt } from './references';
 import { type ChartTemplate, readChartTemplate } from './sources';
 
@@ -29,7 +30,12 @@ export interface ValuesReference extends WrittenReference {
 export interface HelmAction {
   readonly noHooks: boolean;
   readonly skipSchemaValidation: boolean;
-  readonly skipCrds: boolean;
+  /** Absent for the default, which creates the missing ones. */
+  readonly crds?: 'skip' | 'update';
+  /** Absent when it is left to the controller, or to the revision before. */
+  readonly serverSide?: boolean;
+  readonly force: boolean;
+  readonly takesOwnership: boolean;
   /** It fails unless the objects become ready, and the Jobs complete. */
   readonly waits: boolean;
   readonly waitsForJobs: boolean;
@@ -50,14 +56,15 @@ export interface HelmRelease extends Reconciled {
   readonly valuesFrom: readonly ValuesReference[];
   /** Each as the fields of a kustomization. */
   readonly postRenderers: readonly JsonObject[];
-  readonly engine: Engine;
+  /** Whether hooks are post-rendered too, with the other objects or apart. */
+  readonly postRenderStrategy?: PostRenderStrategy;
+  /** Whose rights it is applied with, if not the controller's. */
+  readonly account: Engine['account'];
   readonly install: HelmAction;
   readonly upgrade: HelmAction;
   readonly createsNamespace: boolean;
   /** As `helm upgrade --reuse-values`. */
   readonly preserveValues: boolean;
-  /** An upgrade applies as the revision before it did, server-side or not. */
-  readonly keepsApplyMethod: boolean;
   /** A chart of another name is an upgrade, not a new installation. */
   readonly renamesChartInPlace: boolean;
 }
@@ -65,7 +72,17 @@ export interface HelmRelease extends Reconciled {
 export const VALUES_PATH = ['spec', 'values'];
 
 const LONGEST_NAME = 53;
-const CRD_POLICIES: Record<string, Engine['crds']> = { Skip: 'skip', CreateReplace: 'update' };
+const CRD_POLICIES = new Map<unknown, HelmAction['crds']>([
+  ['Skip', 'skip'],
+  ['CreateReplace', 'update'],
+]);
+/** `install` takes a switch, and `upgrade` a word. */
+const SERVER_SIDE = new Map<unknown, boolean>([
+  [true, true],
+  ['enabled', true],
+  [false, false],
+  ['disabled', false],
+]);
 
 export const readHelmRelease = memoize((resource: Resource): HelmRelease => {
   const spec = specOf(resource);
@@ -78,12 +95,12 @@ export const readHelmRelease = memoize((resource: Resource): HelmRelease => {
     values: asObject(spec.values),
     valuesFrom: valuesReferencesOf(resource),
     postRenderers: objectsIn(spec.postRenderers).map(({ kustomize }) => postRendererOf(asObject(kustomize))),
-    engine: { ...releaseEngine(install, upgrade), account: accountOf(resource) },
+    postRenderStrategy: POST_RENDER_STRATEGIES.find((strategy) => strategy === spec.postRenderStrategy),
+    account: accountOf(resource),
     install: actionOf(install, 'uninstall'),
     upgrade: actionOf(upgrade, 'rollback'),
     createsNamespace: install.createNamespace === true,
     preserveValues: upgrade.preserveValues === true,
-    keepsApplyMethod: (upgrade.serverSideApply ?? 'auto') === 'auto',
     renamesChartInPlace: upgrade.chartNameChangeStrategy === 'InPlaceUpdate',
   };
 });
@@ -126,22 +143,6 @@ function postRendererOf({ patches, patchesStrategicMerge, patchesJson6902, image
   };
 }
 
-function releaseEngine(install: JsonObject, upgrade: JsonObject): Engine {
-  const wasServerSide = install.serverSideApply !== false;
-  const serverSide = upgrade.serverSideApply === 'enabled' || (upgrade.serverSideApply !== 'disabled' && wasServerSide);
-  const policy = asString(upgrade.crds) ?? '';
-  const { waits, remediation } = actionOf(upgrade, 'rollback');
-  return engineOf('flux', {
-    waits,
-    rollsBack: remediation === 'rollback',
-    serverSide,
-    wasServerSide,
-    replace: upgrade.force === true && !serverSide,
-    takeOwnership: upgrade.disableTakeOwnership !== true,
-    crds: Object.hasOwn(CRD_POLICIES, policy) ? CRD_POLICIES[policy] : serverSide ? 'create-maybe-update' : 'create',
-  });
-}
-
 function actionOf(action: JsonObject, usualRemediation: HelmAction['remediation']): HelmAction {
   const { retries, remediateLastFailure, strategy } = asObject(action.remediation);
   const count = typeof retries === 'number' ? retries : 0;
@@ -151,7 +152,10 @@ function actionOf(action: JsonObject, usualRemediation: HelmAction['remediation'
   return {
     noHooks: action.disableHooks === true,
     skipSchemaValidation: action.disableSchemaValidation === true,
-    skipCrds: action.crds === 'Skip' || action.skipCRDs === true,
+    crds: action.skipCRDs === true ? 'skip' : CRD_POLICIES.get(action.crds),
+    serverSide: SERVER_SIDE.get(action.serverSideApply),
+    force: action.force === true,
+    takesOwnership: action.disableTakeOwnership !== true,
     waits: action.disableWait !== true,
     waitsForJobs: action.disableWait !== true && action.disableWaitForJobs !== true,
     timeout: textOf(action.timeout),

@@ -1,4 +1,4 @@
-import type { Resource } from '../../model/resource';
+import type { Resource, ResourceRef } from '../../model/resource';
 import { type Json, asArray, asObject, asString } from '../../util/json';
 import { type FieldPath, valueAt } from '../../util/path';
 
@@ -10,7 +10,7 @@ export interface Reference {
 
 const DEFAULT_NAMESPACE = 'default';
 
-export function namespaceOf({ namespace }: Resource): string {
+export function namespaceOf({ namespace }: ResourceRef): string {
   return namespace ?? DEFAULT_NAMESPACE;
 }
 

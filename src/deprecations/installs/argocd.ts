@@ -1,8 +1,8 @@
 import { readApplication, sourcesAt } from '../../declarations/argocd/application';
-import { helmSettings, inlineValues, splitValueFile } from '../../declarations/argocd/helm';
+import { helmSettings, splitValueFile } from '../../declarations/argocd/helm';
 import { type ArgoSource, addressOf, locationInSource } from '../../declarations/argocd/source';
 import type { Resource } from '../../model/resource';
-import { isObject } from '../../util/json';
+import { asString, isObject } from '../../util/json';
 import { locate } from '../../util/location';
 import { type FieldPath, valueAt } from '../../util/path';
 import type { Install, WrittenValues } from '../inventory';
@@ -13,7 +13,8 @@ import { assigned, chartAt, valuesAsText, valuesIn } from './values';
 export function applicationInstalls(resource: Resource, specPath: FieldPath, lookup: Lookup): Install[] {
   return sourcesAt(resource, specPath).flatMap((source) => {
     const { chart } = addressOf(source);
-    if (!chart) return [];
+    // Nothing says which chart lies at a path, so only a fault in its values counts.
+    if (!chart) return { chart: '', values: valuesOf(resource, source, lookup).filter(({ unread }) => unread) };
     return {
       ...chartAt(chart.name, chart.repository),
       version: chart.version,
@@ -34,7 +35,7 @@ function valuesOf(resource: Resource, source: ArgoSource, lookup: Lookup): Writt
   const map = [...(source.path ?? []), 'helm', 'valuesObject'];
   const inline = isObject(valueAt(resource.body, map))
     ? valuesIn(resource, map)
-    : valuesAsText(resource, () => inlineValues(settings));
+    : valuesAsText(resource, asString(settings.values?.value) ?? '', settings.values?.origin ?? source.origin);
   return [
     ...files.flatMap(({ path }) => lookup.valuesFile(path)),
     ...inline,

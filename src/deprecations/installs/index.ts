@@ -1,5 +1,4 @@
 import { APPLICATION, APPLICATION_SET, HELM_RELEASE } from '../../declarations/kinds';
-import type { NotChecked } from '../../model/finding';
 import { type Resource, describeResource, groupKindOf } from '../../model/resource';
 import { CheckError, attempt } from '../../util/errors';
 import { memoize } from '../../util/memoize';
@@ -9,35 +8,26 @@ import { documentInstalls } from './documents';
 import { helmReleaseInstalls } from './flux';
 import { Lookup } from './lookup';
 import { scriptInstalls } from './scripts';
+import { unreadValues } from './values';
 
 export { installsOfChart, installsOfDocuments } from './values';
 
 /** The charts that an inventory installs, as far as its text shows without building or fetching anything. */
-export function installsOf(inventory: Inventory): Install[] {
-  return readInstalls(inventory).installs;
-}
-
-/** The releases whose declaration cannot be read, and whose values may therefore hold anything. */
-export function unreadableInstalls(inventory: Inventory): NotChecked[] {
-  return readInstalls(inventory).unreadable;
-}
-
-const readInstalls = memoize((inventory: Inventory): { installs: Install[]; unreadable: NotChecked[] } => {
+export const installsOf = memoize((inventory: Inventory): Install[] => {
   const lookup = new Lookup(inventory);
-  const unreadable: NotChecked[] = [];
-  const declared = inventory.resources.flatMap((resource) => {
+  const declaredBy = (resource: Resource): Install[] => {
     const installs = attempt(() => resourceInstalls(resource, lookup));
     if (!(installs instanceof CheckError)) return installs;
-    unreadable.push({ what: `the release of ${describeResource(resource)}`, why: installs.message });
-    return [];
-  });
-  const installs = [
+    return [
+      { chart: '', values: [unreadValues(`the release of ${describeResource(resource)}`, { why: installs.message })] },
+    ];
+  };
+  return [
     ...(inventory.installs ?? []),
-    ...declared,
+    ...inventory.resources.flatMap(declaredBy),
     ...lookup.documents.flatMap((document) => documentInstalls(document, lookup)),
     ...(inventory.scripts ?? []).flatMap((script) => scriptInstalls(script, lookup)),
   ];
-  return { installs, unreadable };
 });
 
 function resourceInstalls(resource: Resource, lookup: Lookup): Install[] {

@@ -5,6 +5,7 @@ import { groupBy } from '../../util/collections';
 import { asObject } from '../../util/json';
 import type { Origin } from '../../util/location';
 import type { Document, Inventory, WrittenValues } from '../inventory';
+import { NOT_SCANNED, unreadValues } from './values';
 
 export function folderOf({ origin }: { origin?: Origin }): string {
   return posix.dirname(origin?.file ?? '');
@@ -55,6 +56,7 @@ export class Lookup {
     const isSame = ({ origin: { file } }: Document): boolean =>
       `/${file}`.endsWith(`/${path}`) || `/${path}`.endsWith(`/${file}`);
     const found = near.length > 0 ? near : (this.#byFileName.get(posix.basename(path)) ?? []).filter(isSame);
+    if (found.length === 0) return [unreadValues(`the values in ${path}`, NOT_SCANNED)];
     return found.map(({ value, origin }) => ({ values: asObject(value), origin }));
   }
 }

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
+import { readValuesText } from '../../declarations/values';
 import { type Chart, subchartUsesOf } from '../../model/chart';
-import type { Resource } from '../../model/resource';
-import type { ValuesLayer } from '../../model/values';
+import type { NotChecked } from '../../model/finding';
+import { type Resource, describeResource } from '../../model/resource';
+import { CheckError, attempt } from '../../util/errors';
 import { type Json, asObject, isObject, stringsIn } from '../../util/json';
-import type { Location } from '../../util/location';
+import type { Location, Origin } from '../../util/location';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import type { Document, Install, WrittenValues } from '../inventory';
 
@@ -53,10 +55,26 @@ export function valuesIn(resource: Resource, path: FieldPath): WrittenValues[] {
   return isObject(values) ? [{ values, origin: resource.origin, prefix: path, resource }] : [];
 }
 
-/** Values that an object holds as text. It throws when they are no YAML. */
-export function valuesAsText(resource: Resource, read: () => ValuesLayer[]): WrittenValues[] {
-  return read().map(({ values, origin }) => ({ values, origin: resource.origin && origin, resource }));
+/** Values that an object holds as text. Where that is a template or has variables, it need not be YAML yet. */
+export function valuesAsText(resource: Resource, text: string, origin: Origin, path: FieldPath = []): WrittenValues[] {
+  const layers = attempt(() => readValuesText(text, origin, path));
+  if (!(layers instanceof CheckError)) {
+    return layers.map((layer) => ({ values: layer.values, origin: resource.origin && layer.origin, resource }));
+  }
+  const isTemplate = text.includes('${') || (resource.kind === 'ApplicationSet' && text.includes('{{'));
+  return [
+    unreadValues(`values in ${describeResource(resource)}`, {
+      why: layers.message,
+      limit: isTemplate ? 'undecidable' : undefined,
+    }),
+  ];
 }
+
+export function unreadValues(what: string, reason: Omit<NotChecked, 'what'>): WrittenValues {
+  return { values: {}, unread: { what, ...reason } };
+}
+
+export const NOT_SCANNED = { why: 'it is not among what was scanned', limit: 'not-given' } as const;
 
 /** What `--set key=value` sets; a list's index is left out. */
 export function assigned(pair: string, location: () => Location | undefined, file = ''): WrittenValues {

@@ -1,3 +1,4 @@
+import { unreadFieldsOf } from '../../declarations/unread-fields';
 import type { Project } from '../../model/catalog';
 import type { NotChecked } from '../../model/finding';
 import { unique, uniqueBy } from '../../util/collections';
@@ -60,4 +61,15 @@ export function untiedValues(inventory: Inventory, projects: readonly Project[])
         : [];
     }),
   );
+}
+
+/** What a scan could not read of the releases. Values that are merely out of sight matter only if keys of their chart are listed. */
+export function unreadInReleases(inventory: Inventory, projects: readonly Project[]): NotChecked[] {
+  const withKeys = projects.filter(({ entries }) => entries.some(({ surface }) => surface === 'values-key'));
+  const values = installsOf(inventory).flatMap((install) =>
+    install.values
+      .flatMap(({ unread }) => unread ?? [])
+      .filter(({ limit }) => !limit || withKeys.some((project) => signOfInstall(project, install))),
+  );
+  return uniqueBy([...unreadFieldsOf(inventory.resources).gaps, ...values], ({ what, why }) => what + why);
 }

@@ -5,10 +5,11 @@ import {
   type SourceContext,
   mergedSourceSide,
   releaseOf,
-  withAlongside,
+  withOtherSources,
   withOverrides,
 } from '../../gitops/argocd/source';
 import { type Folder, existing, folderIn } from '../../gitops/artifact';
+import { resolveRevision } from '../../gitops/repo';
 import { engineOf } from '../../model/engine';
 import type { Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
@@ -85,16 +86,19 @@ export async function renderSources(
   );
   const main = parts.find(({ side }) => side.kind === 'chart') ?? parts[0];
   if (!main) throw new CheckError('the Application has no source');
-  return withObjects(
-    main,
-    parts.flatMap((part) => (part === main ? [] : part.objects)),
-  );
+  const at = parts.indexOf(main);
+  const objectsOfAll = (others: readonly Rendered[]): Resource[] => others.flatMap(({ objects }) => objects);
+  return withObjects(main, objectsOfAll(parts.slice(at + 1)), objectsOfAll(parts.slice(0, at)));
 }
 
-export function withObjects(rendered: Rendered, more: readonly Resource[]): Rendered {
-  const { side } = rendered;
-  const earlier = side.kind === 'chart' ? (side.alongside ?? []) : [];
-  return { ...rendered, objects: [...rendered.objects, ...more], side: withAlongside(side, [...earlier, ...more]) };
+/** Adds objects that come after the rendered ones, and so win over them, and objects that come before. */
+export function withObjects(
+  rendered: Rendered,
+  after: readonly Resource[],
+  before: readonly Resource[] = [],
+): Rendered {
+  const { side, objects } = rendered;
+  return { ...rendered, objects: [...before, ...objects, ...after], side: withOtherSources(side, before, after) };
 }
 
 export async function openSource(source: PinnedSource, setting: RenderSetting): Promise<Folder> {
@@ -105,7 +109,8 @@ export async function openSource(source: PinnedSource, setting: RenderSetting): 
 async function openTop(source: PinnedSource, { sources, atHand }: RenderSetting): Promise<Folder> {
   const targetRevision = source.revision ?? source.value.targetRevision;
   const { chart, git } = addressOf({ ...source, value: { ...source.value, targetRevision } });
-  const fetch = (): Promise<Tree> => (chart ? sources.chart(chart) : sources.revision(git.url, git.revision));
+  const fetch = async (): Promise<Tree> =>
+    chart ? sources.chart(chart) : sources.revision(git.url, await resolveRevision(sources, git));
   const tree = (await atHand?.(source)) ?? (await fetch());
   return { tree, root: tree.root, path: tree.root, packaged: chart !== undefined };
 }

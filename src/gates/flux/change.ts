@@ -3,6 +3,7 @@ import { readKustomization } from '../../declarations/flux/kustomization';
 import { readReconciled } from '../../declarations/flux/reconciled';
 import { namespaceOf } from '../../declarations/flux/references';
 import { FLUX_KUSTOMIZATION, HELM_RELEASE, isGitOpsObject } from '../../declarations/kinds';
+import { unreadFieldsOf } from '../../declarations/unread-fields';
 import { joinUnresolved, unresolvedIn } from '../../gitops/unresolved-inputs';
 import { engineFor } from '../../kubernetes/engine/settings';
 import type { NotChecked } from '../../model/finding';
@@ -55,7 +56,10 @@ export async function checkChange(
   const consequences = await checkConsequences(built, pruned, target, setting);
 
   const { unknown, secrets } = joinUnresolved(built.map(unresolvedIn));
-  const notChecked = [...unknown, ...built.flatMap(unseenIn)].map((entry) => ({ ...entry, target }));
+  const notChecked = [...unknown, ...built.flatMap(unseenIn), ...unreadFieldsOf(built).gaps].map((entry) => ({
+    ...entry,
+    target,
+  }));
   const all = joinResults([own, { notChecked, waivers: waiversOnPin(kustomization, '*') }, consequences]);
   // A plain object is judged with the Kustomization, and again among each release's surroundings.
   const findings = uniqueBy(all.findings, (finding) =>
@@ -65,7 +69,7 @@ export async function checkChange(
 }
 
 /** Flux prunes only what still carries the Kustomization's labels. */
-function isTakenOver(live: Resource, kustomization: Resource): boolean {
+export function isTakenOver(live: Resource, kustomization: Resource): boolean {
   const labels = Object.entries(readKustomization(kustomization).ownerLabels);
   return labels.some(([name, value]) => (labelOf(live, name) ?? value) !== value);
 }

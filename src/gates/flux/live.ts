@@ -1,11 +1,16 @@
 // Flux's own objects, as the cluster has them.
+import { type FluxBehaviour, fluxBehaviour } from '../../declarations/behaviour';
 import { textOf } from '../../declarations/fields';
 import { type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
 import { readReconciled } from '../../declarations/flux/reconciled';
 import { type Reference, describeReference } from '../../declarations/flux/references';
+import { isVersion } from '../../deprecations/versions';
+import { targetedVersion } from '../../gitops/controllers';
 import type { Lookup } from '../../gitops/flux/lookup';
+import { containersOf } from '../../kubernetes/pods';
+import type { DeprecationCatalog } from '../../model/catalog';
 import type { ApiResource } from '../../model/cluster';
-import type { Resource, ResourceRef } from '../../model/resource';
+import { type Resource, type ResourceRef, labelOf } from '../../model/resource';
 import type { ReleaseHistory } from '../../model/stored-release';
 import { fetchArtifact } from '../../sources/artifact';
 import type { Cluster } from '../../sources/cluster/client';
@@ -13,7 +18,7 @@ import { ApiError } from '../../sources/cluster/http';
 import { readHistory } from '../../sources/cluster/releases';
 import type { Place } from '../../sources/tree';
 import { CheckError } from '../../util/errors';
-import { asObject, objectsIn } from '../../util/json';
+import { asObject, objectsIn, stringsIn } from '../../util/json';
 import { once } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 
@@ -25,6 +30,7 @@ const API_VERSIONS = new Map([
 ]);
 const SOURCE_API_VERSION = 'source.toolkit.fluxcd.io/v1';
 const NAMESPACES: ApiResource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
+const DEPLOYMENTS: ApiResource = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments', namespaced: true };
 
 export interface Artifact extends Place {
   readonly revision?: string;
@@ -44,6 +50,23 @@ export class LiveFlux {
       const reading = this.cluster.get(api, namespace, name);
       return kind === 'Secret' ? this.#fromSecrets(namespace, reading) : reading;
     })) satisfies Lookup;
+
+  /** The version and the feature gates of the controllers, from their Deployments in `flux-system`. */
+  async behaviour(catalog: DeprecationCatalog): Promise<FluxBehaviour> {
+    const options = { namespace: 'flux-system', labelSelector: 'app.kubernetes.io/part-of=flux' };
+    const controllers = await this.cluster.list(DEPLOYMENTS, options).catch((error: unknown) => {
+      if (error instanceof ApiError && error.status === 403) return [];
+      throw error;
+    });
+    const version = controllers
+      .map((each) => labelOf(each, 'app.kubernetes.io/version')?.replace(/^v/, ''))
+      .find((each) => each && isVersion(each));
+    const flags = controllers.flatMap(containersOf).flatMap(({ value }) => stringsIn(value.args));
+    return fluxBehaviour(
+      targetedVersion(catalog, 'flux') ?? (version ? { version, from: 'the cluster' } : undefined),
+      flags.join('\n'),
+    );
+  }
 
   /** Undefined when Helm has no record of the release. */
   history({ releaseName, storageNamespace }: ReleaseNames): Promise<ReleaseHistory | undefined> {

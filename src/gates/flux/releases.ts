@@ -1,37 +1,52 @@
 import { checkHelmUpgrade } from '../../check/helm-upgrade';
 import { checkUpgrade } from '../../check/upgrade';
-import { type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
+import type { FluxBehaviour } from '../../declarations/behaviour';
+import { textOf } from '../../declarations/fields';
+import { type HelmRelease, type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
 import { installationOf, reinstallCauses, wantedInstallation } from '../../declarations/flux/installation';
-import { describeReference, namespaceOf } from '../../declarations/flux/references';
+import { type Reference, describeReference, namespaceOf } from '../../declarations/flux/references';
 import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { installEngine, upgradeEngine } from '../../declarations/flux/release-engine';
 import { readGitRepository } from '../../declarations/flux/sources';
 import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
+import type { Action } from '../../gitops/deployable';
 import { type ResolvedRelease, resolveRelease } from '../../gitops/flux/helm-release';
-import type { Lookup } from '../../gitops/flux/lookup';
+import { type Lookup, completeLookup } from '../../gitops/flux/lookup';
+import { absentSource } from '../../gitops/flux/refusals';
+import { isAddOn } from '../../kubernetes/served-apis';
 import type { Circumstances } from '../../model/circumstances';
 import { secretsOf } from '../../model/known-secrets';
 import { type Results, joinResults } from '../../model/report';
 import type { ChartSide, CheckRequest } from '../../model/request';
-import { type Resource, refOf } from '../../model/resource';
+import { type Resource, describeResource, refOf } from '../../model/resource';
+import { refusalRules } from '../../rules/gitops/refusals';
 import { deletionRules } from '../../rules/gitops/removal';
 import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
 import { chartNameOf } from '../../sources/helm/dependencies';
 import { CheckError } from '../../util/errors';
 import { type Json, sameJson } from '../../util/json';
+import { scalarsOf, valueAt } from '../../util/path';
+import { isInRange } from '../../util/version-range';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
 import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
 
 export interface ReleaseSetting {
   readonly flux: LiveFlux;
+  readonly behaviour: FluxBehaviour;
   readonly sources: Sources;
   readonly extras: Extras;
   /** Finds objects as they will be once the change is applied. */
   readonly lookup: Lookup;
 }
 
-type Installation = Omit<ResolvedRelease, 'chart' | 'side'> & { readonly target: string; readonly chart: ChartSide };
+/** A release whose chart has been fetched. */
+interface Installation extends Omit<ResolvedRelease, 'side'> {
+  readonly target: string;
+  readonly spec: HelmRelease;
+  readonly side: (action: Action) => Promise<ChartSide>;
+}
 
 /** What helm-controller will do once `wanted` is applied. */
 export async function checkRelease(wanted: Resource, setting: ReleaseSetting): Promise<Results> {
@@ -44,7 +59,10 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
 
   const target = targetOf(release);
   const folder = await openChart(release.chart, setting);
-  const installation = { ...release, target, chart: await release.side(folder, { sources: setting.sources }) };
+  const { sources, behaviour: flux } = setting;
+  const digest = await digestOf(release.chart, folder, setting);
+  const side = (action: Action): Promise<ChartSide> => release.side(folder, { sources, flux, action, digest });
+  const installation = { ...release, target, spec: readHelmRelease(wanted), side };
   const waits = readHelmRelease(wanted).dependsOn.length > 0;
   const informed = waits ? knowing({ unseen: 'depends-on' }, setting) : setting;
   const changed = live ? await causesOfReinstall(wanted, live, folder, setting) : [];
@@ -56,7 +74,10 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
   const { unknown, secrets } = release.unresolved;
   const notChecked = unknown.map((entry) => ({ ...entry, target }));
   return joinResults([
-    results,
+    {
+      ...results,
+      targets: results.targets.map((each) => ({ ...each, assumed: [...(each.assumed ?? []), flux.basis] })),
+    },
     { notChecked, waivers: waiversOnPin(wanted, target), secrets: [secretsOf({ fromSecrets: secrets }, target)] },
   ]);
 }
@@ -81,7 +102,7 @@ export async function checkUninstall(
     ...names,
     target,
     operation: 'uninstall',
-    engine: readHelmRelease(live).engine,
+    engine: upgradeEngine(readHelmRelease(live), history.baseline.serverSide),
     old: { kind: 'stored', release: history.baseline },
     new: { kind: 'manifests', resources: [] },
   };
@@ -98,31 +119,56 @@ function targetOf({ namespace, releaseName }: ReleaseNames): string {
 
 async function checkInPlace(wanted: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
   const { flux, extras } = setting;
-  if (!(await flux.history(installation))) return checkFirstInstall(installation, setting);
-  const { target, releaseName, namespace, storageNamespace, chart, engine } = installation;
-  const { preserveValues, keepsApplyMethod, upgrade } = readHelmRelease(wanted);
-  return checkHelmUpgrade(
+  const history = await flux.history(installation);
+  if (!history) return checkFirstInstall(installation, setting);
+  const { target, releaseName, namespace, storageNamespace, spec, absent } = installation;
+  const results = await checkHelmUpgrade(
     {
       ...extras,
-      ...{ target, releaseName, namespace, storageNamespace, chart },
+      ...{ target, releaseName, namespace, storageNamespace },
+      chart: await installation.side('upgrade'),
       install: true,
-      valuesMode: preserveValues ? 'reuse' : 'reset',
-      noHooks: upgrade.noHooks,
+      valuesMode: spec.preserveValues ? 'reuse' : 'reset',
+      noHooks: spec.upgrade.noHooks,
       engineName: 'flux',
-      engine: { ...engine, serverSide: keepsApplyMethod ? undefined : engine.serverSide },
+      engine: upgradeEngine(spec, history.newest.serverSide),
     },
     flux.cluster,
   );
+  const refusals = absent.map((reference) => absentSource(wanted, reference, whatMayBring(reference, spec, extras)));
+  return joinResults([results, runRules(refusalRules, { refusals }, target)]);
 }
 
-function installRequest({ target, releaseName, namespace, chart, engine }: Installation, extras: Extras): CheckRequest {
-  return { ...extras, target, releaseName, namespace, engine, new: chart };
+/** An operator's object in the same change, such as an ExternalSecret, names the Secret that it makes. */
+function whatMayBring({ name }: Reference, { dependsOn }: HelmRelease, { circumstances }: Extras): string | undefined {
+  const maker = circumstances?.appliedFirst?.find(
+    (object) => isAddOn(object) && [...scalarsOf(object.body)].some(([, value]) => value === name),
+  );
+  if (maker) return `${describeResource(maker)} may make it.`;
+  return dependsOn.length > 0 ? 'A release in dependsOn may bring it.' : undefined;
+}
+
+async function installRequest(
+  installation: Installation,
+  { extras, behaviour }: ReleaseSetting,
+): Promise<CheckRequest> {
+  const { target, releaseName, namespace, spec, side } = installation;
+  const engine = installEngine(spec, behaviour);
+  return {
+    ...extras,
+    target,
+    releaseName,
+    namespace,
+    engine,
+    noHooks: spec.install.noHooks,
+    new: await side('install'),
+  };
 }
 
 /** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
-function checkFirstInstall(installation: Installation, setting: ReleaseSetting): Promise<Results> {
+async function checkFirstInstall(installation: Installation, setting: ReleaseSetting): Promise<Results> {
   const unknownValues = installation.unresolved.unknown.length > 0 ? 'awaited' : undefined;
-  return checkUpgrade(installRequest(installation, knowing({ unknownValues }, setting).extras), setting.flux.cluster);
+  return checkUpgrade(await installRequest(installation, knowing({ unknownValues }, setting)), setting.flux.cluster);
 }
 
 /** The old objects are gone by the time of the install, so it is not held against them. */
@@ -133,7 +179,7 @@ async function checkReinstall(
   setting: ReleaseSetting,
 ): Promise<Results> {
   const install = {
-    ...installRequest(installation, setting.extras),
+    ...(await installRequest(installation, setting)),
     kubeVersion: await setting.flux.cluster.gitVersion(),
   };
   const reinstall = { target: installation.target, changed };
@@ -161,7 +207,7 @@ async function isUnchanged(release: ResolvedRelease, live: Resource, { flux }: R
     { ...chart.remote },
     inputs,
   ];
-  return sameJson(inputsOf(await resolveRelease(live, flux.lookup)), inputsOf(release));
+  return sameJson(inputsOf(await resolveRelease(live, completeLookup(flux.lookup))), inputsOf(release));
 }
 
 async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting): Promise<Folder> {
@@ -180,4 +226,18 @@ async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting)
   const { url, revision } = readGitRepository(source);
   const tree = await sources.revision(url, revision);
   return existing(folderIn({ tree, path: tree.root }, path));
+}
+
+/** The digest that the controller will append to the chart's version: the pinned one, or that of the source's artifact. */
+async function digestOf(
+  { remote, reference }: ReleaseChart,
+  folder: Folder,
+  { flux }: ReleaseSetting,
+): Promise<string | undefined> {
+  if (remote?.reference?.startsWith('@')) return remote.reference.split(':')[1];
+  const revision = textOf(valueAt((await flux.lookup(reference))?.body, 'status.artifact.revision')) ?? '';
+  const [, tag = '', digest] = /^(?:(.*)@)?\w+:(\w+)$/.exec(revision) ?? [];
+  const isSameChart =
+    !remote || remote.reference === `:${tag}` || isInRange(chartNameOf(folder).version ?? '', tag.replace('_', '+'));
+  return isSameChart ? digest : undefined;
 }

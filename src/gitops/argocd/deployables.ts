@@ -1,6 +1,7 @@
 import { basename, normalize } from 'node:path';
 import { readApplication } from '../../declarations/argocd/application';
 import { type ArgoSource, addressOf, isRendered, locationInSource } from '../../declarations/argocd/source';
+import type { ArgoBehaviour } from '../../declarations/behaviour';
 import { locationIn, locationOf, textOf } from '../../declarations/fields';
 import type { Side } from '../../model/request';
 import { type Resource, inNamespace } from '../../model/resource';
@@ -13,19 +14,20 @@ import type { Json } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent } from '../deployable';
-import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
 import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
 import { type Repo, fetchRoot, localRoot } from '../repo';
 import { helmValues } from './helm';
 import { stageSource } from './kustomize';
+import { clashingTools, filesOutsideFolder } from './refusals';
 import {
   type SourceContext,
   directoryObjects,
   releaseOf,
   sourceSide,
   toolOf,
-  withAlongside,
+  withOtherSources,
   withOverrides,
 } from './source';
 
@@ -35,18 +37,35 @@ interface Part extends Pick<Deployable, 'releaseName' | 'namespace' | 'kubeVersi
 }
 
 interface Context extends SourceContext {
+  readonly application: Resource;
+  readonly argo: ArgoBehaviour;
   readonly repo: Repo;
   /** The sources that others take values files from. */
   readonly referred: Json;
 }
 
 /** One deployable for each of an Application's charts. Its plain manifests go with the first, or are a deployable alone. */
-export async function applicationDeployables(declared: Declared, repo: Repo): Promise<Deployable[]> {
+export async function applicationDeployables(
+  declared: Declared,
+  repo: Repo,
+  argo: ArgoBehaviour,
+): Promise<Deployable[]> {
   const { declaration: application } = declared;
-  const { identity: app, sources: all, engine, ignoredFields, deletesItsObjects } = readApplication(application);
+  const { identity: app, sources, engine, ignoredFields, cascades } = readApplication(application);
+  const all = argo.hasTagPrefix
+    ? sources
+    : sources.map((source) => ({ ...source, value: { ...source.value, tagPrefix: undefined } }));
   const referred = all.filter((source) => addressOf(source).ref);
   const refs = new Map(referred.map((source) => [addressOf(source).ref ?? '', referTo(repo, source)]));
-  const context = { app, repo, refs, sources: repo.sources, referred: referred.map(({ value }) => value) };
+  const context = {
+    application,
+    argo,
+    app,
+    repo,
+    refs,
+    sources: repo.sources,
+    referred: referred.map(({ value }) => value),
+  };
 
   const found = (await Promise.all(all.filter(isRendered).map((source) => partsOf(source, context)))).flat();
   const empty = {
@@ -55,17 +74,19 @@ export async function applicationDeployables(declared: Declared, repo: Repo): Pr
     namespace: app.namespace,
     content: failedContent(new CheckError('it has no source'), () => application.body),
   };
-  const [first = empty, ...rest] = [
-    ...found.filter(({ content }) => !content.objects),
-    ...found.filter(({ content }) => content.objects),
-  ];
-  const plain = rest.filter(({ content }) => content.objects).map(({ content }) => content);
-  const parts = [
-    { ...first, content: joinContents(first.content, plain) },
-    ...rest.filter(({ content }) => !content.objects),
-  ];
+  const charts = found.filter(({ content }) => !content.objects);
+  const first = charts[0] ?? found[0] ?? empty;
+  const plainAmong = (parts: readonly Part[]): DeployableContent[] =>
+    parts.map(({ content }) => content).filter(({ objects }) => objects);
+  const at = found.indexOf(first);
+  const joined = joinContents(first.content, plainAmong(found.slice(0, at)), plainAmong(found.slice(at + 1)));
+  const refusals = [...(joined.refusals ?? []), ...all.flatMap((source) => clashingTools(application, source))];
+  const parts = [{ ...first, content: { ...joined, refusals } }, ...charts.slice(1)];
 
-  return parts.map((part) => ({
+  const syncDefaults = argo.hasPruneDefaults ? (engine.syncDefaults ?? []) : [];
+  const keepsAll = syncDefaults.includes('Delete=false') && !(await asksForDeletion(parts));
+  const dependsOnVersion = Boolean(engine.syncDefaults?.length) || sources.some(({ value }) => value.tagPrefix);
+  const deployables = parts.map((part): Deployable => ({
     ...declared,
     ...part,
     name: [
@@ -77,10 +98,23 @@ export async function applicationDeployables(declared: Declared, repo: Repo): Pr
       .join('/'),
     identity: `Application/${application.namespace ?? 'argocd'}/${app.name}#${part.name}/${part.releaseName}`,
     location: () => locationOf(application),
-    engine,
+    engine: { ...engine, syncDefaults },
+    assumed: dependsOnVersion ? [argo.basis] : [],
     upgrade: { ignoredFields },
-    cascades: deletesItsObjects,
+    cascades: cascades && !keepsAll,
   }));
+  return deployables.map((deployable) => withUnreadFields(deployable, [application]));
+}
+
+/** Whether an object may have `Delete=true`, as far as the repo's objects, templates and values show. */
+async function asksForDeletion(parts: readonly Part[]): Promise<boolean> {
+  const inputs = await Promise.all(parts.map(async ({ content }) => content.inputs())).catch(badInputOnly);
+  const option = 'Delete=true';
+  return (
+    inputs instanceof CheckError ||
+    JSON.stringify(inputs).includes(option) ||
+    parts.some(({ content }) => content.mentions?.(option))
+  );
 }
 
 function referTo(repo: Repo, source: ArgoSource): (path: string, fetch: boolean) => Promise<Folder | undefined> {
@@ -130,10 +164,14 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
         ),
       );
     }
-    const { stage, missing } = await stageSource(source, local, sources);
+    const { stage, missing } = await stageSource(source, local, context);
     reachedInputs = () => stageDigest(stage);
-    if (stage.charts.length > 0) return kustomizedCharts({ stage, missing }, { sources, namespace: app.namespace });
-    return built(builtContent(placed(await buildStage(stage)), filesOf(stage), missing, reachedInputs));
+    const refusals = context.argo.liftsLoadRestrictions ? [] : filesOutsideFolder(context.application, source, stage);
+    const parts =
+      stage.charts.length > 0
+        ? kustomizedCharts({ stage, missing }, { sources, namespace: app.namespace })
+        : built(builtContent(placed(await buildStage(stage)), filesOf(stage), missing, reachedInputs));
+    return parts.map((part, index) => (index === 0 ? { ...part, content: { ...part.content, refusals } } : part));
   };
 
   const parts = await read().catch(badInputOnly);
@@ -163,11 +201,17 @@ function chartContent(source: ArgoSource, artifact: Artifact, context: Context):
   });
 }
 
-function joinContents(content: DeployableContent, others: readonly DeployableContent[]): DeployableContent {
-  if (others.length === 0) return content;
-  const all = [content, ...others];
-  const alongside = others.flatMap(({ objects = [] }) => objects);
-  const add = (side: Side): Side => withAlongside(side, alongside);
+/** One source's content with the plain manifests of the sources before and after it. */
+function joinContents(
+  content: DeployableContent,
+  before: readonly DeployableContent[],
+  after: readonly DeployableContent[],
+): DeployableContent {
+  const all = [...before, content, ...after];
+  if (all.length === 1) return content;
+  const plainIn = (contents: readonly DeployableContent[]): Resource[] =>
+    contents.flatMap(({ objects = [] }) => objects);
+  const add = (side: Side): Side => withOtherSources(side, plainIn(before), plainIn(after));
   return {
     ...content,
     pins: content.pins.map(({ move, ...pin }) => ({
@@ -176,7 +220,8 @@ function joinContents(content: DeployableContent, others: readonly DeployableCon
     })),
     inputs: () => Promise.all(all.map(async ({ inputs }) => inputs())),
     side: () => content.side().then(add),
-    objects: all.flatMap(({ objects = [] }) => objects),
+    objects: plainIn(all),
+    refusals: all.flatMap(({ refusals = [] }) => refusals),
     files: all.flatMap(({ files = [] }) => files),
     missing: all.flatMap(({ missing = [] }) => missing),
   };

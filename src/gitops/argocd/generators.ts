@@ -1,7 +1,9 @@
 import { meetsAll, requirementsOf } from '../../kubernetes/label-selector';
 import { mergeValues } from '../../model/values';
+import { listOf } from '../../model/words';
+import { unique } from '../../util/collections';
 import { CheckError, NotGiven } from '../../util/errors';
-import { type Json, type JsonObject, asObject, asString, isObject, objectsIn, stringsIn } from '../../util/json';
+import { type JsonObject, asObject, asString, isObject, objectsIn, own, stringsIn } from '../../util/json';
 import { once } from '../../util/memoize';
 import { valueAt, withValueAt } from '../../util/path';
 import { parseYaml } from '../../yaml/parse';
@@ -15,6 +17,8 @@ export interface GeneratorContext {
   /** The clusters that the repo registers. */
   readonly clusters: readonly ArgoCluster[];
   readonly isGo: boolean;
+  /** Notes why the controller would fail. Generating goes on, so that the Applications are still checked. */
+  readonly refuse: (message: string, fix: string) => void;
 }
 
 type Generator = (settings: JsonObject, context: GeneratorContext) => JsonObject[] | Promise<JsonObject[]>;
@@ -52,6 +56,16 @@ function shaped(set: JsonObject, { isGo }: GeneratorContext): JsonObject {
 }
 
 function list({ elements, elementsYaml }: JsonObject, context: GeneratorContext): JsonObject[] {
+  const fields = objectsIn(elements).flatMap(({ values, ...rest }) =>
+    Object.entries({ ...rest, ...(isObject(values) ? values : { values }) }),
+  );
+  for (const [key, value] of context.isGo ? [] : fields) {
+    if (value === undefined || typeof value === 'string') continue;
+    context.refuse(
+      `A list element's ${key} is no string, which only goTemplate allows`,
+      'Quote it, or set goTemplate: true.',
+    );
+  }
   const written = parseYaml(asString(elementsYaml) ?? '', 'elementsYaml');
   return [...objectsIn(elements), ...objectsIn(written)].map((element) => shaped(element, context));
 }
@@ -94,6 +108,13 @@ async function matrix({ generators }: JsonObject, context: GeneratorContext): Pr
   for (const [index, set] of outer.entries()) {
     const generator = filled[index] ?? second;
     const inner = await once(known, JSON.stringify(generator), () => parametersOf(generator, context));
+    for (const key of context.isGo ? [] : Object.keys(set)) {
+      if (inner.every((each) => (own(each, key) ?? set[key]) === set[key])) continue;
+      context.refuse(
+        `Both halves of a matrix give ${key}, with different values`,
+        'Rename it in one half; a git generator has pathParamPrefix for that.',
+      );
+    }
     combined.push(...inner.map((each) => mergeValues(each, set)));
     if (combined.length > MAX_APPLICATIONS)
       throw new CheckError(`it generates more than the limit of ${MAX_APPLICATIONS} Applications`);
@@ -102,13 +123,23 @@ async function matrix({ generators }: JsonObject, context: GeneratorContext): Pr
   return sets.map((set, index) => mergeValues(combined[index] ?? {}, set));
 }
 
-/** Later generators override the sets of the first that have the same merge keys. */
+/** Later generators override the sets of the first that have the same merge keys. Only top-level parameters count as keys. */
 async function merge({ generators, mergeKeys }: JsonObject, context: GeneratorContext): Promise<JsonObject[]> {
-  const [base = [], ...overrides] = await Promise.all(
-    objectsIn(generators).map((generator) => parametersOf(generator, context)),
-  );
-  const keyOf = (set: JsonObject): string =>
-    JSON.stringify(stringsIn(mergeKeys).map((key): Json => valueAt(set, [key]) ?? valueAt(set, key) ?? null));
+  const keys = stringsIn(mergeKeys);
+  const children = await Promise.all(objectsIn(generators).map((generator) => parametersOf(generator, context)));
+  const keyOf = (set: JsonObject): string => JSON.stringify(keys.map((key) => own(set, key) ?? null));
+  if (children.length < 2 || keys.length === 0) {
+    context.refuse('A merge generator needs two generators and a merge key', 'Add what it lacks.');
+  } else if (children.some((sets) => unique(sets.map(keyOf)).length < sets.length)) {
+    const isNested = context.isGo && keys.some((key) => key.includes('.'));
+    context.refuse(
+      `A generator of a merge gives two sets with the same ${listOf(keys)}`,
+      isNested
+        ? 'Merge on a top-level parameter: with goTemplate, a nested one is never found.'
+        : 'Remove one of the two, or add a merge key that tells them apart.',
+    );
+  }
+  const [base = [], ...overrides] = children;
   const byKey = overrides.map((sets) => new Map(sets.map((set) => [keyOf(set), set])));
   return base.map((set) => byKey.reduce((merged, sets) => mergeValues(merged, sets.get(keyOf(set)) ?? {}), set));
 }

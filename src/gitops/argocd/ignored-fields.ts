@@ -26,6 +26,7 @@ export function withIgnoredFields(
   if (side.kind !== 'chart') return side;
   return {
     ...side,
+    ahead: respected(side.ahead),
     alongside: respected(side.alongside),
     postRender: async (rendered) => respected((await side.postRender?.(rendered)) ?? rendered),
   };

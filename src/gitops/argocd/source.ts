@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { AppIdentity } from '../../declarations/argocd/environment';
 import { helmOptions, helmSettings } from '../../declarations/argocd/helm';
 import { PLUGIN_NAME, readPluginSettings } from '../../declarations/argocd/plugin';
-import type { ArgoSource } from '../../declarations/argocd/source';
+import { type ArgoSource, toolsNamedBy } from '../../declarations/argocd/source';
 import { locationIn, textOf } from '../../declarations/fields';
 import type { ChartSide, Side } from '../../model/request';
 import type { Resource } from '../../model/resource';
@@ -13,7 +13,6 @@ import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
 import { CheckError, NotGiven } from '../../util/errors';
 import { asObject, isObject } from '../../util/json';
-import { scalarsOf } from '../../util/path';
 import { parseMap } from '../../yaml/documents';
 import type { Folder } from '../artifact';
 import { type ChartOptions, chartSide } from '../chart';
@@ -30,10 +29,9 @@ export interface SourceContext extends Omit<ChartOptions, 'defaults'>, Pick<Char
 
 export type Tool = 'helm' | 'kustomize' | 'directory';
 
-const TOOLS = ['helm', 'kustomize', 'directory'] as const;
-
 /** What renders a source: the tool that it has settings for, else the one that its files call for. */
-export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
+export function toolOf(source: ArgoSource, folder: Folder): Tool {
+  const { value, origin } = source;
   if (isObject(value.plugin) && value.plugin.name !== PLUGIN_NAME) {
     const plugin = textOf(value.plugin.name) ?? 'that it discovers';
     throw new NotGiven(
@@ -41,7 +39,7 @@ export function toolOf({ value, origin }: ArgoSource, folder: Folder): Tool {
       locationIn(origin, ['plugin']),
     );
   }
-  const named = TOOLS.find((tool) => [...scalarsOf(value[tool])].some(([, setting]) => setting));
+  const named = toolsNamedBy(source).find((tool) => tool !== 'plugin');
   if (named) return named;
   if (isKustomization(folder.path)) return folder.packaged ? 'helm' : 'kustomize';
   return isChartFolder(folder.path) ? 'helm' : 'directory';
@@ -86,7 +84,7 @@ export async function mergedSourceSide(source: ArgoSource, folder: Folder, conte
   const tool = toolOf(source, folder);
   if (tool === 'helm') return helmSide(source, folder, context);
   if (tool === 'directory') return { kind: 'manifests', resources: directoryObjects(source, folder, context.app) };
-  const { stage, missing } = await stageSource(source, folder, context.sources);
+  const { stage, missing } = await stageSource(source, folder, context);
   if (missing[0]) throw new CheckError(`${missing[0].what} cannot be read: ${missing[0].why}`);
   return {
     kind: 'manifests',
@@ -102,10 +100,11 @@ export function directoryObjects(source: ArgoSource, folder: Folder, app: AppIde
   );
 }
 
-/** A side with the objects of an Application's other sources. */
-export function withAlongside(side: Side, objects: readonly Resource[]): Side {
-  if (side.kind === 'manifests') return { ...side, resources: [...side.resources, ...objects] };
-  return side.kind === 'chart' ? { ...side, alongside: objects } : side;
+/** A side with the objects of the sources that an Application lists before and after it. Of two copies the last wins. */
+export function withOtherSources(side: Side, before: readonly Resource[], after: readonly Resource[]): Side {
+  if (side.kind === 'manifests') return { ...side, resources: [...before, ...side.resources, ...after] };
+  if (side.kind !== 'chart') return side;
+  return { ...side, ahead: [...before, ...(side.ahead ?? [])], alongside: [...(side.alongside ?? []), ...after] };
 }
 
 async function helmSide(source: ArgoSource, folder: Folder, context: SourceContext): Promise<ChartSide> {

@@ -1,10 +1,11 @@
 import { locationOf, specOf } from '../../declarations/fields';
-import { readHelmRelease } from '../../declarations/flux/helm-release';
+import { type HelmRelease, readHelmRelease } from '../../declarations/flux/helm-release';
 import { wantedInstallation } from '../../declarations/flux/installation';
 import { readKustomization } from '../../declarations/flux/kustomization';
 import type { Reconciled } from '../../declarations/flux/reconciled';
 import { type Reference, describeReference, namespaceOf } from '../../declarations/flux/references';
 import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { installEngine, upgradeEngine } from '../../declarations/flux/release-engine';
 import { ignoreRulesOf } from '../../declarations/flux/sources';
 import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
@@ -16,13 +17,12 @@ import type { Location } from '../../util/location';
 import { isExactVersion } from '../../util/version-range';
 import { type Artifact, chartArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent, MovablePin } from '../deployable';
-import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
 import { chartValuesFiles, resolveRelease } from './helm-release';
 import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
 import { NOT_IN_REPO } from './lookup';
 import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
-import { readPostBuild, substitute } from './substitute';
 
 /** With `kubeConfig`, the objects go to another cluster. */
 function destinationOf({ cluster }: Declared, { kubeConfig }: Reconciled): string {
@@ -37,11 +37,14 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
   const { declaration: release } = declared;
   const spec = readHelmRelease(release);
   const { names } = spec;
+  const { flux, repo } = context;
+  const installing = installEngine(spec, flux);
+  const wasServerSide = repo.serverSide ?? installing.serverSide;
   let chart: ReleaseChart | undefined;
   const make = async (): Promise<DeployableContent> => {
     const read = await resolveRelease(release, context.lookup);
     chart = read.chart;
-    const { sources } = context.repo;
+    const { sources } = repo;
     const artifact = await artifactOf(chart, context);
     const defaults = (): Json =>
       (artifact.local && chartValuesFiles(artifact.local, read.chart)?.map(({ values }) => values)) ?? null;
@@ -51,7 +54,7 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
         artifact,
         sources,
         settings,
-        render: (folder, bump) => read.side(folder, { sources, bump }),
+        render: (folder, bump, action) => read.side(folder, { sources, bump, action, flux }),
       }),
       unresolved: read.unresolved,
     };
@@ -59,20 +62,31 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
   const content = await make().catch((error: unknown) =>
     failedContent(badInputOnly(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
   );
-  return {
+  const deployable: Deployable = {
     ...declared,
     ...names,
     cluster: destinationOf(declared, spec),
     name: `${names.namespace}/${names.releaseName}`,
     identity: identityOf(release),
     location: () => locationOf(release),
-    engine: spec.engine,
+    engine: upgradeEngine(spec, wasServerSide),
+    engineAfter: (deployed) => upgradeEngine(spec, deployed.serverSide),
+    firstInstall: { engine: installing, noHooks: spec.install.noHooks },
+    assumed: [flux.basis, ...(isMethodGuessed(spec, context) ? [GUESSED_METHOD] : [])],
     // The controller leaves a suspended release installed.
     cascades: !spec.suspended,
     upgrade: { reusesValues: spec.preserveValues, noHooks: spec.upgrade.noHooks },
     installation: wantedInstallation(spec, chart?.remote?.name ?? content.chart?.name),
     content: content.failure ? { ...content, pins: [{ pin: () => writtenPin(release) }] } : content,
   };
+  return withUnreadFields(deployable, [release, ...(chart?.objects ?? [])]);
+}
+
+const GUESSED_METHOD = 'Releases apply server-side; for those installed before Flux 2.8, give --server-side false';
+
+/** Only the release's record in the cluster tells how it was applied. */
+function isMethodGuessed({ install, upgrade }: HelmRelease, { repo, flux }: FluxContext): boolean {
+  return flux.installsServerSide && (upgrade.serverSide ?? install.serverSide ?? repo.serverSide) === undefined;
 }
 
 async function artifactOf(
@@ -108,7 +122,7 @@ export function referencesOf(kustomization: Resource): Reference[] {
 export async function kustomizationDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: kustomization } = declared;
   const spec = readKustomization(kustomization);
-  return {
+  const deployable: Deployable = {
     ...declared,
     cluster: destinationOf(declared, spec),
     name: `kustomization/${namespaceOf(kustomization)}/${kustomization.name}`,
@@ -118,24 +132,26 @@ export async function kustomizationDeployable(declared: Declared, context: FluxC
     namespace: spec.targetNamespace ?? 'default',
     engine: spec.engine,
     cascades: spec.deletesItsObjects,
+    assumed: [context.flux.basis],
     content: await kustomizationContent(kustomization, context),
   };
+  return withUnreadFields(deployable, [kustomization, await context.lookup(spec.sourceRef)]);
 }
 
 async function kustomizationContent(
   kustomization: Resource,
-  { repo, lookup }: FluxContext,
+  { repo, lookup, flux }: FluxContext,
 ): Promise<DeployableContent> {
   const { sourceRef: reference, path, decrypts } = readKustomization(kustomization);
   const location = (): Location => locationOf(kustomization, ['spec', 'path']);
   const source = await lookup(reference);
-  const context = { sources: repo.sources, lookup, ignore: ignoreRulesOf(source) };
+  const context = { sources: repo.sources, flux, lookup, ignore: ignoreRulesOf(source) };
 
   // How far a failed build got tells what it depends on.
   let pins: MovablePin[] = [];
   let reachedInputs = (): Json => source?.body ?? null;
   const make = async (): Promise<DeployableContent> => {
-    const artifact = await sourceArtifact({ repo, lookup }, reference, path, location);
+    const artifact = await sourceArtifact({ repo, lookup, flux }, reference, path, location);
     const { local, versions, pin, branch } = artifact;
     const sideAt = async (version: string): Promise<Side> => {
       const { resources } = await renderKustomization(kustomization, await artifact.open(version), context);
@@ -144,16 +160,17 @@ async function kustomizationContent(
     if (local) reachedInputs = () => folderDigest(local);
     else pins = [{ pin, move: versions && { versions, sideAt } }];
 
-    const staged = await stageFluxKustomization(kustomization, await artifact.open(), context);
+    const folder = await artifact.open();
+    const staged = await stageFluxKustomization(kustomization, folder, context);
     reachedInputs = () => stageDigest(staged.stage);
-    const { resources, files, missing } = await buildFluxKustomization(kustomization, staged);
-    const own = (wanted: Reference): Resource | undefined =>
-      resources.find(
-        ({ kind, namespace, name }) => kind === wanted.kind && namespace === wanted.namespace && name === wanted.name,
-      );
-    const postBuild = await readPostBuild(kustomization, (wanted) => own(wanted) ?? lookup(wanted));
-    const content = builtContent(substitute(resources, postBuild), files, missing, reachedInputs);
-    return { ...(decrypts ? decrypted(content) : content), branch };
+    const { resources, files, missing, refusals } = await buildFluxKustomization(
+      kustomization,
+      folder,
+      staged,
+      context,
+    );
+    const content = builtContent(resources, files, missing, reachedInputs);
+    return { ...(decrypts ? decrypted(content) : content), branch, refusals };
   };
   const content = await make().catch((error: unknown) =>
     failedContent(badInputOnly(error), () => [kustomization.body, reachedInputs()]),

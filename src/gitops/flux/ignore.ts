@@ -1,33 +1,52 @@
-import { dirname, join, relative } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
-import { exists, readText } from '../../sources/files';
+import { basename, dirname, join, relative } from 'node:path';
+import ignore from 'ignore';
+import { exists, listFiles, readText } from '../../sources/files';
 import { pathIn } from '../../sources/tree';
+import { lazy, once } from '../../util/memoize';
 import type { Folder } from '../artifact';
 
-/** The YAML files among those that Flux leaves out of a source unless `spec.ignore` is set. */
+/** One line of a `.sourceignore`. */
+interface Pattern {
+  readonly matches: (file: string) => boolean;
+  /** It starts with `!`. */
+  readonly includes: boolean;
+}
+
+/** What Flux leaves out of a source that has no ignore rules of its own. */
 const DEFAULT_RULES = [
+  ...['*.jpg', '*.jpeg', '*.gif', '*.png', '*.wmv', '*.flv', '*.tar.gz', '*.zip'],
   ...['.github/', '.circleci/', '.travis.yml', '.gitlab-ci.yml', 'appveyor.yml', '.drone.yml', 'cloudbuild.yaml'],
   ...['codeship-services.yml', 'codeship-steps.yml', '.goreleaser.yml', '.sops.yaml', '.flux.yaml'],
-];
+].join('\n');
 
-/** Tells whether a file is left out of the source: by its `spec.ignore`, or a `.sourceignore` in a folder above. */
-export function ignoredIn({ tree, root }: Folder, specIgnore: string | undefined): (file: string) => boolean {
-  const known = new Map<string, Ignore>();
-  const rulesOf = (folder: string): Ignore => {
-    const cached = known.get(folder);
-    if (cached) return cached;
-    const rules = ignore({ ignorecase: false });
-    if (folder === root && specIgnore === undefined) rules.add(DEFAULT_RULES);
-    if (exists(join(folder, '.sourceignore'))) rules.add(readText(pathIn(tree, folder, '.sourceignore')));
-    if (folder === root) rules.add(specIgnore ?? '');
-    known.set(folder, rules);
-    return rules;
-  };
+const IGNORE_FILE = '.sourceignore';
+
+/**
+ * Tells whether a file is left out of the source: by its `spec.ignore`, or a `.sourceignore` in a folder above. The last
+ * pattern that matches decides, so that, unlike in git, one can bring a file back from a folder that is left out.
+ */
+export function ignoredIn({ tree, root }: Folder, specIgnore = ''): (file: string) => boolean {
+  const known = new Map<string, Pattern[]>();
+  const patternsAbove = (folder: string): Pattern[] =>
+    once(known, folder, () => [
+      ...(folder === root ? [] : patternsAbove(dirname(folder))),
+      ...(exists(join(folder, IGNORE_FILE)) ? patternsIn(readText(pathIn(tree, folder, IGNORE_FILE)), folder) : []),
+    ]);
+  const [ownPatterns, defaults] = [patternsIn(specIgnore, root), lazy(() => patternsIn(DEFAULT_RULES, root))];
+  const hasRules = lazy(() => ownPatterns.length > 0 || listFiles(root).some((file) => basename(file) === IGNORE_FILE));
   return (file) => {
     if (relative(root, file).startsWith('..')) return false;
-    for (let folder = dirname(file); ; folder = dirname(folder)) {
-      const { ignored, unignored } = rulesOf(folder).test(relative(folder, file));
-      if (ignored || unignored || folder === root) return ignored;
-    }
+    const last = [...patternsAbove(dirname(file)), ...ownPatterns].findLast(({ matches }) => matches(file));
+    return last ? !last.includes : defaults().some(({ matches }) => matches(file)) && !hasRules();
   };
+}
+
+function patternsIn(text: string, folder: string): Pattern[] {
+  return text
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '' && !line.startsWith('#'))
+    .map((line) => {
+      const rule = ignore({ ignorecase: false }).add(line.replace(/^!/, ''));
+      return { matches: (file) => rule.ignores(relative(folder, file)), includes: line.startsWith('!') };
+    });
 }

@@ -1,8 +1,12 @@
 import { dirname, join, relative } from 'node:path';
+import type { FluxBehaviour } from '../../declarations/behaviour';
 import { originAt } from '../../declarations/fields';
 import { readKustomization } from '../../declarations/flux/kustomization';
 import type { Reconciled } from '../../declarations/flux/reconciled';
+import type { WrittenReference } from '../../declarations/flux/references';
+import type { ApiResource } from '../../model/cluster';
 import type { NotChecked } from '../../model/finding';
+import type { Refusal } from '../../model/refusal';
 import { type Resource, withBody } from '../../model/resource';
 import type { Written } from '../../model/written';
 import type { Sources } from '../../sources/cache';
@@ -17,12 +21,17 @@ import type { Folder } from '../artifact';
 import { type Staged, filesOf, stageFolder, withFields } from '../kustomize';
 import { ignoredIn } from './ignore';
 import type { Lookup } from './lookup';
-import { readPostBuild, substitute } from './substitute';
+import { ignoredFiles, invalidVariableNames, objectsWithoutNamespace, unsetVariables } from './refusals';
+import { optsOut, readPostBuild, substitute } from './substitute';
 
 export interface BuildContext {
   readonly sources: Sources;
+  readonly flux: FluxBehaviour;
   /** The source's `spec.ignore`. */
   readonly ignore?: string;
+  readonly lookup: Lookup;
+  /** What the cluster serves, where that is known. */
+  readonly apis?: readonly ApiResource[];
 }
 
 export interface Built {
@@ -30,19 +39,23 @@ export interface Built {
   /** The names of the files that were read. */
   readonly files: readonly string[];
   readonly missing: readonly NotChecked[];
+  readonly refusals: readonly Refusal[];
+  /** The entries of `substituteFrom` whose object is needed, and was not found. */
+  readonly absent: readonly WrittenReference[];
 }
 
 /** What a Kustomization applies. `folder` is its `path` in its source. `unresolvedIn` tells what is unknown in each object. */
 export async function renderKustomization(
   kustomization: Resource,
   folder: Folder,
-  context: BuildContext & { readonly lookup: Lookup },
+  context: BuildContext,
 ): Promise<Built> {
-  const built = await buildFluxKustomization(
+  return buildFluxKustomization(
     kustomization,
+    folder,
     await stageFluxKustomization(kustomization, folder, context),
+    context,
   );
-  return { ...built, resources: substitute(built.resources, await readPostBuild(kustomization, context.lookup)) };
 }
 
 export function stageFluxKustomization(
@@ -55,15 +68,45 @@ export function stageFluxKustomization(
   const fields = { ...edits, components: wanted };
   const settings = originBelow(originAt(kustomization, ['spec', 'patches']), ['spec']);
   return stageFolder(folder, context.sources, (found) =>
-    withFields(found ?? generated(folder, context), fields, settings),
+    withFields(found ?? generated(folder, context), fields, settings, context.flux.mergesImages),
   );
 }
 
-/** The objects before variables are substituted. */
-export async function buildFluxKustomization(kustomization: Resource, { stage, missing }: Staged): Promise<Built> {
+export async function buildFluxKustomization(
+  kustomization: Resource,
+  folder: Folder,
+  { stage, missing }: Staged,
+  context: BuildContext,
+): Promise<Built> {
   const owner = readKustomization(kustomization);
-  const resources = (await buildStage(stage)).map((resource) => withMetadata(resource, owner));
-  return { resources, files: filesOf(stage), missing };
+  const written = (await buildStage(stage)).map((resource) => withMetadata(resource, owner));
+  const postBuild = await readPostBuild(kustomization, ownObjectsFirst(written, context.lookup));
+  const substituted = substitute(written, postBuild);
+  const resources = substituted.map(({ resource }) => resource);
+  const refusals = [
+    ...ignoredFiles(kustomization, stage, folder, ignoredIn(folder, context.ignore)),
+    ...(written.every(optsOut) ? [] : invalidVariableNames(kustomization, postBuild)),
+    ...substituted.flatMap((each, index) =>
+      unsetVariables(written[index] ?? each.resource, each, postBuild, context.flux),
+    ),
+    ...objectsWithoutNamespace(resources, context.apis),
+  ];
+  return {
+    resources,
+    files: filesOf(stage),
+    missing,
+    refusals,
+    absent: postBuild.missing.filter(({ optional }) => !optional),
+  };
+}
+
+/** A Kustomization may apply the very ConfigMap that holds its variables, which the cluster then has from before. */
+function ownObjectsFirst(objects: readonly Resource[], lookup: Lookup): Lookup {
+  if (lookup.isComplete) return lookup;
+  return (wanted) =>
+    objects.find(
+      ({ kind, namespace, name }) => kind === wanted.kind && namespace === wanted.namespace && name === wanted.name,
+    ) ?? lookup(wanted);
 }
 
 /** Without a kustomization.yaml, Flux lists every YAML file below the path, and each folder that has one. */

@@ -1,9 +1,25 @@
 import { type Reference, describeReference } from '../../declarations/flux/references';
 import { type ReleaseChart, readReleaseChart } from '../../declarations/flux/release-chart';
+import type { NotChecked } from '../../model/finding';
 import type { Resource } from '../../model/resource';
 
 /** Finds a Flux source, a ConfigMap or a Secret: in a repo, or in a cluster. */
-export type Lookup = (reference: Reference) => Resource | undefined | Promise<Resource | undefined>;
+export interface Lookup {
+  (reference: Reference): Resource | undefined | Promise<Resource | undefined>;
+  /** It asks the cluster, so what it does not find does not exist. */
+  readonly isComplete?: boolean;
+}
+
+/** For a lookup that asks the cluster. */
+export function completeLookup(find: Lookup): Lookup {
+  return Object.assign((reference: Reference) => find(reference), { isComplete: true });
+}
+
+const NOT_IN_CLUSTER = { why: 'it is neither in the cluster nor in the change', limit: 'not-given' } as const;
+
+export function whyAbsent({ isComplete }: Lookup): Omit<NotChecked, 'what'> {
+  return isComplete ? NOT_IN_CLUSTER : NOT_IN_REPO;
+}
 
 export const NOT_IN_REPO = { why: 'the repo does not define it', limit: 'not-given' } as const;
 

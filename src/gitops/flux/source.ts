@@ -1,3 +1,4 @@
+import type { FluxBehaviour } from '../../declarations/behaviour';
 import { locationOf, specOf, textOf } from '../../declarations/fields';
 import { type Reference, describeReference } from '../../declarations/flux/references';
 import { readGitRepository } from '../../declarations/flux/sources';
@@ -18,6 +19,7 @@ export const BOOTSTRAP_SOURCE = 'flux-system';
 export interface FluxContext {
   readonly repo: Repo;
   readonly lookup: Lookup;
+  readonly flux: FluxBehaviour;
 }
 
 /** A path in a GitRepository, or in an artifact that is made from this repo. */

@@ -14,7 +14,7 @@ import { originBelow } from '../../util/location';
 import { type FieldPath, differences, valueAt, withValueAt } from '../../util/path';
 import { type UnresolvedInputs, joinUnresolved, placeholderFor, textsIn, unresolvedIn } from '../unresolved-inputs';
 import { asInputs } from '../values-files';
-import { type Lookup, NOT_IN_REPO } from './lookup';
+import { type Lookup, whyAbsent } from './lookup';
 import { withPlaceholders } from './sops';
 
 type Assignment = { readonly flag: SetFlag; readonly expression: string };
@@ -31,6 +31,7 @@ interface Step {
 
 export interface ReleaseValues {
   readonly unresolved: UnresolvedInputs;
+  readonly absent: readonly ValuesReference[];
   /** Equal for equal values. */
   readonly inputs: Json;
   /** Weakest first. A `targetPath` takes a run of Helm. */
@@ -39,19 +40,26 @@ export interface ReleaseValues {
 
 export async function readReleaseValues(release: Resource, lookup: Lookup): Promise<ReleaseValues> {
   const { values, valuesFrom } = readHelmRelease(release);
-  const steps = await Promise.all(
-    valuesFrom.map(async (entry) => ({ ...stepOf(release, entry, await lookup(entry)), path: entry.path })),
-  );
+  const found = await Promise.all(valuesFrom.map(async (entry) => ({ entry, object: await lookup(entry) })));
+  const steps = found
+    .filter(({ entry, object }) => object ?? !(entry.optional && lookup.isComplete))
+    .map(({ entry, object }) => ({ ...stepOf(release, entry, object, lookup), path: entry.path }));
   const inline = withPlaceholders(values);
   const encrypted = inline === values || !isSealed(release) ? [] : [{ what: 'some of its values', ...ENCRYPTED }];
   return {
     unresolved: joinUnresolved([...steps.map((step) => step.unresolved), { unknown: encrypted }]),
     inputs: [inline, steps.map(({ layers = [], set = null }) => [layers.map(({ values }) => values), set])],
+    absent: found.filter(({ entry, object }) => !object && !entry.optional).map(({ entry }) => entry),
     layers: () => layersOf(release, steps, inline),
   };
 }
 
-function stepOf(release: Resource, reference: ValuesReference, object: Resource | undefined): Omit<Step, 'path'> {
+function stepOf(
+  release: Resource,
+  reference: ValuesReference,
+  object: Resource | undefined,
+  lookup: Lookup,
+): Omit<Step, 'path'> {
   const { valuesKey: key, targetPath } = reference;
   const what = `values from ${describeReference(reference)}`;
   const text = object && dataOf(object).get(key);
@@ -61,7 +69,7 @@ function stepOf(release: Resource, reference: ValuesReference, object: Resource 
     throw new CheckError(`${describeReference(reference)} has no key ${key}`, locationOf(release, reference.path));
   }
   if (!object || text === undefined || isEncrypted(text)) {
-    const unknown = [{ what, ...(object ? ENCRYPTED : NOT_IN_REPO) }];
+    const unknown = [{ what, ...(object ? ENCRYPTED : whyAbsent(lookup)) }];
     if (!targetPath) return { unresolved: { unknown, hiddenKeys: reference.kind === 'Secret' ? [what] : [] } };
     return { set: assignmentOf(targetPath, placeholderFor(key), false), unresolved: { unknown } };
   }
@@ -81,27 +89,43 @@ function stepOf(release: Resource, reference: ValuesReference, object: Resource 
   return { layers, unresolved: joinUnresolved([unresolvedIn(object), { secrets, unknown }]) };
 }
 
-/** Inline values win, but for a `targetPath` into one of their lists: Flux edits that list in place. */
+/**
+ * Flux merges the inline values in before each `targetPath`, and again at the end. The merge shares the maps and lists
+ * that only one side has, so a `targetPath` that lands in a shared one edits the inline values themselves, and stays.
+ */
 async function layersOf(release: Resource, steps: readonly Step[], written: JsonObject): Promise<ValuesLayer[]> {
   const layers: ValuesLayer[] = [];
-  let inline = written;
+  const assigned: ValuesLayer[] = [];
+  const inline = structuredClone(written);
+  let merged: JsonObject = {};
   for (const { layers: given = [], set, path: entry } of steps) {
     layers.push(...given);
+    merged = given.map(({ values }) => structuredClone(values)).reduce(mergeValues, merged);
     if (!set) continue;
-    const before = [...layers.map(({ values }) => values), inline].reduce(mergeValues, {});
-    const after = (await resolveValues([...asInputs([{ values: before }]), { kind: 'flag', ...set }])).merged;
+    merged = mergeValues(merged, inline);
+    const after = (await resolveValues([...asInputs([{ values: structuredClone(merged) }]), { kind: 'flag', ...set }]))
+      .merged;
     const origin = originBelow(originAt(release), entry);
-    for (const path of [...differences(before, after)].map(upToList)) {
-      const value = valueAt(after, path);
-      if (Array.isArray(value) && Array.isArray(valueAt(inline, path))) inline = withValueAt(inline, path, value);
-      else layers.push({ values: withValueAt({}, path, value), origin });
+    for (const path of [...differences(merged, after)]) {
+      assignInPlace(merged, path, valueAt(after, path));
+      const whole = upToList(path);
+      const layer = { values: withValueAt({}, whole, structuredClone(valueAt(after, whole))), origin };
+      layers.push(layer);
+      assigned.push(layer);
     }
   }
+  const final = mergeValues(merged, inline);
   return [
     ...layers,
     { values: inline, origin: release.origin && originBelow(release.origin, VALUES_PATH) },
     ...patchLayers(release, inline),
+    ...assigned.map(({ values, origin }) => ({ values: shared(values, final), origin })),
   ];
+}
+
+function assignInPlace(root: JsonObject, path: FieldPath, value: Json | undefined): void {
+  const parent = valueAt(root, path.slice(0, -1)) as Record<string | number, Json | undefined>;
+  Object.defineProperty(parent, path.at(-1) ?? '', { value, enumerable: true, writable: true, configurable: true });
 }
 
 function upToList(path: FieldPath): FieldPath {
@@ -111,7 +135,7 @@ function upToList(path: FieldPath): FieldPath {
 
 /** Literal or quoted content is text; any other is read as `--set` reads it. */
 function assignmentOf(path: string, content: string, isLiteral: boolean): Assignment {
-  const text = isLiteral ? content.replace(/[\\,[\]{}]/g, '\\$&') : /^(["'])(.*)\1$/s.exec(content)?.[2];
+  const text = isLiteral ? content.replace(/[\\,[\]{}]/g, '\\$&') : unquoted(content);
   return { flag: text === undefined ? 'set' : 'set-string', expression: `${path}=${text ?? content}` };
 }
 
@@ -130,4 +154,8 @@ function shared(patch: JsonObject, built: JsonObject): JsonObject {
     return value !== undefined && sameJson(value, current) ? [[key, value]] : [];
   });
   return Object.fromEntries(entries);
+}
+
+function unquoted(content: string): string | undefined {
+  return /^(["']).*\1$/s.test(content) ? content.replace(/^["']+|["']+$/g, '') : undefined;
 }

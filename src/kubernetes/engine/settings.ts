@@ -23,7 +23,7 @@ function argoEngineFor(engine: Engine, resource: Resource, live?: Resource): Eng
   const serverSide =
     !written.has('ServerSideApply=false') && (engine.serverSide || written.has('ServerSideApply=true'));
   // Argo CD puts no tracking annotation on a CRD, so it never finds one to prune.
-  const prunable = !isCrd(resource) && !syncOptionsOn(live ?? resource).has('Prune=false');
+  const prunable = !isCrd(resource) && !isExemptFrom('Prune', engine, live ?? resource);
   return {
     ...engine,
     serverSide,
@@ -31,6 +31,14 @@ function argoEngineFor(engine: Engine, resource: Resource, live?: Resource): Eng
     recreate: engine.recreate || writtenOrLive.has('Force=true'),
     prune: engine.prune && prunable,
   };
+}
+
+/** Whether Argo CD leaves an object when it prunes, or deletes its Application. The object's own option beats the app's. */
+export function isExemptFrom(action: 'Prune' | 'Delete', { syncDefaults = [] }: Engine, resource: Resource): boolean {
+  return (
+    [...syncOptionsOn(resource), ...syncDefaults].find((option) => option.startsWith(`${action}=`)) ===
+    `${action}=false`
+  );
 }
 
 /** The options in an object's own Argo CD annotation. */

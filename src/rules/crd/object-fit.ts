@@ -6,6 +6,7 @@ import { memoize } from '../../util/memoize';
 import type { Rule } from '../rule';
 import { type Fault, byField, isLoss, isRefusal, undecided } from './faults';
 import type { ShippedCrd } from './shipped';
+import { unmatchedObjects } from './unmatched-objects';
 import { type Instance, faultsUnder, forEachInstance, instancesOf, writtenVersionsOf } from './user-objects';
 
 /** What the new CRD makes worse for each instance. */
@@ -59,6 +60,7 @@ export const crdObjectInvalid: Rule = {
       }));
     });
     for (const [{ object }, faults] of newFaults(upgrade)) yield* undecided(object, faults);
+    yield* unmatchedObjects(upgrade);
   },
 };
 

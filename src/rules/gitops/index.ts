@@ -1,5 +1,6 @@
 import type { RuleDescription } from '../rule';
 import { floatingPin } from './floating-pin';
+import { refusalRules } from './refusals';
 import { deletionRules } from './removal';
 
-export const gitopsRules: readonly RuleDescription[] = [...deletionRules, floatingPin];
+export const gitopsRules: readonly RuleDescription[] = [...deletionRules, floatingPin, ...refusalRules];

@@ -1,4 +1,3 @@
-import { unreadableInstalls } from '../../deprecations/installs';
 import type { Inventory } from '../../deprecations/inventory';
 import { catalogFor } from '../../deprecations/pins';
 import { versionsOf } from '../../deprecations/status';
@@ -53,7 +52,7 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
     const pins = uniqueBy(versionsOf(project, catalog), ({ name, version }) => `${name} ${version}`);
     return pins.map((pin) => describePin(project, pin));
   });
-  const gaps = [...notChecked, ...unreadableInstalls(inventory), ...untiedValues(inventory, catalog.projects())];
+  const gaps = [...notChecked, ...untiedValues(inventory, catalog.projects())];
   const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
   return {
     targets: [

@@ -107,6 +107,11 @@ async function readRecord(cluster: Cluster, { kind, namespace, name }: Resource)
     revision: record.version,
     status: asString(valueAt(record, 'info.status')) ?? 'unknown',
     chart: storedChart(asObject(record.chart)),
+    locked: objectsIn(valueAt(record, 'chart.lock.dependencies')).map(({ repository, name, version }) => ({
+      repository: asString(repository) ?? '',
+      name: asString(name) ?? '',
+      version: asString(version) ?? '',
+    })),
     config: asObject(record.config),
     manifest: asString(record.manifest) ?? '',
     hooks: objectsIn(record.hooks).map((hook) => ({

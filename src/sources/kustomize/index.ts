@@ -17,10 +17,15 @@ export interface BuildOptions extends StageOptions {
 
 /** Builds a kustomization with the user's `kustomize` or `kubectl`. No plugin or other program runs. */
 export async function buildKustomization(folder: string, options: BuildOptions = {}): Promise<Resource[]> {
+  return buildStage(await stageAt(folder, options));
+}
+
+/** Stages the kustomization in a folder that the user names. */
+export function stageAt(folder: string, options: BuildOptions = {}): Promise<Stage> {
   const path = resolve(folder);
   const root = resolve(options.boundary ?? parse(path).root);
   const tree = { root, label: options.boundary ?? (path === folder ? root : relative('', root)) };
-  return buildStage(await stageKustomization({ tree, path }, options));
+  return stageKustomization({ tree, path }, options);
 }
 
 export async function buildStage(stage: Stage): Promise<Resource[]> {

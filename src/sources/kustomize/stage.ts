@@ -43,6 +43,15 @@ export interface Stage {
   readonly kustomizations: Map<string, Written>;
   readonly files: Map<string, StagedFile>;
   readonly charts: ChartEntry[];
+  readonly references?: LocalReference[];
+}
+
+/** A file or folder that a kustomization names. */
+export interface LocalReference {
+  readonly place: Place;
+  /** The kustomization's folder. */
+  readonly from: string;
+  readonly location: () => Location | undefined;
 }
 
 export interface StageOptions {
@@ -63,7 +72,7 @@ interface Visit extends StageOptions {
 const MAX_KUSTOMIZATIONS = 20_000;
 
 export async function stageKustomization(folder: Place, options: StageOptions = {}): Promise<Stage> {
-  const stage: Stage = { kustomizations: new Map(), files: new Map(), charts: [] };
+  const stage: Stage = { kustomizations: new Map(), files: new Map(), charts: [], references: [] };
   await stageFolder({ ...options, stage, folder, id: '0', parents: [] });
   return stage;
 }
@@ -127,9 +136,11 @@ async function placeOf(visit: Visit, entry: string, where: () => Location | unde
   return visit.fetch(entry, where());
 }
 
-function localPlace({ folder: { tree, path } }: Visit, entry: string, where: () => Location | undefined): Place {
+function localPlace({ stage, folder: { tree, path } }: Visit, entry: string, where: () => Location | undefined): Place {
   try {
-    return { tree, path: existingPathIn(tree, path, entry) };
+    const place = { tree, path: existingPathIn(tree, path, entry) };
+    stage.references?.push({ place, from: path, location: where });
+    return place;
   } catch (error) {
     // Finding a line is slow, so it waits for a failure.
     throw error instanceof CheckError ? error.reworded(error.message, where()) : error;
