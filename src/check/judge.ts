@@ -6,6 +6,7 @@ import { type Resource, isCrd, keyOf, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
 import { rulesFor } from '../rules';
 import { runRules } from '../rules/run';
+import { allDefaultsOf } from '../values/settings';
 import { waiversOn } from '../verdict/waiver-annotations';
 import { describeTarget } from './target';
 
@@ -15,13 +16,14 @@ export function judgeUpgrade(gathered: GatheredUpgrade): Results {
   const judged = runRules(rulesFor(upgrade), upgrade, target);
   const values = [upgrade.old.values.merged, upgrade.new.values.merged];
   const own = [...objectsOf(upgrade.old), ...objectsOf(upgrade.new)];
+  const defaults = [upgrade.old, upgrade.new].flatMap(({ chart }) => (chart ? [allDefaultsOf(chart)] : []));
   const resources = [...(showDiff ? own.map(parsedUnlessCrd) : own), ...upgrade.objects, ...lookedUp];
   return {
     targets: [describeTarget(gathered)],
     findings: dropDuplicates(judged.findings),
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target, upgrade.new.values.layers),
-    secrets: [secretsOf({ values, resources }, target)],
+    secrets: [secretsOf({ values, defaults, resources }, target)],
   };
 }
 

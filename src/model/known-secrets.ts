@@ -9,6 +9,8 @@ import { isSecret, secretDataOf } from './secrets';
 export interface SecretSources {
   /** The user's values. */
   readonly values?: readonly JsonObject[];
+  /** The charts' values.yaml. A chart in the user's own repo may keep a password there. */
+  readonly defaults?: readonly JsonObject[];
   readonly resources?: readonly Resource[];
   /** Values that were read from a Secret. */
   readonly fromSecrets?: readonly string[];
@@ -40,12 +42,12 @@ const ASSIGNMENT =
 const SWITCH = /^(?:true|false|null|none)$/i;
 
 export function secretsOf(
-  { values = [], resources = [], fromSecrets = [] }: SecretSources,
+  { values = [], defaults = [], resources = [], fromSecrets = [] }: SecretSources,
   target?: string,
 ): KnownSecrets {
   const read = emptyInput();
   for (const text of fromSecrets) addSecretData(read, '', text);
-  return { target, inputs: [read, ...values.map(inValues), ...resources.map(inResource)] };
+  return { target, inputs: [read, ...values.map(inValues), ...defaults.map(inDefaults), ...resources.map(inResource)] };
 }
 
 const inValues = memoize((values: JsonObject): InputSecrets => {
@@ -54,6 +56,17 @@ const inValues = memoize((values: JsonObject): InputSecrets => {
     for (const step of path) input.names.add(String(step));
     const key = keyOfValue(values, path);
     if (couldBeSecret(key, value)) add(input, key, value);
+  }
+  return input;
+});
+
+/** Defaults are mostly public, so only a telling key counts, and not for a word such as `changeme`. */
+const inDefaults = memoize((defaults: JsonObject): InputSecrets => {
+  const input = emptyInput();
+  for (const [path, value] of scalarsOf(defaults)) {
+    const key = keyOfValue(defaults, path);
+    if (isSecretName(key) && couldBeSecret(key, value) && !isPlain(asString(value) ?? JSON.stringify(value)))
+      add(input, key, value);
   }
   return input;
 });

@@ -7,7 +7,7 @@ type Span = readonly [start: number, end: number];
 
 /** Shorter text cannot be told from the words around it. */
 const SHORTEST_SECRET = 4;
-const SHORTEST_LINE = 8;
+const SHORTEST_PIECE = 6;
 const SETTING = /^(?:- )?([\w.-]+) ?[:=](?: |$)"?(.*?)"?$/;
 
 export function redactText(text: string, known: readonly KnownSecrets[]): string {
@@ -36,16 +36,37 @@ export function redactorFor(whole: string, known: readonly KnownSecrets[]): (par
   };
 }
 
-/** As it is, quoted, encoded, or a line at a time. */
+/** As it is, as templates print it, encoded, or in the pieces that YAML lays it out in. */
 function spellingsOf(secret: string): string[] {
-  const lines = secret.split('\n').map((line) => line.trim());
+  const whole = [secret, ...asNumber(secret)];
+  const json = JSON.stringify(secret).slice(1, -1);
+  const goJson = json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  const encoded = whole.map((text) => Buffer.from(text).toString('base64'));
   return [
-    secret,
-    JSON.stringify(secret).slice(1, -1),
-    secret.replaceAll("'", "''"),
-    Buffer.from(secret).toString('base64'),
-    ...lines.filter((line) => line.length >= SHORTEST_LINE && !isOrdinarySetting(line)),
+    ...encoded,
+    json,
+    goJson,
+    ...[...whole, ...piecesOf(secret)].flatMap((text) => [text, text.replaceAll("'", "''")]),
   ];
+}
+
+/** Helm reads a file's numbers as floats, and prints 48291736 as 4.8291736e+07. */
+function asNumber(text: string): string[] {
+  if (!/^(?:\d{7,20}|\d(?:\.\d+)?e\+\d\d)$/.test(text)) return [];
+  return [
+    String(Number(text)),
+    Number(text)
+      .toExponential()
+      .replace(/(?<=\+)\d$/, '0$&'),
+  ];
+}
+
+/** A block is indented a line at a time, and a long line is folded at its spaces. */
+function piecesOf(secret: string): string[] {
+  const lines = secret.split('\n').map((line) => line.trim());
+  if (lines.length === 1)
+    return secret.split(' ').filter((word) => word.length >= SHORTEST_PIECE && couldBeSecret('', word));
+  return lines.filter((line) => line.length >= SHORTEST_PIECE && !isOrdinarySetting(line));
 }
 
 /** A line such as `enabled: true`, of a configuration file that is kept in a Secret. */

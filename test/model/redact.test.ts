@@ -111,3 +111,17 @@ test("one target's secrets are hidden in its own results, and in those of no kno
   const messages = redact({ findings, secrets }).findings.map(({ message }) => message);
   expect(messages).toEqual(['[redacted]', 'a.example.com', '[redacted]', '[redacted]']);
 });
+
+test.each([
+  ['a float', 48291736, '4.8291736e+07'],
+  ["Go's JSON", 'a<b&c-9', 'a\\u003cb\\u0026c-9'],
+  ['a block', 'xK29dj\nq7Lm2p\n', 'xK29dj\n    q7Lm2p'],
+  ['a folded line', "it's-4 xK29dj", "it''s-4\n    xK29dj"],
+])('a password is hidden as a template prints it: in %s', (_, password, printed) => {
+  expect(redactText(printed, known({ values: { password } }))).toMatch(/^(?:\[redacted\]\s*)+$/);
+});
+
+test("of a chart's defaults, only those under a telling key are hidden", () => {
+  const defaults = [{ password: 'xK29dj-1', token: 'changeme', flags: '-Xmx512m' }];
+  expect(redactText('xK29dj-1 changeme -Xmx512m', [secretsOf({ defaults })])).toBe('[redacted] changeme -Xmx512m');
+});

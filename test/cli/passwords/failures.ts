@@ -5,11 +5,12 @@ export function workingChart(key, parent = 'db') {
   return {
     'Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
     'values.yaml': { [parent]: { [key]: 'unset' } },
+    'templates/public.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: public }\ndata: { app.yaml: "a: b" }',
     'templates/secret.yaml': `apiVersion: v1
 kind: Secret
 metadata: { name: database }
 immutable: true
-data: { entry: {{ .Values.${parent}.${key} | toJson | trimAll "\\"" | b64enc | quote }} }
+data: { entry: {{ .Values.${parent}.${key} | toString | b64enc | quote }} }
 `,
   };
 }
@@ -44,8 +45,21 @@ export const FAILURES = {
   'a loop reads it': printing('range (toString VALUE) }}{{ end'),
   'a function refuses it': printing('mustToDate "2006" (toString VALUE)'),
   'its key moves': (key) => workingChart(key, 'store'),
-  'its Secret changes': (key) => {
+  'it moves to a ConfigMap': (key) => {
     const chart = workingChart(key);
-    return { ...chart, 'templates/secret.yaml': chart['templates/secret.yaml'].replace('entry', 'renamed') };
+    return {
+      ...chart,
+      'templates/secret.yaml': chart['templates/secret.yaml'].replace('entry', 'renamed'),
+      'templates/public.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata: { name: public }
+data:
+  whole: {{ .Values.db.${key} | toString | toJson }}
+  encoded: {{ .Values.db.${key} | toString | b64enc | quote }}
+  app.yaml: {{ toYaml .Values.db | toJson }}
+  app.json: {{ toJson .Values.db | toJson }}
+  address: {{ printf "db://shop:%v@db/shop" .Values.db.${key} | toJson }}
+`,
+    };
   },
 };
