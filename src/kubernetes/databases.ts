@@ -9,6 +9,8 @@ interface Database {
   readonly migration: string;
   /** Whether one major version starts on the files of another. */
   readonly reads: (written: string, running: string) => boolean;
+  /** Tags from which it must go to the last release of their major version before it can leave that. */
+  readonly tooOld?: RegExp;
   /** It refuses a data directory that another user owns. */
   readonly mustOwnFiles?: boolean;
 }
@@ -68,6 +70,7 @@ const DATABASES: readonly Database[] = [
   },
   {
     name: 'Elasticsearch',
+    tooOld: /^(?:7\.(?:\d|1[0-6])|8\.(?:\d|1[0-7]))\b/,
     images: ['elasticsearch', 'elasticsearch-oss'],
     major: FIRST_NUMBER,
     reads: oneOlder,
@@ -91,21 +94,25 @@ const DATABASES: readonly Database[] = [
   },
   {
     name: 'RabbitMQ',
+    tooOld: /^3\.(?:\d|1[0-2])\b/,
     images: ['rabbitmq'],
     major: FIRST_NUMBER,
     reads: oneOlder,
-    migration: 'It starts only if every stable feature flag was enabled before',
+    migration:
+      'It starts only after the last release of the major version before it, with every stable feature flag enabled',
   },
 ];
 
 export interface DatabaseVersion extends Pick<Database, 'name' | 'migration' | 'reads' | 'mustOwnFiles'> {
   readonly major: string;
+  readonly isTooOld: boolean;
 }
 
 /** Undefined for any other image. Where the tag is `latest` or left out, `appVersion` tells the version, if given. */
 export function databaseIn(image: string, appVersion = ''): DatabaseVersion | undefined {
   const { repository, tag = 'latest' } = parseImage(image);
   const database = DATABASES.find(({ images }) => images.includes(repository.slice(repository.lastIndexOf('/') + 1)));
-  const major = database?.major.exec(tag === 'latest' ? appVersion : tag)?.[1];
-  return database && major ? { ...database, major } : undefined;
+  const version = tag === 'latest' ? appVersion : tag;
+  const major = database?.major.exec(version)?.[1];
+  return database && major ? { ...database, major, isTooOld: database.tooOld?.test(version) ?? false } : undefined;
 }

@@ -33,13 +33,17 @@ export const databaseMajorVersion: Rule = {
         const [oldImage = '', newImage = ''] = [container.old, container.new].map(({ value }) => asString(value.image));
         const upgrader = preparerOf(upgrade, workload.new, storage, UPGRADES_FILES);
         const key = valuesKeyFor(upgrade, workload.new, 'image.tag');
-        const isSameRepository = parseImage(oldImage).repository === parseImage(newImage).repository;
+        const { repository, tag } = parseImage(oldImage);
+        const pin =
+          key && tag && repository === parseImage(newImage).repository
+            ? `Set ${key} to ${tag}`
+            : `Pin ${oldImage} in your values`;
         yield {
           resource: workload.new,
           path: [...container.new.path, 'image'],
-          effect: upgrader || after.reads(before.major, after.major) ? 'breaking' : undefined,
+          effect: upgrader || (after.reads(before.major, after.major) && !before.isTooOld) ? 'breaking' : undefined,
           message: `${after.name} goes from ${before.major} to ${after.major} (${newImage}) on the data in ${storage}. ${after.migration}.${upgrader ? ` It relies on ${upgrader} for that.` : ''}`,
-          fix: `Pin ${oldImage} in ${key && isSameRepository ? key : 'your values'} for this upgrade; then back the data up and migrate it.`,
+          fix: `${pin} for this upgrade; then back the data up and migrate it.`,
           change: { before: oldImage, after: newImage },
         };
       }

@@ -51,6 +51,7 @@ describe('a database image', () => {
     ['timescale/timescaledb:2.14.0-pg15', 'timescale/timescaledb:2.14.0-pg16'],
     ['mysql:5.7.44', 'mysql:8.4.0'],
     ['mongo:4.4', 'mongo:6.0'],
+    ['rabbitmq:3.12.13', 'rabbitmq:4.0.9'],
     ['elasticsearch:8.1.0', 'elasticsearch:7.17.0'],
   ])('cannot read the files of %s as %s', (old, next) => {
     expect(between(old, next)).toEqual(['database-major-version regression db']);
@@ -76,6 +77,7 @@ describe('a database image', () => {
   it.each([
     ['mysql:8.0.36', 'mysql:8.4.0'],
     ['mongo:4.2', 'mongo:4.4'],
+    ['rabbitmq:3.13.7', 'rabbitmq:4.0.9'],
     ['mariadb:10.11', 'mariadb:12.0'],
   ])('converts the files of %s as %s', (old, next) => {
     expect(between(old, next)).toEqual(['database-major-version breaking db']);
