@@ -72,21 +72,19 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     catalog,
   };
 
-  const [needed, rights, dryRun, installOnly] = await Promise.all([
-    cluster && withNeeds(upgrade, cluster),
+  const [rights, dryRun, installOnly] = await Promise.all([
     cluster && askForRights(upgrade, cluster),
     cluster && request.serverDryRun ? askServer(cluster, upgrade) : undefined,
     installOnlyObjects(upgrade, sides.new.renderer, resolve),
   ]);
+  const evidence = { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals, deniedRights: rights?.denied, installOnly };
+  const needed = cluster && (await withNeeds({ ...upgrade, evidence }, cluster));
   const guessedVersion =
     request.kubeVersion || cluster ? undefined : `Kubernetes ${version.plain}, since no --kube-version was given`;
   return {
     target: request.target,
     declaredApis: declared,
-    upgrade: {
-      ...(needed?.upgrade ?? upgrade),
-      evidence: { ...upgrade.evidence, dryRunRefusals: dryRun?.refusals, deniedRights: rights?.denied, installOnly },
-    },
+    upgrade: needed?.upgrade ?? { ...upgrade, evidence },
     assumed: [guessedVersion, assumptionAbout(version.plain)].filter(isDefined),
     notChecked: [sides.new, sides.lookups, reading, needed, rights, measured.values, dryRun].flatMap(
       (part) => part?.notChecked ?? [],

@@ -22,10 +22,12 @@ export async function startKubelet(request, { nodes = 1 } = {}) {
   let stopped = false;
   const loop = (async () => {
     while (!stopped) {
-      for (const pod of await list('pods')) await syncPod(request, pod, () => ++started);
+      const pods = await list('pods');
+      await Promise.all(pods.map((pod) => syncPod(request, pod, () => ++started)));
       for (const claim of await list('persistentvolumeclaims')) await provision(request, claim);
       for (const volume of await list('persistentvolumes')) await reclaim(request, volume);
-      await sleep(150);
+      // Listing many pods often would leave the controllers no time.
+      await sleep(150 + 4 * pods.length);
     }
   })();
   return {

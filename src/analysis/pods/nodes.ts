@@ -99,7 +99,8 @@ export function* placementNeeds(upgrade: Upgrade): Generator<Query> {
     const count = nodesOf(upgrade).length;
     if (count === 0) continue;
     const competesWithAll = isNew || (start.oldPodsStay && isLarge);
-    yield { kind: 'Pod', namespace: competesWithAll && count <= SMALL_CLUSTER ? undefined : pod.namespace };
+    yield { kind: 'Pod', namespace: pod.namespace };
+    if (competesWithAll && count <= SMALL_CLUSTER) yield { kind: 'Pod' };
     for (const claim of claimsByPod(start).flat()) {
       const name = volumeNameOf(upgrade, pod.namespace, claim);
       if (name) yield { kind: 'PersistentVolume', name };

@@ -1,3 +1,4 @@
+import { lookUp } from '../../analysis/lookup';
 import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
 import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { referencesOf } from '../../analysis/references';
@@ -42,6 +43,8 @@ export const keyMissing: Rule = {
       const keys = listOf(unique(missing.map(({ key }) => key)));
       const readers = listOf(unique(missing.map(({ reader }) => describeResource(reader))), 3);
       if (!holder) {
+        // That the cluster lacks the whole object is another rule's finding.
+        if (lookUp(upgrade, ofTarget[0].target).status === 'absent') continue;
         yield {
           what: `whether ${described} has ${keys}`,
           why: `${readers} will need it, and it was not seen`,

@@ -33,7 +33,7 @@ const DERIVED_KINDS = new Set([
 ]);
 
 /** The server answers a request for any other name with an error. */
-const SECRET_NAME = /^\w[\w.:-]*$/;
+const READABLE_NAME = /^\w[\w.:-]*$/;
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -117,7 +117,7 @@ function readSecrets(
   const wanted = uniqueBy([...own, ...referred], ({ namespace, name }) => `${namespace}/${name}`);
   return [
     ...wanted.flatMap(({ namespace, name }) =>
-      namespace && SECRET_NAME.test(name) ? [reader.get(api, name, namespace)] : [],
+      namespace && READABLE_NAME.test(name) ? [reader.get(api, name, namespace)] : [],
     ),
     ...(mayHoldAddress ? namespaces.map((namespace) => reader.list(api, namespace, mayHoldAddress)) : []),
   ];
@@ -131,10 +131,12 @@ export async function readMore(
   deletedAlong?: ReadonlySet<string>,
 ): Promise<Omit<LiveReading, 'userObjects'>> {
   const apis = await cluster.apis();
-  const open = queries.flatMap((query) => {
-    const api = apiForQuery(apis, query);
-    return api && !live.unreadable.has(groupKindOf(api)) && !isAnswered(live, api, query) ? [{ ...query, api }] : [];
-  });
+  const open = queries
+    .filter(({ name }) => name === undefined || READABLE_NAME.test(name))
+    .flatMap((query) => {
+      const api = apiForQuery(apis, query);
+      return api && !live.unreadable.has(groupKindOf(api)) && !isAnswered(live, api, query) ? [{ ...query, api }] : [];
+    });
   const reader = new Reader(cluster);
   const answers = await Promise.all(
     uniqueBy(open, ({ api, namespace, name }) => queryKey(api, namespace, name)).map(({ api, namespace, name }) =>

@@ -57,7 +57,7 @@ function mounts(workload: Resource | undefined, claim: string): boolean {
   return namedClaimsOf({ spec: podSpecOf(workload) }).some(({ name }) => name === claim);
 }
 
-/** Neighbours and replicas that shared the claim before have found a way, so only an old pod counts every time. */
+/** Replicas that shared the claim before have found a way to. */
 function holdersOf(upgrade: Upgrade, start: PodStart, claim: string): Holder[] {
   const { workload, old, replicas, oldReplicas, oldPodsStay } = start;
   const hadIt = mounts(old, claim);
@@ -71,7 +71,7 @@ function holdersOf(upgrade: Upgrade, start: PodStart, claim: string): Holder[] {
     (other) =>
       other.workload.namespace === workload.namespace &&
       mounts(other.workload, claim) &&
-      (start.isHook || !sharedBefore(other.workload)),
+      (start.startsNow || !sharedBefore(other.workload)),
   );
   return [
     ...(multiplies ? [{ is: 'replica' as const, pod: start.next().pod, isStanding: false }] : []),

@@ -9,6 +9,7 @@ import { groupBy } from '../../../util/collections';
 import type { Detection, Rule } from '../../rule';
 import { podFinding } from './findings';
 import { STRATEGY_KEYS, spareNodeWarnings, strategyFix, strategyOf } from './strategy';
+import { unseenNodeWarnings } from './unseen-nodes';
 
 /** For each obstacle, what to do about it and how its values key may end. The nearest to fitting comes first. */
 const REMEDIES: Record<Obstacle['kind'], { fix: string; keys: string[] }> = {
@@ -32,14 +33,16 @@ export const podUnschedulable: Rule = {
   title: 'No node can take a pod',
   explanation:
     "The pod is held against the nodes in sight as the scheduler would: its selector and node affinity, taints, its volumes' " +
-    'zones, host ports, pod affinity, topology spread and requests. It is a warning where an autoscaler may add a node.',
+    'zones, host ports, pod affinity, topology spread and requests. It is a warning where an autoscaler may add a node, and where no node is in sight.',
   example: "A new hook Job gets your node selector, and not your tolerations for those nodes' taint.",
   remedy: "Give the pod the right selector, tolerations or requests through the chart's values, or add a node.",
   needs: placementNeeds,
-  check: (upgrade) =>
-    stallsOf(upgrade)
+  check: (upgrade) => [
+    ...stallsOf(upgrade)
       .filter(({ waitsForOld }) => !waitsForOld)
       .flatMap((stall) => detect(upgrade, stall)),
+    ...unseenNodeWarnings(upgrade),
+  ],
 };
 
 export const rolloutDeadlock: Rule = {

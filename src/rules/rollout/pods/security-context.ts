@@ -1,5 +1,4 @@
 import { type PodStart, changedStartsOf, podSpecOf } from '../../../analysis/pods/starts';
-import { addressOf, parseImage } from '../../../kubernetes/image';
 import { containersOfPod, describeContainer, partsOf } from '../../../kubernetes/pod/pod';
 import { isSafeSysctl } from '../../../kubernetes/pod/security-standards';
 import type { Part } from '../../../kubernetes/pods';
@@ -11,6 +10,7 @@ import { type Json, asString } from '../../../util/json';
 import { valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
 import { podFinding } from './findings';
+import { pullsOf, usersStringsOf } from './images';
 
 export const containerRunsAsRoot: Rule = {
   id: 'container-runs-as-root',
@@ -19,7 +19,8 @@ export const containerRunsAsRoot: Rule = {
   title: 'A container runs as root where runAsNonRoot forbids it',
   explanation:
     'The kubelet does not start a container that has runAsNonRoot and user 0, whether each comes from the container or ' +
-    "from its pod. With no user set, the image decides. That is a warning for Docker's official images, which start as root.",
+    "from its pod. With no user set, the image must name one by number. That is a warning for Docker's official images, " +
+    'which start as root, and for an image that stays as it was or that you chose.',
   example: 'The pod becomes runAsNonRoot by default, and your init container runs as user 0.',
   remedy: 'Give the container another user, or runAsNonRoot: false of its own.',
   *check(upgrade) {
@@ -27,13 +28,15 @@ export const containerRunsAsRoot: Rule = {
       const standing = new Set(
         rootContainersOf(start.old).map(({ container, user }) => `${describeContainer(container)} ${user}`),
       );
-      for (const { container, user } of rootContainersOf(start.workload))
-        if (!standing.has(`${describeContainer(container)} ${user}`)) yield runsAsRoot(upgrade, start, container, user);
+      for (const { container, user } of rootContainersOf(start.workload)) {
+        if (standing.has(`${describeContainer(container)} ${user}`)) continue;
+        if (user === 'set' || mayBeRoot(upgrade, start, container)) yield runsAsRoot(upgrade, start, container, user);
+      }
     }
   },
 };
 
-/** The containers that must not run as root, and would. */
+/** The containers that must not run as root, and will or may: by the user that is set, or by their image's. */
 function rootContainersOf(workload: Resource | undefined): { container: Part; user: 'set' | 'image' }[] {
   const spec = podSpecOf(workload);
   if (valueAt(spec, 'os.name') === 'windows') return [];
@@ -42,10 +45,17 @@ function rootContainersOf(workload: Resource | undefined): { container: Part; us
       valueAt(container.value, ['securityContext', name]) ?? valueAt(spec, ['securityContext', name]) ?? undefined;
     if (setting('runAsNonRoot') !== true) return [];
     if (setting('runAsUser') === 0) return [{ container, user: 'set' }];
-    const { registry, path } = addressOf(parseImage(asString(container.value.image) ?? '').repository);
-    const isOfficial = registry === 'docker.io' && /^library\/[a-z]/.test(path);
-    return setting('runAsUser') === undefined && isOfficial ? [{ container, user: 'image' }] : [];
+    return setting('runAsUser') === undefined ? [{ container, user: 'image' }] : [];
   });
+}
+
+/** A chart's own new image was made for its settings. */
+function mayBeRoot(upgrade: Upgrade, { workload, old }: PodStart, container: Part): boolean {
+  const pull = pullsOf(workload).find((each) => each.container.value === container.value);
+  if (!pull) return false;
+  const isOfficial = pull.registry === 'docker.io' && pull.path.startsWith('library/');
+  const staysAsItWas = old !== undefined && pullsOf(old).some(({ image }) => image === pull.image);
+  return isOfficial || staysAsItWas || usersStringsOf(upgrade.new).includes(pull.image);
 }
 
 function runsAsRoot(upgrade: Upgrade, start: PodStart, container: Part, user: 'set' | 'image'): Detection {
@@ -55,7 +65,7 @@ function runsAsRoot(upgrade: Upgrade, start: PodStart, container: Part, user: 's
     cause:
       user === 'set'
         ? `Its ${who} runs as user 0 under runAsNonRoot, so the kubelet does not start it.`
-        : `Its ${who} sets no user under runAsNonRoot, so it does not start if its image runs as root, as Docker's official ones do. (OpenShift assigns a user.)`,
+        : `Its ${who} sets no user under runAsNonRoot, so it does not start if its image runs as root, or names its user by a word.`,
     fix: 'Give that container another runAsUser, or runAsNonRoot: false of its own.',
     isDoubtful: user === 'image',
     keys: ['podSecurityContext', 'securityContext'],
