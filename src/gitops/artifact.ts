@@ -1,3 +1,4 @@
+// Where a deployable's files come from: a chart repository, another git repository, or a folder of this one.
 import { join, relative } from 'node:path';
 import { type GitSource, versionsAmong } from '../model/git-source';
 import type { RemoteChart } from '../model/remote-chart';

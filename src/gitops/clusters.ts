@@ -10,14 +10,14 @@ export function clusterNamedBy(folder: string): string {
   return /(?:^|\/)clusters\/([^/]+)/.exec(folder)?.[1] ?? '';
 }
 
-/** An entry point in its cluster. One of those `apart` is a cluster of its own, named by its path. */
+/** An entry point with the name of its cluster. One that is named in `apart` is a cluster of its own, called by its path. */
 export function inCluster(entry: Deployable, apart: ReadonlySet<string>, unreached: boolean): Deployable {
   const own = apart.has(entry.name) ? entry.name.replace(/\/flux-system$|\.\w+ml$/, '') : clusterNamedBy(entry.name);
   const isStray = unreached && (entry.content.objects?.some(declaresDeployable) ?? false);
   return { ...entry, unreached, cluster: [isStray ? UNREACHED : '', own].filter(Boolean).join('/') };
 }
 
-/** The entry points, or the files of one folder, that lead to the same object, and so belong to different clusters. */
+/** The names of two entry points, or files of one folder, that declare the same object and so cannot share a cluster. */
 export function rivalEntries(one: Declared, other: Declared): string[] {
   // A bootstrap script applies a copy of what the controller then takes over.
   if (isEntryObject(one) !== isEntryObject(other)) return [];

@@ -1,3 +1,4 @@
+// The three kinds of content that a deployable has: a chart to render, objects that are built already, or a failure.
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { MAY_DECLARE, isGitOpsObject } from '../declarations/kinds';
@@ -15,13 +16,14 @@ import type { CheckError } from '../util/errors';
 import { type Json, asObject } from '../util/json';
 import { LIMITS } from '../util/limits';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
-import type { Bump } from './chart';
+import type { Bump } from './chart-side';
 import type { Action, Deployable, DeployableContent, MovablePin } from './deployable';
 import { joinUnresolved, unresolvedIn } from './unresolved-inputs';
 
 /** The chart that Argo CD's makers publish for declaring Applications in values. */
 const APPLICATIONS_CHART = 'argocd-apps';
 
+/** How to get from a source to a side. */
 export interface Recipe {
   readonly artifact: Artifact;
   readonly sources: Sources;
@@ -30,7 +32,7 @@ export interface Recipe {
   readonly render: (folder: Folder, bump?: Bump, action?: Action) => Promise<Side>;
 }
 
-/** A content that is fetched and rendered only when it is asked for. */
+/** The content of a source that is fetched and rendered only when that is asked for. */
 export function renderedContent(recipe: Recipe): DeployableContent {
   const { artifact, settings, render } = recipe;
   const { local, versions, branch } = artifact;
@@ -77,7 +79,7 @@ export function chartDeclaresDeployables(folder: Place): boolean {
   );
 }
 
-/** Objects that are built already. Where a part failed they may not show a change, so the `digest` of their files counts too. */
+/** The content of objects that are built already. A part that failed may hide a change, so then the files' `digest` counts too. */
 export function builtContent(
   objects: readonly Resource[],
   files: readonly string[],
@@ -95,12 +97,12 @@ export function builtContent(
   };
 }
 
-/** A change to a HelmRelease or its like is a change to the deployable that it declares. */
+/** The objects whose change is a change to this deployable. A HelmRelease or its like counts for the one that it declares. */
 function inputsOf(objects: readonly Resource[]): Json {
   return objects.filter((object) => !isGitOpsObject(object)).map(({ body }) => body);
 }
 
-/** `inputs` tells whether a deployable that cannot be rendered has changed. */
+/** The content of a deployable that cannot be rendered. `inputs` still tells whether it has changed. */
 export function failedContent(failure: CheckError, inputs: () => Json): DeployableContent {
   return { pins: [], inputs: () => ['failed', inputs()], side: () => Promise.reject(failure), failure };
 }
@@ -110,7 +112,7 @@ function filesBelow({ tree, path }: Place): string[] {
   return isFolder(path) ? listFiles(path, undefined, tree.root) : [path];
 }
 
-/** Nothing can be built from a file over the limit, so its size tells enough. */
+/** A file's content, or only its size if it is over the limit and so cannot be part of a build. */
 function contentOrSize(file: string): Uint8Array | string {
   const { size } = statOf(file);
   return size > LIMITS.fileBytes ? String(size) : readBytes(file);
@@ -124,7 +126,7 @@ export function folderDigest(folder: Place | undefined): string {
   return hash.digest('hex');
 }
 
-/** A deployable with the fields of the objects that declare it which could not be read. A new one is a change to it. */
+/** Adds to a deployable the fields that cannot be read in the `objects` that declare it. */
 export function withUnreadFields(deployable: Deployable, objects: readonly (Resource | undefined)[]): Deployable {
   const { gaps, assumed } = unreadFieldsOf(unique(objects.filter(isDefined)));
   const { content } = deployable;

@@ -23,7 +23,7 @@ export interface Deployable extends Placement {
   readonly engine: Engine;
   /** Deleting the object that declares it deletes what it applied. */
   readonly cascades: boolean;
-  /** Flux uninstalls a release and installs it again when one of these changes. */
+  /** The names that Flux knows its release by. When one changes, Flux uninstalls the release and installs it again. */
   readonly installation?: Installation;
   readonly upgrade?: UpgradeSettings;
   /** How a first install differs from an upgrade. */
@@ -82,10 +82,11 @@ export interface DeployableContent {
   readonly refusals?: readonly Refusal[];
   /** Why it cannot be rendered. */
   readonly failure?: CheckError;
-  /** The parts of it that cannot, and are left out. */
+  /** The parts of it that cannot be read, and are left out. */
   readonly missing?: readonly NotChecked[];
 }
 
+/** A pinned version, and the way to try another. */
 export interface MovablePin {
   readonly pin: () => Pin;
   /** Set for one of a chart's dependencies: its alias or name. */
@@ -109,12 +110,12 @@ export function lineageOf(deployable: Deployable): Deployable[] {
   return deployable.parent ? [...lineageOf(deployable.parent), deployable] : [deployable];
 }
 
-/** Nothing in the repo applies the object that declares it. */
+/** Whether the object that declares it lies at an entry point, so that nothing in the repo applies that object. */
 export function isEntryObject({ parent }: Placement): boolean {
   return parent?.declaration === undefined;
 }
 
-/** The same for all the deployables of one Application or kustomization, whose identities differ after the `#`. */
+/** The identity of its Application or kustomization. The deployables of one differ only after the `#`. */
 export function familyOf({ identity }: Deployable): string {
   return identity.replace(/#.*/, '');
 }

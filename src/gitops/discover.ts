@@ -1,3 +1,4 @@
+// Finds a repo's deployables: it picks the entry points, and follows each as its controller would.
 import { dirname, join } from 'node:path';
 import { readApplication } from '../declarations/argocd/application';
 import { textOf } from '../declarations/fields';
@@ -129,7 +130,7 @@ function starter(
     );
 }
 
-/** An entry point commonly applies itself, and is then covered by the deployable that does. */
+/** Leaves out an entry point that applies itself, as most do. The deployable that applies it covers it. */
 function withoutRepeatedEntries(deployables: readonly Deployable[]): Deployable[] {
   const applied = new Set(
     deployables.flatMap(({ declaration, content }) => (declaration ? (content.files ?? []) : [])),
@@ -139,7 +140,7 @@ function withoutRepeatedEntries(deployables: readonly Deployable[]): Deployable[
   );
 }
 
-/** Of deployables with one name, the one that a controller manages keeps it. */
+/** Numbers the deployables that share a name. The one that a controller manages keeps the plain name. */
 function withUniqueNames(deployables: readonly Deployable[]): Deployable[] {
   const order = (a: Deployable, b: Deployable): number =>
     lineageOf(b).length - lineageOf(a).length || compareText(a.identity + fileOf(a), b.identity + fileOf(b));

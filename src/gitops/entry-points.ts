@@ -10,7 +10,7 @@ import { CheckError, NotGiven, badInputOnly } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import { localArtifact } from './artifact';
-import { chartSide } from './chart';
+import { chartSide } from './chart-side';
 import type { Deployable, DeployableContent } from './deployable';
 import {
   builtContent,
@@ -20,8 +20,8 @@ import {
   renderedContent,
 } from './deployable-content';
 import { decrypted } from './flux/sops';
-import { kustomizedCharts } from './helm-charts';
 import { filesOf, stageFolder } from './kustomize';
+import { kustomizedCharts } from './kustomize-charts';
 import type { Repo } from './repo';
 import { type Entry, type ManifestFile, writtenObjects } from './survey';
 
@@ -40,7 +40,7 @@ function deployableAt(name: string, file: string, engine: Engine, content: Deplo
   };
 }
 
-/** Files that no kustomization lists. One that cannot be parsed does not hide the others. */
+/** The deployables for files that no kustomization lists. A file that cannot be parsed does not hide the others. */
 export function looseDeployables(folder: string, files: readonly ManifestFile[], engine: Engine): Deployable[] {
   const broken = files.flatMap(({ name, text, parsed }) => {
     const error = parsed();

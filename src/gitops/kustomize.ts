@@ -1,3 +1,4 @@
+// A kustomization with a controller's edits, staged for Kustomize to build.
 import { type NotChecked, gapFrom } from '../model/finding';
 import { hideUrlCredentials } from '../model/secrets';
 import type { Written } from '../model/written';

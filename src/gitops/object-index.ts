@@ -40,7 +40,7 @@ export class ObjectIndex {
     return this.#applied.get(cluster)?.get(keyOf(reference));
   }
 
-  /** Failing that, the one object of that name that the repo holds for no other cluster: a bootstrap script applies such. */
+  /** The applied object, else the only one of that name that is no other cluster's. A bootstrap script may apply that. */
   find(cluster: string, reference: Reference): Resource | undefined {
     const applied = this.applied(cluster, reference);
     if (applied) return applied;

@@ -1,3 +1,4 @@
+// Runs Kustomize over objects that Helm has rendered.
 import { type Resource, withBody } from '../model/resource';
 import type { Written } from '../model/written';
 import { buildStage } from '../sources/kustomize';

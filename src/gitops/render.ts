@@ -28,7 +28,7 @@ export async function renderDeployable(deployable: Deployable): Promise<Resource
   });
 }
 
-/** A template is no YAML, so a field is looked for key by key, below the line that names the object's kind. */
+/** An object's origin in its template. That is no YAML, so a field is looked for key by key, below the object's kind. */
 function templateOrigin({ kind, origin }: Resource, { tree, path }: Place): Origin | undefined {
   const template = join(path, origin?.file ?? '');
   if (!origin?.file.startsWith('templates/') || !exists(template)) return undefined;

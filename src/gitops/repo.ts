@@ -1,3 +1,4 @@
+// The audited repo, and whether a git source is that repo or has to be fetched.
 import { basename, dirname, join, resolve } from 'node:path';
 import type { DeprecationCatalog } from '../model/catalog';
 import { type GitSource, versionsAmong } from '../model/git-source';
@@ -27,7 +28,7 @@ export interface Repo {
   readonly serverSide?: boolean;
 }
 
-/** A tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */
+/** Whether a source names a tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */
 export function isFixed(repo: Repo, { url, revision, isTag }: GitSource): boolean {
   if (repo.tags.has(revision) && /\d/.test(revision) && isThisRepo(repo, url)) return true;
   return isTag === true || isExactVersion(revision) || /^[\da-f]{7,}$|^refs\/tags\/|\D-v?\d+\.\d+\.\d+$/.test(revision);

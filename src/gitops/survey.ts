@@ -1,3 +1,4 @@
+// The first pass over a repo: its manifests, kustomizations and charts as they are written.
 import { basename, dirname, resolve } from 'node:path';
 import { MAY_DECLARE } from '../declarations/kinds';
 import type { Resource } from '../model/resource';

@@ -9,7 +9,7 @@ import { scalarsOf } from '../util/path';
 export interface UnresolvedInputs {
   /** Inputs that the repo does not show. */
   readonly unknown: readonly NotChecked[];
-  /** Those are all variables, which leave every key known. */
+  /** The unknown inputs are all variables, so every key of the values is known. */
   readonly onlyVariables?: boolean;
   /** The `what` of each Secret among those that may set any key of a release's values. */
   readonly hiddenKeys?: readonly string[];

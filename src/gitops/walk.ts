@@ -77,7 +77,7 @@ export class Walk {
     this.#waiting.push(declared);
   }
 
-  /** What lacks the fewest of the objects that it refers to goes first, since it may bring those that others lack. */
+  /** Takes the declarations to follow next: those that lack the fewest objects, since they may bring what others lack. */
   #takeReady(): Declared[] {
     const lacking = this.#waiting.map(({ cluster, declaration }) => {
       const kind = groupKindOf(declaration);
@@ -115,7 +115,7 @@ export class Walk {
     ];
   }
 
-  /** An app of apps may be a chart, which then has to be rendered now. */
+  /** A deployable with the objects that may declare others. An app of apps that is a chart is rendered for that. */
   async #withObjects(deployable: Deployable): Promise<[Deployable, readonly Resource[]]> {
     const { content } = deployable;
     if (!content.declaresDeployables) return [deployable, content.objects ?? []];
@@ -132,7 +132,7 @@ export class Walk {
   }
 }
 
-/** The same declaration, met again. Any other of that name is followed too, so that no change to it goes unseen. */
+/** Whether a declaration is one that was met before. Any other of that name is followed too, so that no change to it goes unseen. */
 function repeats(later: Declared, earlier: Declared): boolean {
   const isSameFile = later.declaration.origin?.file === earlier.declaration.origin?.file;
   const isSameSpec = sameJson(later.declaration.body.spec, earlier.declaration.body.spec);

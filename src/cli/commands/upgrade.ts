@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { type HelmUpgrade, checkHelmUpgrade } from '../../check/helm-upgrade';
-import { findDeployedChart, withUpdatedDependencies } from '../../gather/helm-charts';
+import { findDeployedChart, withUpdatedDependencies } from '../../gather/upgrade-charts';
 import type { Results } from '../../model/report';
 import { connectToCluster } from '../../sources/cluster/client';
 import { fetchChart } from '../../sources/helm/fetch';

@@ -1,14 +1,11 @@
 import { checkHelmUpgrade } from '../../check/helm-upgrade';
 import { checkUpgrade } from '../../check/upgrade';
 import type { FluxBehaviour } from '../../declarations/behaviour';
-import { textOf } from '../../declarations/fields';
 import { type HelmRelease, type ReleaseNames, readHelmRelease } from '../../declarations/flux/helm-release';
 import { installationOf, reinstallCauses, wantedInstallation } from '../../declarations/flux/installation';
-import { type Reference, describeReference, namespaceOf } from '../../declarations/flux/references';
-import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { type Reference, namespaceOf } from '../../declarations/flux/references';
 import { installEngine, upgradeEngine } from '../../declarations/flux/release-engine';
-import { readGitRepository } from '../../declarations/flux/sources';
-import { type Folder, chartArtifact, existing, folderIn } from '../../gitops/artifact';
+import type { Folder } from '../../gitops/artifact';
 import type { Action } from '../../gitops/deployable';
 import { type ResolvedRelease, resolveRelease } from '../../gitops/flux/helm-release';
 import { type Lookup, completeLookup } from '../../gitops/flux/lookup';
@@ -24,12 +21,11 @@ import { deletionRules } from '../../rules/gitops/removal';
 import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
 import { chartNameOf } from '../../sources/helm/dependencies';
-import { CheckError } from '../../util/errors';
 import { type Json, sameJson } from '../../util/json';
-import { scalarsOf, valueAt } from '../../util/path';
-import { isInRange } from '../../util/version-range';
+import { scalarsOf } from '../../util/path';
 import { waiversOnPin } from '../../verdict/waiver-annotations';
 import type { Extras } from '../gate';
+import { digestOf, openChart } from './chart';
 import { type LiveFlux, assertLocal, installedNames, isReconciled } from './live';
 
 export interface ReleaseSetting {
@@ -42,7 +38,7 @@ export interface ReleaseSetting {
 }
 
 /** A release whose chart has been fetched. */
-interface Installation extends Omit<ResolvedRelease, 'side'> {
+interface FetchedRelease extends Omit<ResolvedRelease, 'side'> {
   readonly target: string;
   readonly spec: HelmRelease;
   readonly side: (action: Action) => Promise<ChartSide>;
@@ -58,9 +54,9 @@ export async function checkRelease(wanted: Resource, setting: ReleaseSetting): P
   assertLocal(wanted);
 
   const target = targetOf(release);
-  const folder = await openChart(release.chart, setting);
+  const folder = await openChart(release.chart, setting.flux, setting.sources);
   const { sources, behaviour: flux } = setting;
-  const digest = await digestOf(release.chart, folder, setting);
+  const digest = await digestOf(release.chart, folder, setting.flux);
   const side = (action: Action): Promise<ChartSide> => release.side(folder, { sources, flux, action, digest });
   const installation = { ...release, target, spec: readHelmRelease(wanted), side };
   const waits = readHelmRelease(wanted).dependsOn.length > 0;
@@ -117,7 +113,7 @@ function targetOf({ namespace, releaseName }: ReleaseNames): string {
   return `${namespace}/${releaseName}`;
 }
 
-async function checkInPlace(wanted: Resource, installation: Installation, setting: ReleaseSetting): Promise<Results> {
+async function checkInPlace(wanted: Resource, installation: FetchedRelease, setting: ReleaseSetting): Promise<Results> {
   const { flux, extras } = setting;
   const history = await flux.history(installation);
   if (!history) return checkFirstInstall(installation, setting);
@@ -149,7 +145,7 @@ function whatMayBring({ name }: Reference, { dependsOn }: HelmRelease, { circums
 }
 
 async function installRequest(
-  installation: Installation,
+  installation: FetchedRelease,
   { extras, behaviour }: ReleaseSetting,
 ): Promise<CheckRequest> {
   const { target, releaseName, namespace, spec, side } = installation;
@@ -166,7 +162,7 @@ async function installRequest(
 }
 
 /** Values that are missing now, such as those of an ExternalSecret, can arrive only once the gate has opened. */
-async function checkFirstInstall(installation: Installation, setting: ReleaseSetting): Promise<Results> {
+async function checkFirstInstall(installation: FetchedRelease, setting: ReleaseSetting): Promise<Results> {
   const unknownValues = installation.unresolved.unknown.length > 0 ? 'awaited' : undefined;
   return checkUpgrade(await installRequest(installation, knowing({ unknownValues }, setting)), setting.flux.cluster);
 }
@@ -175,7 +171,7 @@ async function checkFirstInstall(installation: Installation, setting: ReleaseSet
 async function checkReinstall(
   live: Resource,
   changed: readonly string[],
-  installation: Installation,
+  installation: FetchedRelease,
   setting: ReleaseSetting,
 ): Promise<Results> {
   const install = {
@@ -208,36 +204,4 @@ async function isUnchanged(release: ResolvedRelease, live: Resource, { flux }: R
     inputs,
   ];
   return sameJson(inputsOf(await resolveRelease(live, completeLookup(flux.lookup))), inputsOf(release));
-}
-
-async function openChart(chart: ReleaseChart, { flux, sources }: ReleaseSetting): Promise<Folder> {
-  const { remote, reference, source, template, location } = chart;
-  if (remote) return chartArtifact(sources, remote, location).open();
-  if (!source) throw new CheckError(`there is no ${describeReference(reference)}`);
-  const path = template?.chart || '.';
-  const live = await flux.lookup(reference);
-  if (
-    source.kind !== 'GitRepository' ||
-    (live && sameJson({ ...readGitRepository(live) }, { ...readGitRepository(source) }))
-  ) {
-    return existing(folderIn(await flux.artifact(reference), path));
-  }
-  // The change itself adds or moves the source, so its artifact does not show the chart yet.
-  const { url, revision } = readGitRepository(source);
-  const tree = await sources.revision(url, revision);
-  return existing(folderIn({ tree, path: tree.root }, path));
-}
-
-/** The digest that the controller will append to the chart's version: the pinned one, or that of the source's artifact. */
-async function digestOf(
-  { remote, reference }: ReleaseChart,
-  folder: Folder,
-  { flux }: ReleaseSetting,
-): Promise<string | undefined> {
-  if (remote?.reference?.startsWith('@')) return remote.reference.split(':')[1];
-  const revision = textOf(valueAt((await flux.lookup(reference))?.body, 'status.artifact.revision')) ?? '';
-  const [, tag = '', digest] = /^(?:(.*)@)?\w+:(\w+)$/.exec(revision) ?? [];
-  const isSameChart =
-    !remote || remote.reference === `:${tag}` || isInRange(chartNameOf(folder).version ?? '', tag.replace('_', '+'));
-  return isSameChart ? digest : undefined;
 }

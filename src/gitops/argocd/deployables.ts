@@ -1,3 +1,4 @@
+// An Application as deployables.
 import { basename, normalize } from 'node:path';
 import { readApplication } from '../../declarations/argocd/application';
 import { type ArgoSource, addressOf, isRendered, locationInSource } from '../../declarations/argocd/source';
@@ -15,8 +16,8 @@ import type { Location } from '../../util/location';
 import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent } from '../deployable';
 import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
-import { kustomizedCharts } from '../helm-charts';
 import { filesOf } from '../kustomize';
+import { kustomizedCharts } from '../kustomize-charts';
 import { type Repo, fetchRoot, localRoot } from '../repo';
 import { helmValues } from './helm';
 import { stageSource } from './kustomize';

@@ -1,3 +1,4 @@
+// A HelmRelease and a Flux Kustomization as deployables.
 import { locationOf, specOf } from '../../declarations/fields';
 import { type HelmRelease, readHelmRelease } from '../../declarations/flux/helm-release';
 import { wantedInstallation } from '../../declarations/flux/installation';

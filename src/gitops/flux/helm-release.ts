@@ -9,7 +9,7 @@ import { exists } from '../../sources/files';
 import { existingPathIn, pathIn } from '../../sources/tree';
 import type { Json } from '../../util/json';
 import type { Folder } from '../artifact';
-import { type ChartOptions, chartSide } from '../chart';
+import { type ChartOptions, chartSide } from '../chart-side';
 import type { Action } from '../deployable';
 import { folderDigest } from '../deployable-content';
 import { kustomizeRendered } from '../post-render';

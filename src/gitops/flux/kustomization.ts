@@ -19,9 +19,9 @@ import { originBelow } from '../../util/location';
 import { withValueAt } from '../../util/path';
 import type { Folder } from '../artifact';
 import { type Staged, filesOf, stageFolder, withFields } from '../kustomize';
-import { ignoredIn } from './ignore';
 import type { Lookup } from './lookup';
 import { ignoredFiles, invalidVariableNames, objectsWithoutNamespace, unsetVariables } from './refusals';
+import { ignoredIn } from './source-ignore';
 import { optsOut, readPostBuild, substitute } from './substitute';
 
 export interface BuildContext {

@@ -1,3 +1,4 @@
+// A Kustomization's `postBuild` variables.
 import { locationOf } from '../../declarations/fields';
 import { readKustomization } from '../../declarations/flux/kustomization';
 import { type WrittenReference, describeReference } from '../../declarations/flux/references';

@@ -1,3 +1,4 @@
+// A HelmRelease's values: `valuesFrom` and `values`, merged as helm-controller does.
 import { locationOf, originAt } from '../../declarations/fields';
 import { VALUES_PATH, type ValuesReference, readHelmRelease } from '../../declarations/flux/helm-release';
 import { describeReference } from '../../declarations/flux/references';

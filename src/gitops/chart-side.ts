@@ -1,3 +1,4 @@
+// A chart folder as one side of a comparison.
 import type { Chart } from '../model/chart';
 import type { ChartSide } from '../model/request';
 import { type ValuesLayer, mergeValues } from '../model/values';
@@ -22,9 +23,9 @@ export interface Bump {
 export interface ChartOptions {
   readonly sources: Sources;
   readonly bump?: Bump;
-  /** Only brings the dependencies. For a render that is applied: Helm treats a null in defaults and in values apart. */
+  /** Leaves values.yaml whole, for a render that is applied. Helm treats a null in defaults and one in values differently. */
   readonly asWritten?: boolean;
-  /** In place of the chart's values.yaml. */
+  /** The values that take the place of the chart's values.yaml. */
   readonly defaults?: readonly ValuesLayer[];
 }
 
@@ -62,7 +63,7 @@ function merged(layers: readonly ValuesLayer[]): JsonObject {
   return layers.map(({ values }) => values).reduce(mergeValues, {});
 }
 
-/** Helm matches a subchart to its entry by version. */
+/** The chart with the bump written into its list of dependencies, since Helm matches a subchart to its entry by version. */
 function withDependencyVersion(chart: Chart, bump: Bump | undefined): Chart {
   if (!bump) return chart;
   const file = chart.files.has('requirements.yaml') ? 'requirements.yaml' : 'Chart.yaml';

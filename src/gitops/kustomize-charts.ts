@@ -1,3 +1,4 @@
+// The charts in a kustomization's `helmCharts`.
 import { join } from 'node:path';
 import { locationIn, textOf } from '../declarations/fields';
 import type { ChartSide } from '../model/request';
@@ -13,7 +14,7 @@ import { asObject, stringsIn } from '../util/json';
 import { type Location, originBelow } from '../util/location';
 import { lazy } from '../util/memoize';
 import { type Artifact, type Folder, chartArtifact, localArtifact } from './artifact';
-import { type ChartOptions, chartSide } from './chart';
+import { type ChartOptions, chartSide } from './chart-side';
 import type { DeployableContent } from './deployable';
 import { renderedContent } from './deployable-content';
 import { type Staged, filesOf } from './kustomize';
@@ -36,7 +37,7 @@ export interface KustomizedChart {
   readonly content: DeployableContent;
 }
 
-/** Kustomize would run whichever program the repo names, so its charts are rendered here and handed to it. */
+/** Builds a stage that may have charts. They are rendered here, since Kustomize would run whichever program the repo names. */
 export async function buildWithCharts(stage: Stage, context: ChartsContext): Promise<Resource[]> {
   if (stage.charts.length === 0) return buildStage(stage);
   return (await buildWithRendered(stage, await renderAll(stage.charts, context))).map(({ resource }) => resource);
@@ -87,7 +88,7 @@ function releaseOf(
   };
 }
 
-/** A copy in `chartHome` is used before the repository is asked. */
+/** Where an entry's chart is: its copy in `chartHome`, else its repository. */
 function artifactOf({ value, origin, folder, kustomization }: ChartEntry, sources: Sources): Artifact {
   const [name = '', version, repository] = [value.name, value.version, value.repo].map(textOf);
   const location = (): Location => locationIn(origin, ['version']);
@@ -98,7 +99,7 @@ function artifactOf({ value, origin, folder, kustomization }: ChartEntry, source
   return chartArtifact(sources, { repository, name, version: version ?? '*' }, location);
 }
 
-/** `valuesMerge` decides between `valuesFile` and `valuesInline`; `additionalValuesFiles` beat both. */
+/** An entry's values, weakest first. `valuesMerge` decides between `valuesFile` and `valuesInline`; `additionalValuesFiles` beat both. */
 function valuesOf({ value, origin, folder: { tree, path } }: ChartEntry): ValuesLayer[] {
   const read = (file: string): ValuesLayer[] =>
     readValuesFile({ tree, path: existingPathIn(tree, path, file, locationIn(origin)) });
