@@ -6,6 +6,7 @@ import { startArgo } from '../support/argo';
 import { startHelmRepository, startOciRegistry } from '../support/chart-servers';
 import { startCluster } from '../support/cluster';
 import { temporaryFolder } from '../support/files';
+import { succeed } from '../support/programs';
 import { below, gitRepository, shopChart, waiverConfig } from './shop';
 
 vi.setConfig({ testTimeout: 480_000 });
@@ -59,7 +60,7 @@ describe('blocking', () => {
     expect(await claimsIn('git')).toBe('');
   });
 
-  it('blocks a rollback that would prune a claim, though that commit passed before', async () => {
+  it('blocks a rollback that would prune a claim, though that commit passed before, until its fix is run', async () => {
     const repo = gitRepository(below('app', shopChart({ storage: false })));
     const app = await argo.create('back', { source: gitSource(repo) });
     for (const revision of [repo.first, repo.commit(below('app', shopChart()))])
@@ -68,6 +69,11 @@ describe('blocking', () => {
     await sleep(1000);
     const blocked = await app.sync({ revision: repo.first, ...PRUNING });
     expect(blocked).toMatchObject({ phase: 'Error', message: expect.stringContaining('[data-deleted]') });
+    expect(await claimsIn('back')).not.toBe('');
+
+    await succeed('sh', ['-c', /kubectl .*/.exec(blocked.message)[0]], { env: cluster.env });
+    await sleep(1000);
+    expect(await app.sync({ revision: repo.first, ...PRUNING })).toMatchObject({ phase: 'Succeeded' });
     expect(await claimsIn('back')).not.toBe('');
   });
 

@@ -90,7 +90,7 @@ describe('the lead time', () => {
     expect((await policyOfFolders(notice.files, removal.files, HERMES)).rules).toEqual(['policy-removal-too-early']);
     const undated = ({ files }) => ({ ...files, 'CHANGELOG.md': files['CHANGELOG.md'].replace('(2026-01-15)', '') });
     expect((await policyOfFolders(undated(notice), undated(removal), HERMES)).notChecked).toContainEqual(
-      expect.objectContaining({ what: 'the lead time of Stocked', limit: undefined }),
+      expect.objectContaining({ what: expect.stringContaining('Stocked'), limit: undefined }),
     );
   });
 

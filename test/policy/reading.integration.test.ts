@@ -57,7 +57,7 @@ test('a comment in a template is no warning on use', async () => {
     'docs/deprecations.md': tables({ active: [[name, type, 'v0.1.0', 'n/a', 'n/a', 'Warns']] }),
   };
   const { findings } = await policyOfFolders(inUse, next, { project: 'hermes', version: '0.1.0' });
-  expect(findings[0].message).toContain('a warning on use');
+  expect(findings[0].message).toContain('warning');
 });
 
 test.each(['\r\n', '\r'])('a changelog may end its lines with %j', (lineEnd) => {

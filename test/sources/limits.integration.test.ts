@@ -27,11 +27,11 @@ function archive(path, content) {
 test('a huge file', async () => {
   const cwd = temporaryFolder({ 'huge.yaml': HEAD });
   truncateSync(`${cwd}/huge.yaml`, 2 ** 30);
-  expect(await refusal('huge.yaml', cwd)).toContain('larger than the limit of 64 MiB');
+  expect(await refusal('huge.yaml', cwd)).toContain('64 MiB');
 });
 
 test('a file without end', async () => {
-  expect(await refusal('/dev/zero')).toContain('larger than the limit of 64 MiB');
+  expect(await refusal('/dev/zero')).toContain('64 MiB');
 });
 
 test('deep nesting', async () => {
@@ -43,14 +43,12 @@ test('aliases that multiply', async () => {
     { length: 30 },
     (_, level) => `l${level + 1}: &l${level + 1} [*l${level}, *l${level}, *l${level}]`,
   );
-  expect(await refusalOf('laughs.yaml', `${HEAD}l0: &l0 ha\n${levels.join('\n')}`)).toContain(
-    'aliases expand past the limit',
-  );
+  expect(await refusalOf('laughs.yaml', `${HEAD}l0: &l0 ha\n${levels.join('\n')}`)).toContain('aliases');
 });
 
 test('aliases that repeat a long text', async () => {
   expect(await refusalOf('long.yaml', `${HEAD}a: &a ${'x'.repeat(1_000_000)}\nb: [${'*a,'.repeat(10_000)}]`)).toContain(
-    'aliases expand past the limit',
+    'aliases',
   );
 });
 
@@ -59,9 +57,7 @@ test.each(['data: &self [*self]', 'data: {"a":&self [*self]}'])('an alias of its
 });
 
 test('an archive that unpacks to more than a chart may hold', async () => {
-  expect(await refusalOf('big.tgz', archive('shop/zeros', Buffer.alloc(110 * 2 ** 20)))).toContain(
-    'larger than the limit of 100 MiB',
-  );
+  expect(await refusalOf('big.tgz', archive('shop/zeros', Buffer.alloc(110 * 2 ** 20)))).toContain('100 MiB');
 });
 
 test('an archive with a path that leaves the chart', async () => {

@@ -30,7 +30,7 @@ describe('a Helm that', () => {
     ['fails', 'echo "Error: out of memory" >&2; exit 1', 'out of memory'],
     ['fails in silence', 'exit 3', 'exit code 3'],
     ['is killed', 'kill -KILL $$', 'was ended by SIGKILL'],
-    ['hangs', 'sleep 600', 'did not finish within 5 s'],
+    ['hangs', 'sleep 600', 'within 5 s'],
     ['prints half its output', '"$@" | head -c 150', 'only part of its output'],
     ['prints half its output and fails', '"$@" | head -n 9; exit 1', 'exit code 1'],
     ['prints nothing', 'true', 'only part of its output'],

@@ -33,7 +33,7 @@ export const crdObjectRetired: Rule = {
           path: ['apiVersion'],
           message: `The new version no longer has ${crd.name}. That CRD stays in the cluster and so does this object, but the release stops acting on it.`,
           fix: heir
-            ? `Create it as a ${kind} of the group ${heir} before the upgrade, and delete this one afterwards.`
+            ? `Create it in the API group ${heir} before the upgrade, and delete this one afterwards.`
             : "Replace it as the chart's upgrade notes say, or keep a controller for it running.",
         };
       }
