@@ -62,7 +62,8 @@ function holdersOf(upgrade: Upgrade, start: PodStart, claim: string): Holder[] {
   const { workload, old, replicas, oldReplicas, oldPodsStay } = start;
   const hadIt = mounts(old, claim);
   const before = oldPodsStay && hadIt ? start.previous()?.pod : undefined;
-  const multiplies = replicas > 1 && workload.kind !== 'Job' && !(hadIt && oldReplicas > 1);
+  const multiplies =
+    workload.kind === 'DaemonSet' ? !hadIt : replicas > 1 && workload.kind !== 'Job' && !(hadIt && oldReplicas > 1);
   const sharedBefore = (other: Resource): boolean =>
     hadIt &&
     mounts(upgrade.old.resources.find((each) => keyOf(each) === keyOf(other)) ?? other, claim) &&
@@ -125,7 +126,7 @@ function detect(
   if (sharing === 'always' || (!isOnePod && isNeverAttached(upgrade, claim))) return undefined;
   const who = {
     'old pod': 'the old pod, which stays until the new one is ready',
-    replica: `the first of its ${start.replicas} pods`,
+    replica: 'the first of its pods',
     neighbour: describeResource(holder.pod.owner),
   }[holder.is];
   const waits = isOnePod

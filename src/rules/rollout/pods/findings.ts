@@ -1,6 +1,6 @@
 // What the rules on a pod's way up have in common: how grave a fault is, and how to tell it.
 import { isPlaceholder } from '../../../analysis/placeholders';
-import type { PodStart } from '../../../analysis/pods/starts';
+import { type PodStart, podSpecOf } from '../../../analysis/pods/starts';
 import { isAwaited } from '../../../analysis/sequence';
 import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
 import { podTemplateOf } from '../../../kubernetes/pods';
@@ -35,7 +35,13 @@ export function podFinding(upgrade: Upgrade, start: PodStart, draft: Draft): Det
   const { workload } = start;
   const path = pathIn(start, draft.path);
   const shown = draft.isElsewhere ? undefined : valuesKeyBehind(upgrade, workload, path);
-  const key = shown ?? valuesKeyFor(upgrade, workload, ...(draft.keys ?? []));
+  const likely = valuesKeyFor(upgrade, workload, ...(draft.keys ?? []));
+  // A key that the user has set, while the field is missing, does not reach this workload.
+  const isIgnored =
+    valueAt(workload.body, path.slice(0, -1)) === podSpecOf(workload) &&
+    valueAt(workload.body, path) === undefined &&
+    valueAt(upgrade.new.values.merged, likely ?? '') !== undefined;
+  const key = shown ?? (isIgnored ? undefined : likely);
   const outcome = outcomeOf(upgrade, start);
   return {
     resource: workload,
@@ -60,8 +66,7 @@ function outcomeOf(upgrade: Upgrade, start: PodStart): string {
     return `the ${operation} waits for this ${start.isHook ? 'hook' : start.workload.kind}, and fails`;
   if (start.workload.kind === 'CronJob') return 'its Jobs do not run';
   if (!start.startsNow) return 'the pods that run now stay, but none can be replaced';
-  if (start.oldPodsStay) return `the ${operation} succeeds, but the old pods stay and the new version never runs`;
-  if (start.pods === 'rolled' && start.oldReplicas > 0)
-    return `the ${operation} succeeds, but old pods are stopped and not replaced`;
-  return `the ${operation} succeeds, but this ${start.workload.kind} does not come up`;
+  if (start.oldPodsStay) return 'the old pods stay, and the new version never runs';
+  if (start.pods === 'rolled' && start.oldReplicas > 0) return 'old pods are stopped, and not replaced';
+  return `this ${start.workload.kind} does not come up`;
 }

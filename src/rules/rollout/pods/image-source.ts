@@ -1,6 +1,6 @@
 import { type PodStart, changedStartsOf, objectsAt, podSpecOf } from '../../../analysis/pods/starts';
 import { accountNameOf } from '../../../analysis/rights';
-import { isPublicRegistry } from '../../../kubernetes/image';
+import { isPublicRegistry, whyInvalid } from '../../../kubernetes/image';
 import { describeContainer } from '../../../kubernetes/pod/pod';
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
@@ -40,13 +40,16 @@ export const imageSkipsMirror: Rule = {
         const isChosen =
           usersStringsOf(upgrade.new).some((value) => value.startsWith(pull.repository)) ||
           namesRegistry(upgrade.new, pull.registry);
-        if (mirrors.includes(pull.registry) || isChosen || !(wasAllMirrored || leftMirror(pull))) continue;
+        const isMisspelt =
+          whyInvalid(pull.image) !== undefined || mirrors.some((mirror) => pull.path.startsWith(`${mirror}/`));
+        if (mirrors.includes(pull.registry) || isChosen || isMisspelt || !(wasAllMirrored || leftMirror(pull)))
+          continue;
         yield podFinding(upgrade, start, {
           path: [...pull.container.path, 'image'],
           cause: `Its ${describeContainer(pull.container)} pulls ${pull.image} past your registry ${listOf(mirrors)}, which fails if the nodes reach only that.`,
           fix: 'Copy the image to your registry, and point the chart at it.',
           isDoubtful: true,
-          keys: ['image', 'global.imageRegistry'],
+          keys: ['image'],
         });
       }
     }

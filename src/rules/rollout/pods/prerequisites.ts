@@ -7,9 +7,12 @@ import { jobsThatCreate, preparationOf, unlessPrepared } from '../../../analysis
 import { shippedObject } from '../../../analysis/sequence';
 import { SYSTEM_PRIORITIES } from '../../../kubernetes/pod/admission';
 import { type Prerequisite, prerequisitesOf } from '../../../kubernetes/pod/prerequisites';
+import { podTemplateOf } from '../../../kubernetes/pods';
+import type { NotChecked } from '../../../model/finding';
 import { describeResource } from '../../../model/resource';
-import type { Upgrade } from '../../../model/upgrade';
-import { groupBy } from '../../../util/collections';
+import { type Upgrade, objectsOf } from '../../../model/upgrade';
+import { listOf } from '../../../model/words';
+import { groupBy, unique } from '../../../util/collections';
 import { didYouMean } from '../../../util/suggest';
 import type { Detection, Rule } from '../../rule';
 import { podFinding } from './findings';
@@ -39,7 +42,7 @@ export const podPrerequisiteMissing: Rule = {
   needs: (upgrade) =>
     changedStartsOf(upgrade).flatMap((start) => openPrerequisites(upgrade, start).map(({ target }) => target)),
   *check(upgrade) {
-    if (!upgrade.cluster.live) return;
+    if (!upgrade.cluster.live) return yield* unseenOf(upgrade);
     for (const start of changedStartsOf(upgrade)) {
       const absent = openPrerequisites(upgrade, start).filter(
         ({ target }) => lookUp(upgrade, target).status === 'absent',
@@ -48,6 +51,20 @@ export const podPrerequisiteMissing: Rule = {
     }
   },
 };
+
+/** With no cluster to ask. That a key was not seen is said by the rule on keys. */
+function unseenOf(upgrade: Upgrade): NotChecked[] {
+  if (upgrade.operation === 'install') return [];
+  const earlier = new Set(objectsOf(upgrade.old).filter(podTemplateOf).flatMap(prerequisitesOf).map(nameOf));
+  const names = changedStartsOf(upgrade).flatMap((start) =>
+    openPrerequisites(upgrade, start)
+      .filter((each) => !earlier.has(nameOf(each)) && !each.path.includes('valueFrom'))
+      .filter(({ target }) => !lookUp(upgrade, target).object && !makerOf(upgrade, start, target)?.isCertain)
+      .map(nameOf),
+  );
+  const what = `whether the cluster has ${listOf(unique(names), 6)}`;
+  return names.length > 0 ? [{ what, why: 'the new pods need that, and it was not seen', limit: 'no-cluster' }] : [];
+}
 
 function nameOf({ target }: Prerequisite): string {
   return describeResource({ apiVersion: '', ...target });

@@ -18,6 +18,7 @@ import { memoize } from '../../../util/memoize';
 import { formatPath } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
 import { hasPlaceholderAt, podFinding } from './findings';
+import { unseenLevels } from './unseen-levels';
 
 const POLICY_KINDS = ['Namespace', 'LimitRange', 'ResourceQuota'];
 
@@ -32,12 +33,14 @@ export const podSecurityViolated: Rule = {
   example: 'The chart gains a privileged init container, and the namespace enforces the baseline level.',
   remedy: "Change the pod's security context through the chart's values, or lower the namespace's level.",
   needs: admissionNeeds,
-  check: (upgrade) =>
-    refusalsBy(upgrade, ['Namespace'], (namespace) => ({
+  *check(upgrade) {
+    yield* unseenLevels(upgrade);
+    yield* refusalsBy(upgrade, ['Namespace'], (namespace) => ({
       who: `${describeResource(namespace)} enforces Pod Security level ${labelOf(namespace, ENFORCE_LABEL)}, which`,
       fix: `Change the pod so that it meets the level, or lower the label ${ENFORCE_LABEL} of the namespace.`,
       keys: ['containerSecurityContext', 'securityContext', 'podSecurityContext'],
-    })),
+    }));
+  },
 };
 
 export const podResourcesRefused: Rule = {

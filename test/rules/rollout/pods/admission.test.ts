@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { podRules } from '../../../../src/rules/rollout/pods';
-import { findingsOf } from '../../../support/upgrade';
+import { runRules } from '../../../../src/rules/run';
+import { findingsOf, upgradeOf } from '../../../support/upgrade';
 import { bump, hook, object, runningPod, said, withHook, workload } from './objects';
 
 const namespace = (level, mode = 'enforce') =>
@@ -113,4 +114,19 @@ test.each([
   [54, ['pod-name-too-long regression']],
 ])('a new StatefulSet with a name of %i characters', (length, expected) => {
   expect(said({ new: workload({ kind: 'StatefulSet', name: 'a'.repeat(length) }) })).toEqual(expected);
+});
+
+test('a serviceName that is no subdomain, on a server that lets it through', () => {
+  const next = workload({ kind: 'StatefulSet', spec: { serviceName: 'shop.db' } });
+  expect(said({ new: next, kubeVersion: '1.31.0' })).toEqual(['pod-name-too-long regression']);
+});
+
+test('without a cluster, the report lists what the new pods newly depend on', () => {
+  const gapsOf = (parts) => runRules(podRules, upgradeOf(parts), 'shop').notChecked;
+  expect(gapsOf(bump(privileged))).toEqual([]);
+  expect(gapsOf({ ...bump({}, privileged), objects: namespace('privileged') })).toEqual([]);
+  expect(gapsOf(bump({}, { ...privileged, pod: { priorityClassName: 'high' } }))).toMatchObject([
+    { what: expect.stringContaining('baseline'), limit: 'no-cluster' },
+    { what: expect.stringContaining('PriorityClass high'), limit: 'no-cluster' },
+  ]);
 });
