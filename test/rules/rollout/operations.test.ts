@@ -64,6 +64,13 @@ describe('a disruption budget', () => {
     expect(summary({ old: pods(1), new: pods(1), objects })).toEqual([]);
   });
 
+  it('counts the pods that an autoscaler keeps', () => {
+    const objects = object('keda.sh/v1alpha1', 'ScaledObject', 'mine', {
+      spec: { scaleTargetRef: { name: 'shop' }, minReplicaCount: 2 },
+    });
+    expect(summary({ old: pods(), new: [pods(), budget({ minAvailable: 1 })], objects })).toEqual([]);
+  });
+
   it('must be the only one', () => {
     const room = { maxUnavailable: 1 };
     expect(summary({ old: pods(3), new: [pods(3), budget(room)], objects: budget(room, 'mine') })).toEqual([

@@ -11,7 +11,7 @@ import { type ResourcePair, changesOf } from '../../../model/changes';
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { uniqueBy } from '../../../util/collections';
-import { asObject } from '../../../util/json';
+import { asObject, asString } from '../../../util/json';
 import { memoize } from '../../../util/memoize';
 import { formatPath, scalarsOf, valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
@@ -99,7 +99,7 @@ function* detect(upgrade: Upgrade, pair: ResourcePair, mount: Mount): Generator<
   const doubt = mover ? ` It relies on ${mover} to carry the files over.` : '';
   yield {
     resource: pair.new,
-    path: replacement?.mountPath === mountPath ? replacement.path : `volume ${String(mount.value.name)}`,
+    path: replacement?.mountPath === mountPath ? replacement.path : `volume ${asString(mount.value.name)}`,
     effect: mover || mayHoldCopy || isMinor || !container ? 'breaking' : undefined,
     message: `It no longer mounts ${storage}, which keeps its data. At ${mountPath} the pods find ${describe(replacement, mayHoldCopy)}.${doubt}`,
     fix: fixFor(upgrade, pair.new, mount),

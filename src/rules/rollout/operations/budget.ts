@@ -10,6 +10,7 @@ import { counted, listOf } from '../../../model/words';
 import { asObject } from '../../../util/json';
 import { valueAt } from '../../../util/path';
 import type { Rule } from '../../rule';
+import { targetOf } from './measures';
 
 /** A drain passes over the pods of a DaemonSet, and a Job's end by themselves. */
 const DRAINED_KINDS = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'];
@@ -49,11 +50,11 @@ export const evictionBlocked: Rule = {
         continue;
       }
       const old = formerly(budget);
-      const pods = sum(covered.map((one) => rollouts.get(one)?.replicas ?? replicasOf(one)));
-      const oldPods = sum(
-        (old ? (had.get(old) ?? []) : []).map(
-          (one) => rolloutsOf(upgrade).find((rollout) => rollout.old === one)?.oldReplicas || replicasOf(one),
-        ),
+      const pods = podsOf(covered, after, (one) => rollouts.get(one)?.replicas);
+      const oldPods = podsOf(
+        (old && had.get(old)) ?? [],
+        before,
+        (one) => rolloutsOf(upgrade).find((rollout) => rollout.old === one)?.oldReplicas || undefined,
       );
       const field = fieldThatBlocks(budget, pods);
       if (!field || (old && fieldThatBlocks(old, oldPods))) continue;
@@ -88,11 +89,21 @@ function fieldThatBlocks({ body }: Resource, pods: number): string | undefined {
   return minAvailable !== null && shareOf(minAvailable, pods, Math.ceil) >= pods ? 'minAvailable' : undefined;
 }
 
-function replicasOf({ body }: Resource): number {
-  return Number(valueAt(body, 'spec.replicas') ?? 1);
-}
-
-function sum(counts: readonly number[]): number {
+/** The fewest pods that the workloads run together. An autoscaler raises a count that is below its minimum. */
+function podsOf(
+  workloads: readonly Resource[],
+  { all, find }: Objects,
+  countOf: (workload: Resource) => number | undefined,
+): number {
+  const counts = workloads.map((workload) => {
+    const autoscaler = all.find((one) => {
+      const target = targetOf(one);
+      return target && find(target) === workload;
+    });
+    const { minReplicas, minReplicaCount } = asObject(autoscaler?.body.spec);
+    const written = countOf(workload) ?? Number(valueAt(workload.body, 'spec.replicas') ?? 1);
+    return Math.max(written, Number(minReplicas ?? minReplicaCount ?? 0));
+  });
   return counts.reduce((total, count) => total + count, 0);
 }
 

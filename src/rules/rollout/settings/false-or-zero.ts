@@ -34,6 +34,7 @@ const DEFAULTS_TO_MORE = new Set([
 /** Each of these takes false and 0 for "not set". */
 const FALLS_BACK = /\b(?:default|coalesce|or|merge)\b/;
 const LEAVES_OUT = /^\{\{-?\s*(?:if|with)\b/;
+const SWITCH = /^enabled?$/i;
 const FALSE_OR_ZERO = /(?<![\w.])(?:false|0)(?![\w.])/g;
 
 /** A place that held false or 0 in the old render, and no longer does. */
@@ -70,7 +71,7 @@ export const falseOrZeroLost: Rule = {
     for (const key of keys) {
       const [before, after] = [old.chart, next.chart];
       const loss = lossesOf(upgrade).find(
-        (one) => one.before === String(key.value) && isCause(before, after, key, one),
+        (one) => one.before === JSON.stringify(key.value) && isCause(before, after, key, one),
       );
       if (!loss) continue;
       const outcome =
@@ -95,17 +96,16 @@ function isCause(old: Chart, next: Chart, { path }: Setting, { resource, name, a
   const isAlike = (a: string, b: string): boolean => stemOf(a).includes(stemOf(b)) || stemOf(b).includes(stemOf(a));
   const isNamedAfter =
     name.length > 2 &&
-    [nameOf(path), ...(/^enabled?$/.test(nameOf(path)) ? path.slice(-2, -1) : [])].some((step) =>
+    [nameOf(path), ...(SWITCH.test(nameOf(path)) ? path.slice(-2, -1) : [])].some((step) =>
       isAlike(String(step), name),
     );
   return mentionsOf(next)
     .actionsOn(path)
     .some(({ file, text }) => {
       if (known.has(file + text) || !(file === resource.origin?.file || /(?:^|\/)_[^/]*$/.test(file))) return false;
-      if (after === undefined) return LEAVES_OUT.test(text) && isNamedAfter;
-      return (
-        FALLS_BACK.test(text) && !LEAVES_OUT.test(text) && (isNamedAfter || text.split(/[\s"()|}]+/).includes(after))
-      );
+      // Many switches are called `enabled`, and a test of one says nothing about the others.
+      if (LEAVES_OUT.test(text)) return isNamedAfter && !SWITCH.test(name);
+      return after !== undefined && FALLS_BACK.test(text) && (isNamedAfter || text.split(/[\s"()|}]+/).includes(after));
     });
 }
 

@@ -5,7 +5,7 @@ import { type Part, containerPairs, containersOf, partsAt } from '../../../kuber
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
-import { asObject } from '../../../util/json';
+import { asObject, asString } from '../../../util/json';
 import type { FieldPath } from '../../../util/path';
 import type { Rule } from '../../rule';
 import { isToldPort } from './pairs';
@@ -53,7 +53,7 @@ export const probePortMissing: Rule = {
             resource: workload,
             path,
             effect: isNamed && !isIdle ? undefined : 'breaking',
-            message: `The ${name} of container ${String(container.value.name)} asks for port ${port}, which it does not declare, so ${isNamed ? '' : 'unless it still listens there, '}${outcome}. The pod has ${offered}.`,
+            message: `The ${name} of container ${asString(container.value.name)} asks for port ${port}, which it does not declare, so ${isNamed ? '' : 'unless it still listens there, '}${outcome}. The pod has ${offered}.`,
             fix: `Change ${key ?? 'the probe in your values'} to a port of that container.`,
           };
         }
