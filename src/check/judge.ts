@@ -1,8 +1,7 @@
 import type { GatheredUpgrade } from '../gather/upgrade';
-import type { Finding } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
 import type { Results } from '../model/report';
-import { type Resource, isCrd, keyOf, withBody } from '../model/resource';
+import { type Resource, isCrd, withBody } from '../model/resource';
 import { objectsOf } from '../model/upgrade';
 import { rulesFor } from '../rules';
 import { runRules } from '../rules/run';
@@ -20,20 +19,11 @@ export function judgeUpgrade(gathered: GatheredUpgrade): Results {
   const resources = [...(showDiff ? own.map(parsedUnlessCrd) : own), ...upgrade.objects, ...lookedUp];
   return {
     targets: [describeTarget(gathered)],
-    findings: dropDuplicates(judged.findings),
+    findings: judged.findings,
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target, upgrade.new.values.layers),
     secrets: [secretsOf({ values, defaults, resources }, target)],
   };
-}
-
-/** Where a CRD's own marker and the registry report one deprecation, the registry says more. */
-function dropDuplicates(findings: readonly Finding[]): Finding[] {
-  const placeOf = ({ resource, path }: Finding): string => `${resource && keyOf(resource)} ${path}`;
-  const registered = new Set(findings.filter(({ surface }) => surface === 'registry').map(placeOf));
-  return findings.filter(
-    (finding) => finding.surface === 'registry' || finding.effect !== 'deprecated' || !registered.has(placeOf(finding)),
-  );
 }
 
 /** A large ConfigMap is searched for secrets only once it is parsed, and its text is about to be shown. */

@@ -5,6 +5,7 @@ import { counted } from '../model/words';
 import { printable } from '../report/paint';
 import { describeDecision, titleOf } from '../report/summary';
 import { waiverExpired } from '../rules/waivers';
+import { unique } from '../util/collections';
 import { formatLocation } from '../util/location';
 import { waiverFor } from '../verdict/waivers';
 import type { Advice } from './advice';
@@ -64,7 +65,7 @@ function paragraphs(decision: Decision, { subject, advice }: Wording, count: num
       ? `The operator's floor holds ${counted(floored.length, 'finding')}, which only the operator can waive.`
       : '',
     waivable.length > 0 ? `To accept this, ${advice.waive}:\n${waivable.map(waiverFor).join('').trimEnd()}` : '',
-    unchecked.slice(0, count).map(describeGap).join('\n'),
+    unique(unchecked.map(describeGap)).slice(0, count).join('\n'),
     blocked && !binding && failures.length === 0 ? `To go on unchecked, ${advice.skip}.` : '',
   ].filter(Boolean);
 }

@@ -243,7 +243,7 @@ describe('before a Flux Kustomization', () => {
       const fresh = { ...local, metadata: { name: 'fresh', namespace: 'fresh' } };
       fresh.spec = { ...local.spec, valuesFrom: [{ kind: 'Secret', name: 'external' }] };
       const demanding = chart('{{ required "a password" .Values.password }}');
-      expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /fresh[^]*values/);
+      expectVerdict(await run([...release(), namespace, fresh], demanding), 0, /render-failed[^]*fresh\/external/);
     });
 
     it('blocks on a valuesFrom object that does not exist, unless it is optional, and on an object with no namespace', async () => {

@@ -5,7 +5,7 @@ import { engineOf } from '../../src/model/engine';
 import { keyOf } from '../../src/model/resource';
 import { rulesFor } from '../../src/rules';
 import { runRules } from '../../src/rules/run';
-import { cart, cartCrd, object } from '../support/crds';
+import { cart, cartCrd, object, string } from '../support/crds';
 import { deployment } from '../support/objects';
 import { resourcesOf, upgradeOf } from '../support/upgrade';
 
@@ -90,4 +90,15 @@ test.each([
 ])('with unknown values %s, a chart that says "%s"', (unknownValues, reason, findings, limits) => {
   const evidence = { renderFailure: `execution error at (shop/templates/a.yaml:1:3): ${reason}` };
   expect(judged({ evidence, circumstances: { unknownValues } })).toMatchObject({ findings, limits });
+});
+
+test('what both a CRD and the registry deprecate is said once, by the registry', () => {
+  const marked = string({ description: 'DEPRECATED: it is ignored.' });
+  const names = { kind: 'HermesInstance', plural: 'hermesinstances' };
+  const crd = cartCrd(object({ runtime: marked, unlisted: marked }), { group: 'hermes.agent', names });
+  const objects = { ...cart({ runtime: 'a', unlisted: 'b' }, { apiVersion: 'hermes.agent/v1' }), kind: names.kind };
+  expect(judged({ old: crd, new: crd, objects }).findings).toEqual([
+    'crd-deprecated-use deprecated',
+    'deprecated-field deprecated',
+  ]);
 });

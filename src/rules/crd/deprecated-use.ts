@@ -1,6 +1,9 @@
+import { assessUpgrade } from '../../analysis/registry/comparison';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { fieldsIn, rootField } from '../../kubernetes/crd/fields';
 import { deprecationOf } from '../../kubernetes/crd/schema';
+import { type Resource, keyOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
 import { type FieldPath, formatPath, startsWithPath } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 import { type Instance, forEachInstance, usersFields, writtenVersionsOf } from './user-objects';
@@ -15,10 +18,24 @@ export const crdDeprecatedUse: Rule = {
   example: 'Your HermesInstance sets spec.runtime, whose description starts with DEPRECATED:.',
   remedy: 'Follow the notice before the field or the version is removed.',
   check: (upgrade) =>
-    forEachInstance(upgrade, (instance) => [...deprecatedVersions(instance), ...deprecatedFields(instance)]),
+    forEachInstance(upgrade, (instance) =>
+      [...deprecatedVersions(instance), ...deprecatedFields(instance)].filter(
+        ({ path }) => !isInRegistry(upgrade, instance.object, path),
+      ),
+    ),
 };
 
-function* deprecatedVersions({ object, shipped }: Instance): Generator<Detection> {
+type Notice = Detection & { path: FieldPath };
+
+/** The registry's own rules say more about what it lists. */
+function isInRegistry(upgrade: Upgrade, object: Resource, path: FieldPath): boolean {
+  const nameOf = (place: FieldPath | string = ''): string => (typeof place === 'string' ? place : formatPath(place));
+  return assessUpgrade(upgrade).uses.some(
+    (use) => use.resource !== undefined && keyOf(use.resource) === keyOf(object) && nameOf(use.path) === nameOf(path),
+  );
+}
+
+function* deprecatedVersions({ object, shipped }: Instance): Generator<Notice> {
   for (const { apiVersion, manager = 'This manifest' } of writtenVersionsOf(object)) {
     const version = servedVersion(definitionOf(shipped.crd), apiVersion);
     if (!version?.deprecated) continue;
@@ -30,7 +47,7 @@ function* deprecatedVersions({ object, shipped }: Instance): Generator<Detection
   }
 }
 
-function* deprecatedFields({ object, shipped }: Instance): Generator<Detection> {
+function* deprecatedFields({ object, shipped }: Instance): Generator<Notice> {
   const version = servedVersion(definitionOf(shipped.crd), object.apiVersion);
   if (!version) return;
   const isUsers = usersFields(object, shipped.existing ?? shipped.crd);

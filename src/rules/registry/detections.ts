@@ -1,3 +1,4 @@
+import type { Assessment, JudgedUse } from '../../analysis/registry/assessment';
 import { rewriteOf } from '../../deprecations/rewrite';
 import { afterRemovalOf, tooOldFor } from '../../deprecations/status';
 import type { Listed } from '../../deprecations/uses/use';
@@ -7,7 +8,6 @@ import { counted, shellCommand } from '../../model/words';
 import { groupBy, isDefined, uniqueBy } from '../../util/collections';
 import { formatPath } from '../../util/path';
 import type { Detection } from '../rule';
-import type { Assessment, JudgedUse } from './assessment';
 
 /** Each use by itself, but for a project that asks for one finding a file on an API. */
 export function byFinding<Item extends Listed & { resource?: Resource }>(uses: readonly Item[]): [Item, ...Item[]][] {

@@ -1,3 +1,5 @@
+import { type Assessment, earlyUses, judgedUses } from '../../analysis/registry/assessment';
+import { assessUpgrade } from '../../analysis/registry/comparison';
 import type { Inventory } from '../../deprecations/inventory';
 import { catalogFor } from '../../deprecations/pins';
 import { versionsOf } from '../../deprecations/status';
@@ -10,8 +12,6 @@ import { listOf } from '../../model/words';
 import { uniqueBy } from '../../util/collections';
 import type { Rule } from '../rule';
 import { runRules } from '../run';
-import { type Assessment, earlyUses, judgedUses } from './assessment';
-import { assessUpgrade } from './comparison';
 import { apiTooNew, migrationSideEffect } from './skew';
 import {
   deprecatedApi,

@@ -1,8 +1,8 @@
+import type { Assessment } from '../../analysis/registry/assessment';
 import { isAtLeast } from '../../deprecations/versions';
 import { describePin } from '../../deprecations/wording';
 import { uniqueBy } from '../../util/collections';
 import type { Rule } from '../rule';
-import type { Assessment } from './assessment';
 import { byFinding, describeApi } from './detections';
 
 export const apiTooNew: Rule<Assessment> = {

@@ -1,6 +1,6 @@
+import type { Assessment, JudgedUse } from '../../analysis/registry/assessment';
 import type { SurfaceType } from '../../model/registry';
 import type { Rule, RuleDescription } from '../rule';
-import type { Assessment, JudgedUse } from './assessment';
 import { detectionsOf } from './detections';
 
 const FAMILIES: Record<SurfaceType, 'api' | 'field' | 'values-key' | 'interface'> = {

@@ -1,4 +1,3 @@
-import { crdsLeftBehind, retiredCrds } from '../../analysis/retired-crds';
 import { KUBERNETES } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { installsOfChart } from '../../deprecations/installs';
@@ -13,6 +12,7 @@ import type { DeprecationCatalog, Project } from '../../model/catalog';
 import { type Resource, groupKindOf, indexByKey, keyOf } from '../../model/resource';
 import { type Release, type Upgrade, objectsOf } from '../../model/upgrade';
 import { lazy, memoize } from '../../util/memoize';
+import { crdsLeftBehind, retiredCrds } from '../retired-crds';
 import { type Assessment, type JudgedUse, earlyUses, judgedUses } from './assessment';
 
 /**
