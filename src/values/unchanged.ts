@@ -115,15 +115,15 @@ function changesBetween(old: RenderedChart, next: RenderedChart): Changes {
   const documents = [old, next].map(({ output }) =>
     groupBy(splitDocuments(output), ({ text }) => fileOf(text.trimStart())),
   );
-  return {
-    keys: byKind.get(false) ?? [],
-    printsTheSame(file) {
-      const [before, after] = documents.map((byFile) =>
-        (byFile.get(file) ?? []).map(({ text }) => text.trim().replace(CHECKSUM, '').replace(changed, '\0')).sort(),
-      );
-      return sameJson(before, after);
-    },
+  const isSame = (file: string): boolean => {
+    const [before, after] = documents.map((byFile) =>
+      (byFile.get(file) ?? []).map(({ text }) => text.trim().replace(CHECKSUM, '').replace(changed, '\0')).sort(),
+    );
+    return sameJson(before, after);
   };
+  // A post-renderer drops the comments that name the templates, so what has none may be any template's.
+  const isUnnamedSame = isSame('');
+  return { keys: byKind.get(false) ?? [], printsTheSame: (file) => isUnnamedSame && isSame(file) };
 }
 
 /** Which subcharts there are, and which keys switch them. */

@@ -71,10 +71,13 @@ export function createRenderer(input: RendererInput): Renderer {
       input.settings,
     );
     const valuesArgs = variation.values ? [`--values=${valuesFile(variation.values)}`] : values.helmArgs;
-    const args = [...valuesArgs, ...flags, ...(variation.flags ?? [])];
+    const isPlain = !variation.chart && !variation.values;
+    // A variation shows what the chart does. A post-renderer would hide which template did it.
+    const ownFlags = flags.filter((flag) => isPlain || !flag.startsWith('--post-renderer'));
+    const args = [...valuesArgs, ...ownFlags, ...(variation.flags ?? [])];
     const run = (view: ClusterView | undefined): Promise<Rendering> =>
       helmTemplate(pathOf(faithful.chart), args, { ...faithful.settings, view });
-    if (variation.chart ?? variation.values) return run(faithful.settings.view);
+    if (!isPlain) return run(faithful.settings.view);
 
     // A second render by the same renderer is made to see what is random, so it does not get the first.
     const turn = [input.isOldSide, plainRenders++];

@@ -1,4 +1,7 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { temporaryFolder } from '../../support/files';
 import { chart, configMap, diff } from '../../support/values';
 
 const lost = (...paths) => paths.map((path) => `values-key-lost ${path}`);
@@ -84,6 +87,14 @@ describe("a bump that leaves a key's templates as they were", () => {
       ],
       { 'templates/other.yaml': configMap([other], 'other') },
     );
+
+  test('is still probed when a post-renderer hides which template printed what', async () => {
+    const program = join(temporaryFolder({ strip: '#!/bin/sh\ngrep -v "^#"\n' }), 'strip');
+    chmodSync(program, 0o755);
+    const options = { engine: 'helm3', flags: ['--post-renderer', program] };
+    const { raised } = await diff(side({}, 'a: b'), side({ tag: 'v3' }, 'a: b'), { theme: 'dark' }, options);
+    expect(raised).toEqual(lost('theme'));
+  });
 
   test('costs no probe', async () => {
     expect(await diff(side({}, 'a: b'), side({ tag: 'v2' }, 'a: c'), { theme: 'dark' })).toMatchObject({
