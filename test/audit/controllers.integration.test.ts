@@ -140,6 +140,12 @@ describe('a HelmRelease', () => {
     expect((await change({ ...BASE, ...typo }, right)).verdict).toBe('pass');
   });
 
+  test('cannot find a chart that .sourceignore leaves out', async () => {
+    expect(errorsIn(await change({ ...BASE, '.sourceignore': '/*\n!/apps/\n' }, local({})))).toEqual([
+      'build-refused rejected',
+    ]);
+  });
+
   test('is first installed by its install settings', async () => {
     const files = { ...BASE, 'chart/values.schema.json': { required: ['size'] } };
     const added = (action) => change(files, local({ [action]: { disableSchemaValidation: true } }));

@@ -4,6 +4,7 @@ import { type JsonObject, asObject, isObject, objectsIn, stringsIn } from '../..
 import { originBelow } from '../../util/location';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, valueAt } from '../../util/path';
+import type { ArgoBehaviour } from '../behaviour';
 import { locationOf, originAt, specOf, textOf } from '../fields';
 import type { AppIdentity } from './environment';
 import type { ArgoSource } from './source';
@@ -84,4 +85,9 @@ function syncPolicyOf({ automated, syncOptions: written }: JsonObject, requested
     recreate: ['apply', 'hook'].some((strategy) => valueAt(requested, ['syncStrategy', strategy, 'force']) === true),
   });
   return { syncOptions, isAutomated, engine };
+}
+
+/** An Application's engine under one version of Argo CD. Before 3.4, its own `Prune=false` protects nothing. */
+export function engineUnder({ engine }: SyncPolicy, argo: ArgoBehaviour): Engine {
+  return argo.hasPruneDefaults ? engine : { ...engine, syncDefaults: [] };
 }

@@ -46,12 +46,18 @@ export function chartInRepository(repository: Resource, { chart, version = '*' }
   return { ...accessTo(repository), repository: textOf(specOf(repository).url) ?? '', name: chart, version };
 }
 
-/** The chart that an OCIRepository holds, and the field that pins it. A digest beats a range, and a range beats a tag. */
-export function readOciRepository(source: Resource): { chart: RemoteChart; pinPath: FieldPath } {
+export interface PinnedChart {
+  readonly chart: RemoteChart;
+  /** The field that pins its version. */
+  readonly pinPath: FieldPath;
+}
+
+/** The chart that an OCIRepository holds. A digest beats a range, and a range beats a tag. */
+export function readOciRepository(source: Resource): PinnedChart {
   const { url, ref } = specOf(source);
   const [digest, range, tag = 'latest'] = ['digest', 'semver', 'tag'].map((field) => textOf(asObject(ref)[field]));
   const [, repository = '', name = ''] = /^(.*)\/([^/]*)$/.exec(withoutSlash(textOf(url) ?? '')) ?? [];
-  const pinnedBy = (field: string, pin: Pick<RemoteChart, 'version' | 'reference' | 'tagFilter'>) => ({
+  const pinnedBy = (field: string, pin: Pick<RemoteChart, 'version' | 'reference' | 'tagFilter'>): PinnedChart => ({
     chart: { ...accessTo(source), repository, name, ...pin },
     pinPath: ['spec', 'ref', field],
   });

@@ -1,6 +1,8 @@
 import { checkUpgrade } from '../../check/upgrade';
-import { readApplication } from '../../declarations/argocd/application';
+import { engineUnder, readApplication } from '../../declarations/argocd/application';
+import { argoBehaviour } from '../../declarations/behaviour';
 import { withIgnoredFields } from '../../gitops/argocd/ignored-fields';
+import { targetedVersion } from '../../gitops/controllers';
 import { engineOf } from '../../model/engine';
 import type { CheckRequest, Side } from '../../model/request';
 import { CheckError, expectedOnly } from '../../util/errors';
@@ -16,6 +18,7 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
   const baseline = await readBaseline(sync).catch(expectedOnly);
   if (baseline instanceof CheckError) return withoutBaseline(target, baseline, sync.passesWithoutBaseline);
 
+  const argo = argoBehaviour(targetedVersion(extras.knowledge, 'argocd'));
   const request: CheckRequest = {
     ...extras,
     ...next.capabilities,
@@ -25,7 +28,7 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
     namespace: next.namespace,
     old: baseline.old,
     new: sideToApply(sync, baseline),
-    engine: application ? readApplication(application).engine : engineOf('argocd', { prune: false }),
+    engine: application ? engineUnder(readApplication(application), argo) : engineOf('argocd', { prune: false }),
     circumstances: {
       unseen: sync.whole ? undefined : 'other-source',
       awaitsCrds: application && readApplication(application).syncOptions.includes('SkipDryRunOnMissingResource=true'),

@@ -1,6 +1,6 @@
 // An Application as deployables.
 import { basename, normalize } from 'node:path';
-import { readApplication } from '../../declarations/argocd/application';
+import { engineUnder, readApplication } from '../../declarations/argocd/application';
 import { type ArgoSource, addressOf, isRendered, locationInSource } from '../../declarations/argocd/source';
 import type { ArgoBehaviour } from '../../declarations/behaviour';
 import { locationIn, locationOf, textOf } from '../../declarations/fields';
@@ -52,7 +52,8 @@ export async function applicationDeployables(
   argo: ArgoBehaviour,
 ): Promise<Deployable[]> {
   const { declaration: application } = declared;
-  const { identity: app, sources, engine, ignoredFields, cascades } = readApplication(application);
+  const spec = readApplication(application);
+  const { identity: app, sources, ignoredFields, cascades } = spec;
   const all = argo.hasTagPrefix
     ? sources
     : sources.map((source) => ({ ...source, value: { ...source.value, tagPrefix: undefined } }));
@@ -84,9 +85,9 @@ export async function applicationDeployables(
   const refusals = [...(joined.refusals ?? []), ...all.flatMap((source) => clashingTools(application, source))];
   const parts = [{ ...first, content: { ...joined, refusals } }, ...charts.slice(1)];
 
-  const syncDefaults = argo.hasPruneDefaults ? (engine.syncDefaults ?? []) : [];
-  const keepsAll = syncDefaults.includes('Delete=false') && !(await asksForDeletion(parts));
-  const dependsOnVersion = Boolean(engine.syncDefaults?.length) || sources.some(({ value }) => value.tagPrefix);
+  const engine = engineUnder(spec, argo);
+  const keepsAll = engine.syncDefaults?.includes('Delete=false') && !(await asksForDeletion(parts));
+  const dependsOnVersion = Boolean(spec.engine.syncDefaults?.length) || sources.some(({ value }) => value.tagPrefix);
   const deployables = parts.map((part): Deployable => ({
     ...declared,
     ...part,
@@ -99,7 +100,7 @@ export async function applicationDeployables(
       .join('/'),
     identity: `Application/${application.namespace ?? 'argocd'}/${app.name}#${part.name}/${part.releaseName}`,
     location: () => locationOf(application),
-    engine: { ...engine, syncDefaults },
+    engine,
     assumed: dependsOnVersion ? [argo.basis] : [],
     upgrade: { ignoredFields },
     cascades: cascades && !keepsAll,

@@ -22,6 +22,7 @@ import { builtContent, failedContent, folderDigest, renderedContent, withUnreadF
 import { chartValuesFiles, resolveRelease } from './helm-release';
 import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
 import { NOT_IN_REPO } from './lookup';
+import { ignoredChart } from './refusals';
 import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
 
@@ -58,6 +59,7 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
         render: (folder, bump, action) => read.side(folder, { sources, bump, action, flux }),
       }),
       unresolved: read.unresolved,
+      refusals: ignoredChart(release, read.chart, artifact.local),
     };
   };
   const content = await make().catch((error: unknown) =>

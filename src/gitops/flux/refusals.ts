@@ -1,8 +1,10 @@
 // What makes kustomize-controller fail a Kustomization that Kustomize itself builds.
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { FluxBehaviour } from '../../declarations/behaviour';
 import { locationOf } from '../../declarations/fields';
 import { type WrittenReference, describeReference } from '../../declarations/flux/references';
+import type { ReleaseChart } from '../../declarations/flux/release-chart';
+import { ignoreRulesOf } from '../../declarations/flux/sources';
 import { NEWEST_MODELLED_VERSION, builtInApis } from '../../kubernetes/discovery';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
 import type { ApiResource } from '../../model/cluster';
@@ -16,6 +18,7 @@ import { asString } from '../../util/json';
 import { formatPath, scalarsOf } from '../../util/path';
 import { didYouMean } from '../../util/suggest';
 import type { Folder } from '../artifact';
+import { ignoredIn } from './source-ignore';
 import type { PostBuild, Substituted } from './substitute';
 
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
@@ -92,14 +95,28 @@ export function ignoredFiles(
   const isBelowAnother = (path: string): boolean => hidden.some(({ place }) => path.startsWith(`${place.path}/`));
   return hidden
     .filter(({ place }) => !isBelowAnother(place.path))
-    .map(({ place: { tree, path }, location }) => ({
-      rule: 'build-refused',
-      resource: refOf(kustomization),
-      path: nameIn(tree, path),
-      message: `The source's ignore rules leave out ${nameIn(tree, path)}, so Flux cannot find it.`,
-      fix: `Add !/${relative(folder.root, path)} to .sourceignore, or to the source's spec.ignore.`,
-      location,
-    }));
+    .map(({ place, location }) => leftOut(kustomization, { ...place, root: folder.root }, location));
+}
+
+/** The same for a HelmRelease's chart that lies in a git source. */
+export function ignoredChart(
+  release: Resource,
+  { source, location }: ReleaseChart,
+  folder: Folder | undefined,
+): Refusal[] {
+  const isIgnored = folder && ignoredIn(folder, ignoreRulesOf(source))(join(folder.path, 'Chart.yaml'));
+  return isIgnored ? [leftOut(release, folder, location)] : [];
+}
+
+function leftOut(holder: Resource, { tree, root, path }: Folder, location: Refusal['location']): Refusal {
+  return {
+    rule: 'build-refused',
+    resource: refOf(holder),
+    path: nameIn(tree, path),
+    message: `The source's ignore rules leave out ${nameIn(tree, path)}, so Flux cannot find it.`,
+    fix: `Add !/${relative(root, path)} to .sourceignore, or to the source's spec.ignore.`,
+    location,
+  };
 }
 
 /** An entry of `valuesFrom` or `substituteFrom` that the cluster lacks. `doubt` says what may yet bring it. */
