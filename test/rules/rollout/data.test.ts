@@ -62,6 +62,7 @@ describe('a path that moves', () => {
       { mount: { subPath: 'db' }, pod: init(['mv', 'a', 'db']) },
       'breaking',
     ],
+    ['a data directory that is new', {}, { container: directory('/data/v2') }, 'breaking'],
     ['the mount alone', {}, { mount: { mountPath: '/srv' } }, 'breaking'],
     ['the data directory', { container: directory('/data') }, { container: directory('/data/v2') }, 'data-loss'],
     [

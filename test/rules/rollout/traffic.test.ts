@@ -92,6 +92,8 @@ describe("a Service's selector", () => {
       'service-selects-other-pods regression shop',
     ]);
     expect(summary({ old, new: [...old, other(8080, 'shop:2')] })).toEqual([]);
+    const worker = deployment('worker', { container: { args: ['work'], ports: [{ containerPort: 8080 }] } });
+    expect(summary({ old, new: [...old, worker] })).toEqual(['service-selects-other-pods breaking shop']);
     const named = [pods(), service({ targetPort: 'web' })];
     expect(summary({ old: named, new: { resources: named, hooks: job } })).toEqual([]);
   });

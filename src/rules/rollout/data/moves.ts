@@ -62,7 +62,9 @@ export function* movesBetween(old: View, next: View): Generator<Move> {
     const isFollowed = lost.length < held.length;
     const move =
       moves.find(({ isProven }) => isProven) ??
-      (isFollowed ? undefined : (moves[0] ?? mountMove(old, next, mount, later)));
+      (isFollowed
+        ? undefined
+        : (moves[0] ?? mountMove(old, next, mount, later) ?? newDirectory(old, next, mount, later)));
     if (move) yield move;
   }
 }
@@ -84,6 +86,24 @@ function directoryMove(old: View, next: View, earlier: DataDirectory, mount: Mou
     isProven:
       isClear && (subPath !== undefined || !later.isDefault || !earlier.isDefault || later.value === earlier.value),
     ...(later.value === earlier.value ? ofMount : { setting: earlier.name, was: earlier.value }),
+  };
+}
+
+/** A data directory that is set for the first time, below the place where the volume was mounted. */
+function newDirectory(old: View, next: View, earlier: Mount, mount: Mount): Move | undefined {
+  if (next.dataDirectories.some(({ value }) => old.text.includes(value))) return undefined;
+  const below = next.dataDirectories.filter(
+    ({ name, value, isDefault }) =>
+      !isDefault && /data/i.test(name) && resolvePath(next.mounts, value)?.mount === mount,
+  );
+  const [first] = below;
+  if (!first || below.some(({ value }) => placeOf(next, value) === placeOf(old, earlier.mountPath))) return undefined;
+  return {
+    mount,
+    message: `${first.name} is newly set to ${first.value}. Unless the old version kept its data in ${placeOf(next, first.value)}, the app starts without it.`,
+    isProven: false,
+    setting: first.name,
+    was: 'the directory that holds the data',
   };
 }
 

@@ -1,3 +1,4 @@
+import { commandLineOf } from '../../../analysis/container-settings';
 import {
   type ServicePort,
   declaredPortFor,
@@ -30,7 +31,7 @@ export const serviceSelectsOtherPods: Rule = {
   explanation:
     'A Service takes in every pod that has its labels, so a new component, Job or hook with the same labels gets a ' +
     'share of the requests. It is an error where lasting pods declare other ports than the one that is sent to. Pods ' +
-    'that lack a named target port get no traffic, and more pods of the same image and port are meant to.',
+    'that lack a named target port get no traffic, and more pods of the same program and port are meant to.',
   example: 'A new migration Job carries app=shop, and requests to the Service fail while it runs.',
   remedy: 'Give those pods labels of their own, or narrow the selector, through your values.',
   *check(upgrade) {
@@ -39,8 +40,9 @@ export const serviceSelectsOtherPods: Rule = {
       // A headless Service often lists several components on purpose, for them to find one another.
       if (valueAt(service.body, 'spec.clusterIP') === 'None') continue;
       const served = workloadsBehind(old, objectsInSight(upgrade).before.all).filter(isLasting);
+      const inBothVersions = served.flatMap((one) => [one, objectsInSight(upgrade).after.find(one) ?? one]);
       const strays = newcomersTo(upgrade, pair, served).flatMap(({ workload, via }) => {
-        const ports = servicePortsOf(via).filter((port) => goesAstray(port, workload, served));
+        const ports = servicePortsOf(via).filter((port) => goesAstray(port, workload, inBothVersions));
         return ports.length > 0 ? [{ workload, ports }] : [];
       });
       const [first] = strays;
@@ -97,8 +99,8 @@ function isSameHook(a: Resource, b: Resource): boolean {
 
 function goesAstray(port: ServicePort, workload: Resource, served: readonly Resource[]): boolean {
   if (!podPortFor(workload, port)) return false;
-  const images = served.flatMap(imagesOf);
-  return !declaredPortFor(workload, port) || !imagesOf(workload).some((image) => images.includes(image));
+  const programs = served.flatMap(programsOf);
+  return !declaredPortFor(workload, port) || !programsOf(workload).some((program) => programs.includes(program));
 }
 
 function isClosed(upgrade: Upgrade, workload: Resource, port: ServicePort): boolean {
@@ -106,8 +108,9 @@ function isClosed(upgrade: Upgrade, workload: Resource, port: ServicePort): bool
   return !isToldPort(upgrade, workload, Number(port.target));
 }
 
-function imagesOf(workload: Resource): string[] {
+/** What listens in a pod: each image with its command line. */
+function programsOf(workload: Resource): string[] {
   return containersOf(workload)
     .filter((container) => partsAt(container, ['ports']).length > 0)
-    .map(({ value }) => parseImage(asString(value.image) ?? '').repository);
+    .map((container) => `${parseImage(asString(container.value.image) ?? '').repository} ${commandLineOf(container)}`);
 }
