@@ -1,6 +1,7 @@
 import type { Upgrade } from '../model/upgrade';
 import { applyRules } from './apply';
 import { claimResizeRefused } from './apply/claim-resize';
+import { removedFieldStays } from './apply/field-stays';
 import { immutableFieldChanged } from './apply/immutable-field';
 import { patchRefused } from './apply/invalid';
 import { liveFieldClash } from './apply/live-field-clash';
@@ -35,15 +36,18 @@ const objectRules: readonly Rule[] = [
   ...registryRules,
 ];
 
-const wayBack = noWayBack([
-  immutableFieldChanged,
-  claimResizeRefused,
-  liveFieldClash,
-  patchRefused,
-  objectNotOwned,
-  crdStoredVersionDropped,
-  databaseMajorVersion,
-]);
+const wayBack = noWayBack(
+  [
+    immutableFieldChanged,
+    claimResizeRefused,
+    liveFieldClash,
+    patchRefused,
+    objectNotOwned,
+    crdStoredVersionDropped,
+    databaseMajorVersion,
+  ],
+  removedFieldStays,
+);
 
 /** That an uninstall deletes objects is no news, so only the harm is asked for. What comes back loses only its data. */
 function uninstallRules(isReinstalled: boolean): Rule[] {

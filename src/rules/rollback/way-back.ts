@@ -6,8 +6,11 @@ import type { Detection, Rule } from '../rule';
 
 type Obstacle = Detection & { resource: Resource | ResourceRef };
 
-/** `judges` are the rules for what stops a rollback or spoils its data. They are asked about the upgrade in reverse. */
-export function noWayBack(judges: readonly Rule[]): Rule {
+/**
+ * `judges` are the rules for what stops a rollback or spoils its data, and are asked about the upgrade in reverse.
+ * `withoutEffect` finds the changes that never reach the live object.
+ */
+export function noWayBack(judges: readonly Rule[], withoutEffect: Rule): Rule {
   return {
     id: 'no-way-back',
     surface: 'manifest',
@@ -25,11 +28,17 @@ export function noWayBack(judges: readonly Rule[]): Rule {
       // An object that the server refuses now stays as it is, so there is nothing to take back.
       const refusals = obstaclesOf(upgrade, judges).filter(({ effect }) => effect === 'rejected');
       const refused = new Set(refusals.map(({ resource }) => keyOf(resource)));
-      for (const obstacle of uniqueBy(obstacles, ({ resource }) => keyOf(resource))) {
+      const unchanged = obstaclesOf(upgrade, [withoutEffect]);
+      const real = obstacles.filter((obstacle) => !unchanged.some((other) => placeOf(other) === placeOf(obstacle)));
+      for (const obstacle of uniqueBy(real, ({ resource }) => keyOf(resource))) {
         if (!refused.has(keyOf(obstacle.resource))) yield describe(upgrade, obstacle);
       }
     },
   };
+}
+
+function placeOf({ resource, path }: Obstacle): string {
+  return `${keyOf(resource)} ${String(path)}`;
 }
 
 function obstaclesOf(upgrade: Upgrade, judges: readonly Rule[]): Obstacle[] {

@@ -61,6 +61,13 @@ test.each([
   ['the upgrade itself is refused', { old: deployment(), new: reselected() }],
   ['a CRD only serves a new version', { old: crd('v1'), new: crd('v1', 'v2') }],
   ['the CRD is in crds/', { old: { crds: crd('v1') }, new: { crds: crd('v2', 'v1') } }],
+  [
+    'a Service stays headless anyway',
+    {
+      old: core('Service', 'a', { spec: { clusterIP: 'None', ports: [{ port: 80 }] } }),
+      new: core('Service', 'a', { spec: { ports: [{ port: 80 }] } }),
+    },
+  ],
   ['Helm 4 leaves an object behind', { old: kept }],
 ])('there is none when %s', (_, parts) => {
   expect(findingsOf(rules, parts)).toEqual([]);
