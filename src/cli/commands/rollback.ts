@@ -5,6 +5,7 @@ import { connectToCluster } from '../../sources/cluster/client';
 import { CheckError } from '../../util/errors';
 import { type Context, withObjectsOption } from '../context';
 import { withClusterOptions } from '../options/cluster';
+import { withIgnoredFlags } from '../options/ignored';
 import { type TargetOptions, serverSideOf } from '../options/target';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, withReportOptions } from '../reporting';
@@ -18,21 +19,6 @@ interface RollbackOptions extends ReportOptions, Pick<TargetOptions, 'engine' | 
   wait?: boolean;
   serverDryRun?: boolean;
 }
-
-/** Flags of `helm rollback` that change nothing about what will break. They are accepted, so that a pasted line works. */
-const WITHOUT_EFFECT = [
-  '--burst-limit <n>',
-  '--cleanup-on-fail',
-  '--color <when>',
-  '--colour <when>',
-  '--content-cache <folder>',
-  '--dry-run',
-  '--history-max <n>',
-  '--qps <n>',
-  '--recreate-pods',
-  '--timeout <duration>',
-  '--wait-for-jobs',
-];
 
 export function rollbackCommand(): Command {
   const command = new Command('rollback')
@@ -52,7 +38,7 @@ export function rollbackCommand(): Command {
     .addOption(new Option('--engine <name>', 'which Helm rolls back').choices(['helm3', 'helm4']))
     .option('--server-dry-run', 'also ask the server, for admission policies and quotas; needs the right to patch')
     .addHelpText('after', '\nExample:\n  helm hermes-check rollback shop 4 -n team');
-  for (const flags of WITHOUT_EFFECT) command.addOption(new Option(flags).hideHelp());
+  withIgnoredFlags(command, ['--recreate-pods']);
   [withClusterOptions, withObjectsOption, withReportOptions].forEach((add) => add(command));
   return command.action((release: string, revision: string | undefined, options: RollbackOptions) =>
     runReport('rollback', options, (context) => rollback(release, revisionOf(revision), options, context)),

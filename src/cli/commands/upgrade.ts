@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { type HelmUpgrade, checkHelmUpgrade } from '../../check/helm-upgrade';
 import { findDeployedChart, withUpdatedDependencies } from '../../gather/upgrade-charts';
 import type { Results } from '../../model/report';
@@ -9,6 +9,7 @@ import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
 import { withClusterOptions } from '../options/cluster';
+import { withIgnoredFlags } from '../options/ignored';
 import { type TargetOptions, serverSideOf, withTargetOptions } from '../options/target';
 import { type ValuesOptions, valuesOf, withValuesOptions } from '../options/values';
 import { showProgress } from '../progress';
@@ -34,25 +35,14 @@ interface UpgradeOptions extends ReportOptions, ValuesOptions, ChartOptions, Tar
   serverDryRun?: boolean;
 }
 
-/** Flags of `helm upgrade` that change nothing about what will break. They are accepted, so that a pasted line works. */
 const WITHOUT_EFFECT = [
-  '--burst-limit <n>',
-  '--cleanup-on-fail',
-  '--color <when>',
-  '--colour <when>',
-  '--content-cache <folder>',
   '--create-namespace',
   '--description <text>',
   '--disable-openapi-validation',
-  '--dry-run',
   '--hide-notes',
   '--hide-secret',
-  '--history-max <n>',
   '-l, --labels <labels>',
-  '--qps <n>',
   '--render-subchart-notes',
-  '--timeout <duration>',
-  '--wait-for-jobs',
 ];
 
 export function upgradeCommand(): Command {
@@ -84,7 +74,7 @@ export function upgradeCommand(): Command {
     )
     .option('--server-dry-run', 'also ask the server, for admission policies and quotas; needs the right to patch')
     .addHelpText('after', '\nExample:\n  helm hermes-check shop repo/shop -n team --version 2.0.0 -f values.yaml');
-  for (const flags of WITHOUT_EFFECT) command.addOption(new Option(flags).hideHelp());
+  withIgnoredFlags(command, WITHOUT_EFFECT);
   [
     withValuesOptions,
     withChartOptions,
