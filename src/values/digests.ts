@@ -1,7 +1,7 @@
 import { groupBy } from '../util/collections';
 import type { ChangedLine } from './output';
 
-/** Hexadecimal, whole or cut short, and not just a number. */
+/** Hexadecimal, whole or cut short, or as long a number as `adler32sum` gives. */
 const DIGEST = /(?<![a-z\d])(?:(?=\d*[a-f])[\da-f]{6,}|\d{8,})(?![a-z\d])/g;
 
 /** Whether each line that changed is the same as before but for what looks like a digest. */

@@ -85,8 +85,16 @@ function slotOf({ file, kind, place, text }: Line): string {
   return `${file}\n${kind}\n${place}\n${LABEL.exec(text)?.[0] ?? ''}`;
 }
 
-function documentsOf(output: string): string[] {
-  return splitDocuments(output).map(({ text }) => text.trim());
+/** Each starts with the comment that names its template. Helm prints none after two separators in a row. */
+export function documentsOf(output: string): string[] {
+  let source = '';
+  return splitDocuments(output).flatMap(({ text }) => {
+    const document = text.trim();
+    const own = /^# Source: .*/.exec(document)?.[0];
+    source = own ?? source;
+    if (own === document) return [];
+    return own || !source ? [document] : [`${source}\n${document}`];
+  });
 }
 
 function differingLines(before: readonly string[], after: readonly string[]): ChangedLine[] {

@@ -4,8 +4,7 @@ import { groupBy, unique } from '../util/collections';
 import { type Json, type JsonObject, objectsIn, sameJson } from '../util/json';
 import { lazy, memoize, once } from '../util/memoize';
 import { type FieldPath, differences, formatPath, valueAt } from '../util/path';
-import { splitDocuments } from '../yaml/documents';
-import { fileOf } from './output';
+import { documentsOf, fileOf } from './output';
 import { allDefaultsOf, mountsOf } from './settings';
 import { enabledTemplatesOf, subchartSwitchesOf, templateFilesOf } from './templates/files';
 import { type Reader, overlap, reachOf } from './templates/reach';
@@ -112,12 +111,10 @@ function changesBetween(old: RenderedChart, next: RenderedChart): Changes {
   const longestFirst = texts.sort((a, b) => b.length - a.length).map((text) => text.replace(/[^\w\s]/g, '\\$&'));
   const changed = new RegExp(longestFirst.join('|') || '$^', 'g');
 
-  const documents = [old, next].map(({ output }) =>
-    groupBy(splitDocuments(output), ({ text }) => fileOf(text.trimStart())),
-  );
+  const documents = [old, next].map(({ output }) => groupBy(documentsOf(output), fileOf));
   const isSame = (file: string): boolean => {
     const [before, after] = documents.map((byFile) =>
-      (byFile.get(file) ?? []).map(({ text }) => text.trim().replace(CHECKSUM, '').replace(changed, '\0')).sort(),
+      (byFile.get(file) ?? []).map((text) => text.replace(CHECKSUM, '').replace(changed, '\0')).sort(),
     );
     return sameJson(before, after);
   };

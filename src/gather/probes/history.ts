@@ -4,9 +4,8 @@ import type { InertKey, Setting } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
 import { valueAt } from '../../util/path';
 import { changesOnlyDigests } from '../../values/digests';
-import { mentionsOf } from '../../values/mentions';
+import type { ChangedLine } from '../../values/output';
 import { wordMarker } from '../../values/probes';
-import { nameOf } from '../../values/settings';
 import {
   type ProbeResult,
   type ProbeResults,
@@ -60,20 +59,12 @@ export async function historiesOf(sides: Sides, prober: Prober, results: ProbeRe
   const histories = await Promise.all(
     [...verdicts].map(async ([key, result]): Promise<History[]> => {
       const past = pasts.get(key) ?? { before: 'inert', lines: [] };
-      if (result.state === 'alive') {
-        if (past.before !== 'alive' || changesOnlyDigests(past.lines) || !isSilent(prober, key, result)) return [];
-        if (!result.ignored) return (await isHashedWithItsNeighbours(prober, key)) ? [{ key, ...past }] : [];
-        const isLost = past.probe?.marker && (await alone(prober.unsliced(), result.ignored)).state === 'inert';
-        return isLost ? [{ key, ...past, stillTested: true }] : [];
-      }
+      if (result.state === 'alive') return lossOfContents(prober, key, result, past);
       const state = matters(key) ? await confirmSilent(prober, key, result, past.probe) : result.state;
       if (state === 'failed' && matters(key)) undecided.add(key);
-      // A digest that changed with the key did nothing itself.
-      const before =
-        changesOnlyDigests(past.lines) && oldProber && (await isHashedWithItsNeighbours(oldProber, key))
-          ? 'inert'
-          : past.before;
-      return state === 'inert' ? [{ key, ...past, before }] : [];
+      if (state !== 'inert') return [];
+      const didNothing = oldProber && (await feedsOnlyChecksum(oldProber, key, past.lines));
+      return [{ key, ...past, before: didNothing ? 'inert' : past.before }];
     }),
   );
   const inert = await withoutUsersOwnDoing(sides, histories.flat());
@@ -84,10 +75,18 @@ function isSilent(prober: Prober, key: Setting, result: ProbeResult): boolean {
   return result.state !== 'alive' || isOnlyTested(prober, key, result) || changesOnlyDigests(result.lines);
 }
 
+/** A key that the new chart still answers to, but only by testing it or in a checksum, is lost if its value was printed. */
+async function lossOfContents(prober: Prober, key: Setting, result: ProbeResult, past: Past): Promise<History[]> {
+  if (past.before !== 'alive' || changesOnlyDigests(past.lines) || !isSilent(prober, key, result)) return [];
+  if (!result.ignored) return (await feedsOnlyChecksum(prober, key, result.lines)) ? [{ key, ...past }] : [];
+  const isLost = past.probe?.marker && (await alone(prober.unsliced(), result.ignored)).state === 'inert';
+  return isLost ? [{ key, ...past, stillTested: true }] : [];
+}
+
 /** A hash of the key itself, such as a password's, uses it. One that any key beside it would change too does not. */
-async function isHashedWithItsNeighbours(prober: Prober, { path }: Setting): Promise<boolean> {
+async function feedsOnlyChecksum(prober: Prober, { path }: Setting, lines: readonly ChangedLine[]): Promise<boolean> {
   const stranger = { path: [...path.slice(0, -1), wordMarker(0)], value: wordMarker(0) };
-  return !mentionsOf(prober.chart).names([nameOf(path)]) || changesOnlyDigests((await alone(prober, stranger)).lines);
+  return changesOnlyDigests(lines) && changesOnlyDigests((await alone(prober, stranger)).lines);
 }
 
 async function askOldChart(

@@ -26,13 +26,18 @@ describe('a key that still has some effect', () => {
   });
 
   test('is lost where it feeds only a digest of its parent, and not where it is hashed itself', async () => {
-    const old = chart({}, [print('agent.tag'), print('login.password')]);
+    const old = chart({}, [print('agent.tag'), print('login.password'), print('users')]);
     const next = chart({}, [
       'id: x-{{ toYaml .Values.agent | sha256sum | trunc 10 }}',
       'password: x-{{ with .Values.login }}{{ .password | sha1sum }}{{ end }}',
-      '{{ if .Values.other }}{{ .Values.other.tag }}{{ end }}',
+      '{{ range $name, $word := .Values.users }}{{ $name }}: x-{{ sha1sum $word }}',
+      '{{ end }}',
     ]);
-    const { raised } = await diff(old, next, { agent: { tag: 'two' }, login: { password: 'secret' } });
+    const { raised } = await diff(old, next, {
+      agent: { tag: 'two' },
+      login: { password: 'secret' },
+      users: { ann: 'a' },
+    });
     expect(raised).toEqual(lost('agent.tag'));
   });
 });
@@ -46,6 +51,11 @@ test('beside generated certificates and hashes, a lost key is found and the keys
   const report = await diff(side([print('size')]), side([]), { size: 2, host: 'a', password: 'b' });
   expect(report).toMatchObject({ raised: lost('size'), notChecked: [] });
   expect(report.of('values-key-unused')).toEqual([]);
+});
+
+test('a key is found lost in a document that follows two separators', async () => {
+  const side = (lines) => chart({}, [], { 'templates/a.yaml': `---\n---\n${configMap(lines, 'a')}` });
+  expect((await diff(side([print('size')]), side([]), { size: 2 })).raised).toEqual(lost('size'));
 });
 
 test('a chart that refuses a stand-in for what it generates is probed as it is', async () => {
