@@ -99,7 +99,7 @@ function isEmpty(value: Json | undefined): boolean {
   return value === undefined || value === null || (Array.isArray(value) && value.length === 0);
 }
 
-function paceOf({ kind, body }: Resource, replicas: number): Pick<Rollout, 'maxSurge' | 'maxUnavailable'> {
+export function paceOf({ kind, body }: Resource, replicas: number): Pick<Rollout, 'maxSurge' | 'maxUnavailable'> {
   const strategy = asObject(valueAt(body, kind === 'Deployment' ? 'spec.strategy' : 'spec.updateStrategy'));
   const { maxSurge, maxUnavailable } = asObject(strategy.rollingUpdate);
   if (kind === 'DaemonSet') {

@@ -12,7 +12,7 @@ import { asObject, asString, stringsIn } from '../../../util/json';
 import { type FieldPath, valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
 import { podFinding } from './findings';
-import { STRATEGY_KEYS, changesStrategy, conflictOf, strategyFix } from './strategy';
+import { STRATEGY_KEYS, conflictOf, keptOldPodsBefore, strategyFix } from './strategy';
 
 /** Another pod that has the claim when the new one needs it. */
 interface Holder {
@@ -81,7 +81,7 @@ function holdersOf(upgrade: Upgrade, start: PodStart, claim: string): Holder[] {
       pod: other.pod(),
       isStanding: sharedBefore(other.workload),
     })),
-    ...(before ? [{ is: 'old pod' as const, pod: before, isStanding: !changesStrategy(start) }] : []),
+    ...(before ? [{ is: 'old pod' as const, pod: before, isStanding: keptOldPodsBefore(start) }] : []),
   ];
 }
 

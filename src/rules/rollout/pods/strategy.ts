@@ -1,11 +1,11 @@
 import { nodesOf } from '../../../analysis/pods/nodes';
 import { stallsOf } from '../../../analysis/pods/placement';
 import { type PodStart, changedStartsOf } from '../../../analysis/pods/starts';
+import { paceOf } from '../../../analysis/workloads';
 import { repulsion, sharedPort } from '../../../kubernetes/pod/constraints';
 import type { Pod } from '../../../kubernetes/pod/pod';
 import type { Upgrade } from '../../../model/upgrade';
-import { sameJson } from '../../../util/json';
-import { type FieldPath, valueAt } from '../../../util/path';
+import type { FieldPath } from '../../../util/path';
 import type { Detection } from '../../rule';
 import { podFinding } from './findings';
 
@@ -20,13 +20,9 @@ export function strategyFix({ workload }: PodStart): string {
   return `Let an old pod go first: set maxSurge: 0 and maxUnavailable: 1${recreate}.`;
 }
 
-export function changesStrategy({ workload, old }: PodStart): boolean {
-  const [before, after] = [old, workload].map((each) => valueAt(each?.body, 'spec.strategy') ?? {});
-  const isRecreate = valueAt(before, 'type') === 'Recreate';
-  return (
-    isRecreate ||
-    !sameJson(valueAt(before, 'rollingUpdate.maxUnavailable'), valueAt(after, 'rollingUpdate.maxUnavailable'))
-  );
+/** Whether the old version's own rollouts kept every old pod until a new one was ready. */
+export function keptOldPodsBefore({ old, oldReplicas }: PodStart): boolean {
+  return old !== undefined && paceOf(old, oldReplicas).maxUnavailable === 0;
 }
 
 /** What keeps two pods off one node. */
@@ -44,7 +40,7 @@ export function spareNodeWarnings(upgrade: Upgrade): Detection[] {
     if (!start.oldPodsStay || stallsOf(upgrade).some((stall) => stall.start === start)) return [];
     const before = start.previous()?.pod;
     const conflict = before && conflictOf(start.next().pod, before);
-    if (!conflict || (conflictOf(before, before) && !changesStrategy(start))) return [];
+    if (!conflict || (conflictOf(before, before) && keptOldPodsBefore(start))) return [];
     return podFinding(upgrade, start, {
       path: conflict.path,
       cause: `Because of ${conflict.says}, a new pod cannot join an old one, and with ${strategyOf(start)} no old pod goes first. It stays Pending unless there is a spare node.`,
