@@ -2,7 +2,7 @@
 // Prints a table, and each disagreement as a line of JSON on stderr. Exits 1 on a false rejection.
 // SIGINT ends it early, with the table so far.
 import { parseArgs } from 'node:util';
-import { NEWEST_MINOR, minorOf } from '../src/kubernetes/version';
+import { NEWEST_SERVER_MINOR, minorOf } from '../src/kubernetes/version';
 import { groupBy } from '../src/util/collections';
 import { chartEditTrials } from '../test/kubernetes/differential/chart-edits';
 import { directTrials } from '../test/kubernetes/differential/direct';
@@ -20,7 +20,7 @@ const VERDICTS = ['false rejection', 'missed', 'depends on the cluster', 'other 
 
 const { values: options } = parseArgs({
   options: {
-    'kube-version': { type: 'string', default: `1.${NEWEST_MINOR}` },
+    'kube-version': { type: 'string', default: `1.${NEWEST_SERVER_MINOR}` },
     edits: { type: 'string', default: '10000' },
     releases: { type: 'string', default: '6' },
     seed: { type: 'string', default: '1' },
@@ -53,7 +53,7 @@ function rowOf(trials) {
 
 async function run() {
   const minor = minorOf(options['kube-version']);
-  const cluster = await startCluster({ version: minor === NEWEST_MINOR ? undefined : `1.${minor}` });
+  const cluster = await startCluster({ version: minor === NEWEST_SERVER_MINOR ? undefined : `1.${minor}` });
   const trials = [];
   let interrupted = false;
   process.once('SIGINT', () => (interrupted = true));

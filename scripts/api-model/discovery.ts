@@ -1,3 +1,4 @@
+import { NEWEST_SERVER_MINOR } from '../../src/kubernetes/version';
 import { withLifetimes } from './snapshot';
 
 const FLOW_CONTROL = 'flowcontrol.apiserver.k8s.io';
@@ -13,6 +14,7 @@ const UNSEEN_LIFETIMES = {
 export function discoveryOf(snapshots) {
   const rows = withLifetimes(snapshots, ({ apis }) => apis).map((row) => ({
     ...row,
+    last: row.last === NEWEST_SERVER_MINOR ? undefined : row.last,
     ...UNSEEN_LIFETIMES[row.apiVersion],
     ...UNSEEN_LIFETIMES[`${row.apiVersion} ${row.kind}`],
   }));

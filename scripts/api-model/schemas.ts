@@ -1,4 +1,4 @@
-import { NEWEST_MINOR, OLDEST_MINOR } from '../../src/kubernetes/version';
+import { NEWEST_SERVER_MINOR, OLDEST_MINOR } from '../../src/kubernetes/version';
 import { groupBy } from '../../src/util/collections';
 import { withLifetimes } from './snapshot';
 
@@ -21,7 +21,7 @@ function compact({ first, last, ...field }) {
     ...field,
     owner: undefined,
     first: first === OLDEST_MINOR ? undefined : first,
-    last: last === NEWEST_MINOR ? undefined : last,
+    last: last === NEWEST_SERVER_MINOR ? undefined : last,
   };
 }
 

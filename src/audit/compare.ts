@@ -81,6 +81,7 @@ async function requestOf(
     objects: [...options.manifests.around(deployable), ...(options.objects ?? [])],
     circumstances: { ...comparison.circumstances, hasPlaceholders: true, unknownValues: unknownValuesOf(unresolved) },
     knowledge: options.knowledge,
+    featureGates: options.featureGates,
     showDiff: options.showDiff,
   };
 }

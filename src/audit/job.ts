@@ -1,4 +1,5 @@
 import type { DeprecationCatalog } from '../model/catalog';
+import type { FeatureGates } from '../model/cluster';
 import type { Results, Shard, Target } from '../model/report';
 import type { Resource } from '../model/resource';
 import type { SourceOptions } from '../sources/cache';
@@ -25,6 +26,7 @@ export interface AuditOptions extends SourceOptions {
   /** With `base`: those manifests before the change. */
   readonly objectsAtBase?: readonly Resource[];
   readonly knowledge: DeprecationCatalog;
+  readonly featureGates?: FeatureGates;
   readonly showDiff?: boolean;
   /** Decides which versions pass under `to`. */
   readonly judgement: Judgement;

@@ -11,7 +11,7 @@ import { checkUpgrade } from './upgrade';
 /** A return to a revision that Helm has stored. */
 export interface HelmRollback extends Pick<
   CheckRequest,
-  'releaseName' | 'namespace' | 'objects' | 'knowledge' | 'noHooks' | 'serverDryRun' | 'showDiff'
+  'releaseName' | 'namespace' | 'objects' | 'knowledge' | 'featureGates' | 'noHooks' | 'serverDryRun' | 'showDiff'
 > {
   /** Default: the one before the newest. */
   readonly revision?: number;

@@ -16,7 +16,7 @@ export interface ChangeSettings extends Settings {
   readonly objectsAtBase: readonly Resource[];
 }
 
-const FROM_BASE = ['targets', 'registries', 'mirrors'] as const;
+const FROM_BASE = ['targets', 'featureGates', 'apiVersions', 'registries', 'mirrors'] as const;
 
 export async function settingsOfChange(options: ReportOptions, folder: string, base: Base): Promise<ChangeSettings> {
   const [proposed, before] = [configOf(options, folder), await configBeforeChange(base, folder, options.config)];

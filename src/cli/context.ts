@@ -3,6 +3,7 @@ import { knowledgeOf } from '../deprecations/catalog';
 import { findConfig, loadConfig } from '../gather/config';
 import { readUserObjects } from '../gather/user-objects';
 import type { DeprecationCatalog } from '../model/catalog';
+import type { FeatureGates } from '../model/cluster';
 import type { Resource } from '../model/resource';
 import { readText } from '../sources/files';
 import { lazy } from '../util/memoize';
@@ -17,6 +18,7 @@ export interface ContextOptions {
   today?: string;
   objects?: string[];
   kubeVersion?: string;
+  apiVersions?: string[];
   readonly showDiff?: boolean;
   output?: Output[];
 }
@@ -26,6 +28,8 @@ export interface Context {
   readonly config: Config;
   readonly knowledge: DeprecationCatalog;
   readonly kubeVersion?: string;
+  readonly apiVersions: string[];
+  readonly featureGates?: FeatureGates;
   /** The report will show each object's changes, as the HTML page always does. */
   readonly showDiff?: boolean;
   /** The user's own manifests. */
@@ -72,6 +76,8 @@ export function contextWith(options: ContextOptions, config: Config): Context {
   return {
     config,
     kubeVersion,
+    apiVersions: [...(config.apiVersions ?? []), ...(options.apiVersions ?? [])],
+    featureGates: config.featureGates,
     showDiff: options.showDiff ?? options.output?.some(({ format }) => format === 'html'),
     knowledge: knowledgeOf({ registryFiles, versions, today: options.today ?? new Date().toISOString().slice(0, 10) }),
     objects: lazy(() => readUserObjects([...(config.objects ?? []), ...(options.objects ?? [])])),

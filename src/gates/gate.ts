@@ -4,7 +4,7 @@ import type { Outcome } from '../verdict/verdict';
 import type { Wording } from './message';
 
 /** What the config, the flags and the rest of the change add to a comparison. */
-export type Extras = Pick<CheckRequest, 'knowledge' | 'objects' | 'circumstances'>;
+export type Extras = Pick<CheckRequest, 'knowledge' | 'featureGates' | 'objects' | 'circumstances'>;
 
 /** A change that a controller is about to apply, fetched and ready to be checked. */
 export interface Gate extends Wording {

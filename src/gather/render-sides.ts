@@ -1,7 +1,7 @@
 import { assumedSecrets } from '../analysis/assumed-secrets';
 import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
-import { NEWEST_MODELLED_VERSION } from '../kubernetes/discovery';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
+import { NEWEST_SERVER_VERSION } from '../kubernetes/version';
 import { traitsOf } from '../model/chart-traits';
 import type { NotChecked } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
@@ -142,7 +142,7 @@ function usesRandomness({ chart, values }: SideChart): boolean {
 
 /** One side on its own, as a first install. A chart that does not render is an error here. */
 export async function renderSide(side: Side, settings: Omit<RenderRequest, 'old' | 'new'>): Promise<RenderedSide> {
-  const gitVersion = settings.kubeVersion?.replace(/^v/, '') ?? NEWEST_MODELLED_VERSION;
+  const gitVersion = settings.kubeVersion?.replace(/^v/, '') ?? NEWEST_SERVER_VERSION;
   const { new: rendered } = await renderSides({ ...settings, new: side }, gitVersion);
   if (rendered.failure === undefined) return rendered;
   const reason = redactText(rendered.failure, [secretsOf({ values: [rendered.renderer?.values.merged ?? {}] })]);

@@ -1,8 +1,9 @@
 import { secretsInPlay } from '../analysis/secrets-in-play';
 import { assumedApis, declaredApis } from '../kubernetes/assumed-cluster';
-import { NEWEST_MODELLED_VERSION, assumptionAbout } from '../kubernetes/discovery';
+import { assumptionAbout } from '../kubernetes/discovery';
 import { stabilize } from '../kubernetes/randomness';
 import { apisDefinedBy, joinApis, namespaceResolver } from '../kubernetes/served-apis';
+import { NEWEST_SERVER_VERSION } from '../kubernetes/version';
 import type { ApiResource } from '../model/cluster';
 import type { NotChecked } from '../model/finding';
 import type { CheckRequest, Side } from '../model/request';
@@ -20,6 +21,7 @@ import { installOnlyObjects } from './install-only';
 import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
+import { serverSchemasFor } from './server-schemas';
 
 /** Both sides of a comparison and the facts around them: all that judging needs. */
 export interface GatheredUpgrade {
@@ -38,7 +40,7 @@ export interface GatheredUpgrade {
 /** All the I/O of one comparison: it renders, probes, and reads the cluster if there is one. */
 export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): Promise<GatheredUpgrade> {
   const { releaseName, namespace, engine, knowledge: catalog, circumstances = {} } = request;
-  const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_MODELLED_VERSION);
+  const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_SERVER_VERSION);
   const sides = await renderSides(request, version.full, cluster);
 
   const [oldObjects, newObjects, files] = [objectsOf(sides.old), objectsOf(sides.new), request.objects ?? []];
@@ -47,13 +49,14 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(newObjects)), namespace);
   const { old, next, ...randomness } = releasesOf(request, sides, resolve);
 
-  const [reading, measured] = await Promise.all([
+  const [reading, measured, schemas] = await Promise.all([
     cluster &&
       readLiveState(cluster, releaseName, namespace, [old, next], {
         deletedAlong: circumstances.deletedAlong,
         secrets: secretsInPlay(old, next),
       }),
     measure(request, sides, next),
+    cluster && serverSchemasFor(objectsOf(next), version.plain, cluster),
   ]);
   const ownKeys = new Set(objectsOf(old).map(keyOf));
   const usersFiles = files.map(resolve).filter((object) => !ownKeys.has(keyOf(object)));
@@ -65,7 +68,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
     old,
     new: next,
     engine,
-    cluster: { kubeVersion: version.plain, apis, live: reading?.live },
+    cluster: { kubeVersion: version.plain, apis, featureGates: request.featureGates, schemas, live: reading?.live },
     objects: [...usersFiles, ...(reading?.userObjects ?? []).filter((object) => !inFiles.has(keyOf(object)))],
     evidence: { ...request.evidence, ...measured, ...randomness, renderFailure: sides.new.failure },
     circumstances,

@@ -1,5 +1,6 @@
 import { dirname, relative, resolve } from 'node:path';
-import { NEWEST_MODELLED_VERSION, builtInApis, isBuiltInGroup } from '../kubernetes/discovery';
+import { builtInApis, isBuiltInGroup } from '../kubernetes/discovery';
+import { NEWEST_MINOR } from '../kubernetes/version';
 import { type Resource, groupOf } from '../model/resource';
 import { displayName, isFolder, readText, realPathOf, repositoryOf } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
@@ -62,7 +63,7 @@ function boundaryOf(file: string): BuildOptions {
 function assertKnownKind(object: Resource): void {
   const group = groupOf(object.apiVersion);
   if (!isBuiltInGroup(group)) return;
-  const apis = [...builtInApis('1.21.0'), ...builtInApis(NEWEST_MODELLED_VERSION)];
+  const apis = [...builtInApis('1.21.0'), ...builtInApis(`1.${NEWEST_MINOR}`)];
   const kinds = apis.filter((api) => groupOf(api.apiVersion) === group).map(({ kind }) => kind);
   if (kinds.includes(object.kind)) return;
   const elsewhere = apis.findLast(({ kind }) => kind === object.kind);

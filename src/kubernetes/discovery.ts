@@ -1,17 +1,16 @@
 import type { ApiResource } from '../model/cluster';
 import { lazy } from '../util/memoize';
-import generated from './discovery.generated.json?raw';
-import { MODELLED_MINORS, NEWEST_MINOR, OLDEST_MINOR, minorOf } from './version';
-
-export const NEWEST_MODELLED_VERSION = '1.34.3';
+import later from './discovery-later.generated.json?raw';
+import fromServers from './discovery.generated.json?raw';
+import { NEWEST_MINOR, NEWEST_SERVER_MINOR, OLDEST_MINOR, SERVER_MINORS, minorOf } from './version';
 
 /** A row of discovery, with the first and the last minor version that serve it by default. */
 interface ServedApi extends ApiResource {
   readonly first: number;
-  readonly last: number;
+  readonly last?: number;
 }
 
-const servedApis = lazy(() => JSON.parse(generated) as ServedApi[]);
+const servedApis = lazy(() => [fromServers, later].flatMap((rows) => JSON.parse(rows) as ServedApi[]));
 
 const BUILT_IN_GROUPS = new Set([
   ...['', 'apps', 'autoscaling', 'batch', 'extensions', 'policy'],
@@ -43,7 +42,7 @@ const BUILT_IN_GROUPS = new Set([
 export function builtInApis(kubeVersion: string): readonly ApiResource[] {
   const minor = Math.min(Math.max(minorOf(kubeVersion), OLDEST_MINOR), NEWEST_MINOR);
   return servedApis()
-    .filter(({ first, last }) => first <= minor && minor <= last)
+    .filter(({ first, last = Infinity }) => first <= minor && minor <= last)
     .map(({ apiVersion, kind, plural, namespaced }) => ({ apiVersion, kind, plural, namespaced }));
 }
 
@@ -55,10 +54,12 @@ export function isBuiltInGroup(group: string): boolean {
 /** A sentence for the report, when no server of this version was run to build the model. */
 export function assumptionAbout(kubeVersion: string): string | undefined {
   const minor = minorOf(kubeVersion);
-  if (MODELLED_MINORS.includes(minor)) return undefined;
+  if (SERVER_MINORS.includes(minor)) return undefined;
   if (minor > NEWEST_MINOR) {
-    return `Kubernetes 1.${minor} is taken to behave as 1.${NEWEST_MINOR}, the newest version modelled; fields unknown to that one are reported as not checked`;
+    return `Kubernetes 1.${minor} is taken to behave as 1.${NEWEST_MINOR}, the newest version modelled`;
   }
+  if (minor > NEWEST_SERVER_MINOR)
+    return `Kubernetes 1.${minor} is taken to behave as its API's source and release notes say`;
   if (minor < OLDEST_MINOR) {
     return `Kubernetes 1.${minor} is taken to behave as 1.${OLDEST_MINOR}, the oldest version modelled`;
   }

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../util/json';
 import { type Resource, keyOf } from './resource';
 
 /** One row of a server's discovery. */
@@ -8,6 +9,9 @@ export interface ApiResource {
   readonly namespaced: boolean;
 }
 
+/** By name, as the API server's `--feature-gates` sets them. */
+export type FeatureGates = Readonly<Record<string, boolean>>;
+
 export interface TargetCluster {
   /** `1.34.3`: no `v`, no vendor suffix. */
   readonly kubeVersion: string;
@@ -16,6 +20,9 @@ export interface TargetCluster {
    * release's CRDs, and the add-ons that either side uses. A kind that only a new CRD defines is not here.
    */
   readonly apis: readonly ApiResource[];
+  readonly featureGates?: FeatureGates;
+  /** By `apiVersion`: the cluster's own OpenAPI schemas, where an object has a field that the model lacks. */
+  readonly schemas?: ReadonlyMap<string, JsonObject>;
   readonly live?: LiveState;
 }
 

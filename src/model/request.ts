@@ -1,6 +1,7 @@
 import type { JsonObject } from '../util/json';
 import type { DeprecationCatalog } from './catalog';
 import type { Circumstances } from './circumstances';
+import type { FeatureGates } from './cluster';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
@@ -67,6 +68,8 @@ export interface CheckRequest {
   readonly operation?: Operation;
   readonly engine: Engine;
   readonly kubeVersion?: string;
+  /** Those of the API server that are not at their defaults. */
+  readonly featureGates?: FeatureGates;
   /** As Helm's `--api-versions`: `group/version` or `group/version/Kind`. */
   readonly apiVersions?: readonly string[];
   /** `apiVersions` is the cluster's whole list, as Argo CD gives it: Helm gets it untouched, and no add-on is assumed. */

@@ -14,6 +14,8 @@ export const CONFIG_FILE = '.hermes-check.yaml';
 export interface Config {
   failOn?: FailOn;
   targets?: Record<string, string>;
+  featureGates?: Record<string, boolean>;
+  apiVersions?: string[];
   registries?: string[];
   objects?: string[];
   mirrors?: Record<string, string>;

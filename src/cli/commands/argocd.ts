@@ -108,7 +108,11 @@ async function check({ invocation, options, sources }: Run, context: Context): P
     destinations: options.destinations,
     passesWithoutBaseline: options.withoutBaseline === 'pass',
   };
-  return checkInvocation(invocation, setting, { knowledge: context.knowledge, objects: await context.objects() });
+  return checkInvocation(invocation, setting, {
+    knowledge: context.knowledge,
+    featureGates: context.featureGates,
+    objects: await context.objects(),
+  });
 }
 
 /** The repo's config, on top of the operator's. */

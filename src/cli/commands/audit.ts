@@ -11,7 +11,7 @@ import { type TargetOptions, serverSideOf } from '../options/target';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
-type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline' | 'apiVersions';
+type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline';
 
 interface Options extends ReportOptions, Pick<AuditOptions, Passed>, Pick<TargetOptions, 'serverSide'> {
   mirror?: [string, string][];
@@ -68,6 +68,8 @@ export function auditCommand(): Command {
           serverSide: serverSideOf(options),
           knowledge,
           kubeVersion,
+          apiVersions: context.apiVersions,
+          featureGates: context.featureGates,
           judgement,
           showDiff: context.showDiff,
           objects: await context.objects(),

@@ -78,7 +78,8 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     // Under Flux, what is no chart is applied by a Kustomization.
     engine: engine.name === 'flux' && !isChart(next) ? { ...engine, helmRelease: false } : engine,
     kubeVersion: context.kubeVersion,
-    apiVersions: options.apiVersions,
+    apiVersions: context.apiVersions,
+    featureGates: context.featureGates,
     objects: await context.objects(),
     knowledge: context.knowledge,
     showDiff: context.showDiff,

@@ -72,7 +72,11 @@ async function runGate(named: Name, options: GateOptions): Promise<void> {
   const found = gate.folder && findConfig(gate.folder.path, gate.folder.root);
   const config = options.config ?? found;
   await runReport('gate', { ...options, config }, async (context, judgement) => {
-    const extras = { knowledge: context.knowledge, objects: await context.objects() };
+    const extras = {
+      knowledge: context.knowledge,
+      featureGates: context.featureGates,
+      objects: await context.objects(),
+    };
     const outcome = await gate.check(extras, config === found ? found : undefined);
     terminate(verdictMessage(decide('gate', outcome, { judgement, warnOnly: options.warnOnly }), gate), options);
     return outcome;

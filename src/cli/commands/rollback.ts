@@ -76,6 +76,7 @@ async function rollback(
     serverDryRun: options.serverDryRun,
     objects: await context.objects(),
     knowledge: context.knowledge,
+    featureGates: context.featureGates,
     showDiff: context.showDiff,
   };
   return checkHelmRollback(request, cluster);

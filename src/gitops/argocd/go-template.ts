@@ -1,5 +1,5 @@
 // Helm has the same template language and library as an ApplicationSet, so it runs the set's Go templates.
-import { NEWEST_MODELLED_VERSION } from '../../kubernetes/discovery';
+import { NEWEST_SERVER_VERSION } from '../../kubernetes/version';
 import { writeChart } from '../../sources/helm/chart-files';
 import { helmTemplate } from '../../sources/helm/template';
 import { CheckError } from '../../util/errors';
@@ -60,7 +60,7 @@ function render(files: Record<string, string>): ReturnType<typeof helmTemplate> 
     releaseName: empty.name,
     namespace: 'default',
     isUpgrade: false,
-    kubeVersion: NEWEST_MODELLED_VERSION,
+    kubeVersion: NEWEST_SERVER_VERSION,
   };
   return helmTemplate(writeChart(chart), [], settings);
 }

@@ -5,8 +5,9 @@ import { locationOf } from '../../declarations/fields';
 import { type WrittenReference, describeReference } from '../../declarations/flux/references';
 import type { ReleaseChart } from '../../declarations/flux/release-chart';
 import { ignoreRulesOf } from '../../declarations/flux/sources';
-import { NEWEST_MODELLED_VERSION, builtInApis } from '../../kubernetes/discovery';
+import { builtInApis } from '../../kubernetes/discovery';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
+import { NEWEST_MINOR } from '../../kubernetes/version';
 import type { ApiResource } from '../../model/cluster';
 import type { Refusal } from '../../model/refusal';
 import { type Resource, groupKindOf, groupOf, refOf } from '../../model/resource';
@@ -66,7 +67,7 @@ export function invalidVariableNames(kustomization: Resource, { variables }: Pos
 export function objectsWithoutNamespace(objects: readonly Resource[], apis: readonly ApiResource[] = []): Refusal[] {
   const bare = objects.filter(({ namespace }) => namespace === undefined);
   if (bare.length === 0) return [];
-  const known = [...builtInApis(NEWEST_MODELLED_VERSION), ...apis, ...apisDefinedBy(objects)];
+  const known = [...builtInApis(`1.${NEWEST_MINOR}`), ...apis, ...apisDefinedBy(objects)];
   const namespaced = new Set(known.filter((api) => api.namespaced).map(groupKindOf));
   return bare
     .filter((object) => namespaced.has(groupKindOf(object)) || FLUX_GROUP.test(groupOf(object.apiVersion)))

@@ -2,7 +2,8 @@ import { type ResourceRef, groupOf } from '../../model/resource';
 import { lazy } from '../../util/memoize';
 import { builtInApis, isBuiltInGroup } from '../discovery';
 import { modelledAround } from '../version';
-import generated from './definitions.generated.txt?raw';
+import later from './definitions-later.generated.txt?raw';
+import fromServers from './definitions.generated.txt?raw';
 import { isPlainScalar } from './pointers';
 import { ANY, type Field, type ScalarType, type Shape, type StructShape } from './shape';
 
@@ -21,7 +22,10 @@ interface FieldFacts {
   readonly last?: number;
 }
 
-const lines = lazy(() => new Map(generated.split('\n').map((line) => line.split('\t') as [string, string])));
+/** A definition that a later release changes stands in both files, and the later one has all of its fields. */
+const lines = lazy(
+  () => new Map((fromServers + later).split('\n').map((line) => line.split('\t') as [string, string])),
+);
 const knownFields = new Map<string, ReadonlyMap<string, Field>>();
 
 /** The schema of a kind. For a custom resource that is its metadata alone; undefined for a built-in that is not served. */

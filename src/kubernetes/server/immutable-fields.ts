@@ -9,12 +9,12 @@ import {
   stringsIn,
 } from '../../util/json';
 import { type FieldPath, differences, valueAt } from '../../util/path';
+import { type Server, isOn } from '../feature-gates';
 import { hasAddress, hasHealthCheck, isLoadBalancer } from './service';
 
-export interface Update {
+export interface Update extends Server {
   readonly before: JsonObject;
   readonly after: JsonObject;
-  readonly minor: number;
 }
 
 export interface ImmutableField {
@@ -118,7 +118,11 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
   ],
   PersistentVolume: [
     { path: 'spec', except: () => VOLUME_MUTABLE },
-    { path: 'spec.nodeAffinity', when: changesVolumeAffinity, condition: 'once it is set' },
+    {
+      path: 'spec.nodeAffinity',
+      when: (update) => !isOn('MutablePVNodeAffinity', update) && changesVolumeAffinity(update),
+      condition: 'once it is set',
+    },
     ...fixedOnceSet('spec.csi.controllerExpandSecretRef'),
   ],
   ConfigMap: fixedWhenMarked('immutable', 'data', 'binaryData'),
@@ -154,9 +158,13 @@ export const IMMUTABLE_FIELDS: Record<string, readonly ImmutableField[]> = {
 };
 
 /** A suspended Job that never ran may still be steered to other nodes. */
-function mutableInJobTemplate({ before }: Update): string[] {
-  if (valueAt(before, 'spec.suspend') !== true || valueAt(before, 'status.startTime')) return [];
-  return ['metadata.labels', 'metadata.annotations', ...SCHEDULING.map((path) => `spec.${path}`)];
+function mutableInJobTemplate(update: Update): string[] {
+  const { before } = update;
+  if (valueAt(before, 'spec.suspend') !== true) return [];
+  const mayResize = isOn('MutablePodResourcesForSuspendedJobs', update) && !valueAt(before, 'status.active');
+  const resources = mayResize ? ['spec.containers.*.resources', 'spec.initContainers.*.resources'] : [];
+  if (valueAt(before, 'status.startTime')) return resources;
+  return ['metadata.labels', 'metadata.annotations', ...SCHEDULING.map((path) => `spec.${path}`), ...resources];
 }
 
 function isElasticJob({ after, minor }: Update): boolean {

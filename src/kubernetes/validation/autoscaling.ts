@@ -1,3 +1,4 @@
+import { objectsIn } from '../../util/json';
 import {
   type Check,
   type Checks,
@@ -12,10 +13,12 @@ import {
   since,
   unlessIs,
   whenIs,
+  withGate,
   within,
+  withoutGate,
 } from './checks';
 import { containerResource } from './containers';
-import { between, dnsLabel, matching, oneOf, pathSegment, positive, positiveQuantity } from './formats';
+import { between, dnsLabel, matching, nonNegative, oneOf, pathSegment, positive, positiveQuantity } from './formats';
 
 const metric = (source: string, type: string): Check =>
   all(whenIs('type', type, required(source)), unlessIs('type', type, forbidden(source)));
@@ -34,7 +37,18 @@ const replicaBounds = [
     ),
   ),
   required('maxReplicas'),
-  fields(['minReplicas', 'maxReplicas'], positive),
+  field('maxReplicas', positive),
+  withoutGate('HPAScaleToZero', field('minReplicas', positive)),
+  withGate(
+    'HPAScaleToZero',
+    field('minReplicas', nonNegative),
+    ensure(
+      'metrics',
+      'needs an Object or External metric when minReplicas is 0',
+      ({ minReplicas, metrics }) =>
+        minReplicas !== 0 || objectsIn(metrics).some(({ type }) => type === 'Object' || type === 'External'),
+    ),
+  ),
   ensure(
     'maxReplicas',
     'must not be below minReplicas',

@@ -4,15 +4,15 @@ import { listOf } from '../../model/words';
 import { groupBy } from '../../util/collections';
 import { type Json, type JsonObject, asObject, isObject, own } from '../../util/json';
 import { type FieldPath, valueAt } from '../../util/path';
+import { type FeatureGate, type Server, isOn } from '../feature-gates';
 
 /** A struct that is being validated. */
-export interface Site {
+export interface Site extends Server {
   readonly value: JsonObject;
   readonly path: FieldPath;
   /** The whole object, and on an update the one that it replaces. */
   readonly root: JsonObject;
   readonly current?: JsonObject;
-  readonly minor: number;
 }
 
 /** Paths start at the site. */
@@ -166,6 +166,15 @@ export function since(first: number, ...checks: readonly Check[]): Check {
 
 export function before(first: number, ...checks: readonly Check[]): Check {
   return when('', (_, { minor }) => minor < first, ...checks);
+}
+
+export function withGate(gate: FeatureGate, ...checks: readonly Check[]): Check {
+  return when('', (_, site) => isOn(gate, site), ...checks);
+}
+
+/** The fault names the gate, where the server would accept the value with it on. */
+export function withoutGate(gate: FeatureGate, ...checks: readonly Check[]): Check {
+  return when(`unless the feature gate ${gate} is on`, (_, site) => !isOn(gate, site), ...checks);
 }
 
 export function onCreate(...checks: readonly Check[]): Check {

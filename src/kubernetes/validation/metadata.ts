@@ -13,6 +13,7 @@ import {
   when,
   whenIs,
   within,
+  withoutGate,
 } from './checks';
 import {
   atMostCharacters,
@@ -20,10 +21,10 @@ import {
   dnsSubdomain,
   driverName,
   labelValue,
+  matching,
   oneOf,
   pathSegment,
   qualifiedName,
-  serviceName,
   text,
 } from './formats';
 
@@ -53,7 +54,7 @@ export const labelsAndAnnotations = all(
 
 /** By kind. Any other kind's name, a custom resource's too, is a DNS subdomain. */
 const NAME_FORMATS = new Map<string, Test>([
-  ['Service', serviceName],
+  ['Service', dnsLabel],
   ['Namespace', dnsLabel],
   ['StatefulSet.apps', (name, minor) => (minor >= 27 ? dnsLabel : dnsSubdomain)(name, minor)],
   ['CronJob.batch', (name, minor) => dnsSubdomain(name, minor) ?? atMostCharacters(52)(name, minor)],
@@ -65,6 +66,11 @@ const NAME_FORMATS = new Map<string, Test>([
   ].map((groupKind): [string, Test] => [groupKind, pathSegment]),
 ]);
 
+/** For the name of a Service, which is a DNS label besides. */
+export function startsWithLetter(name: string): Check {
+  return withoutGate('RelaxedServiceNameValidation', field(name, matching(/^\D/, 'start with a letter')));
+}
+
 /** The checks on the metadata of a whole object. */
 export function objectMetadata(groupKind: string): Check {
   return all(
@@ -73,6 +79,7 @@ export function objectMetadata(groupKind: string): Check {
       'metadata',
       when('', ({ generateName }) => !generateName, required('name')),
       field('name', NAME_FORMATS.get(groupKind) ?? dnsSubdomain),
+      when('', () => groupKind === 'Service', startsWithLetter('name')),
       field('finalizers.*', qualifiedName),
       within('ownerReferences.*', required('apiVersion', 'kind', 'name', 'uid')),
       ensure(

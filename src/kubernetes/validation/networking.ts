@@ -32,9 +32,10 @@ import {
   port,
   portName,
   portNumberOrName,
-  serviceName,
   text,
 } from './formats';
+import { startsWithLetter } from './metadata';
+import { strictAddresses } from './strict-addresses';
 
 const host: Test = (name, minor) =>
   ipVersionOf(name) ? 'must be a DNS name, not an IP address' : wildcardHost(name, minor);
@@ -78,7 +79,7 @@ export const networkingChecks: Checks = {
       field('apiGroup', dnsSubdomain),
     ),
   ],
-  'networking.IngressServiceBackend': [required('name'), field('name', serviceName)],
+  'networking.IngressServiceBackend': [required('name'), field('name', dnsLabel), startsWithLetter('name')],
   'networking.ServiceBackendPort': [exactlyOne('name', 'number'), field('name', portName), field('number', port)],
   'networking.IngressClassSpec': [required('controller'), field('controller', domainPrefixed)],
   'networking.IngressClassParametersReference': [
@@ -109,7 +110,12 @@ export const networkingChecks: Checks = {
       ),
     ),
   ],
-  'networking.IPBlock': [required('cidr'), fields(['cidr', 'except.*'], cidr), exceptionsLieInside],
+  'networking.IPBlock': [
+    required('cidr'),
+    fields(['cidr', 'except.*'], cidr),
+    strictAddresses('cidr', 'except.*'),
+    exceptionsLieInside,
+  ],
 };
 
 function exceptionsLieInside(site: Site): Iterable<Fault> {

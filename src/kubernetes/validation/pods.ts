@@ -17,6 +17,8 @@ import {
   valuesAt,
   when,
   whenIs,
+  whenSet,
+  withGate,
   within,
 } from './checks';
 import { resourceAmounts } from './containers';
@@ -33,6 +35,7 @@ import {
 } from './formats';
 import { labels, labelsAndAnnotations } from './metadata';
 import { podAnnotations, templateAnnotations } from './pod-annotations';
+import { strictAddresses } from './strict-addresses';
 
 const IPC_SYSCTL = /^(?:kernel\.(?:sem|shm(?:all|max|mni|_rmid_forced)|msg(?:max|mnb|mni))$|fs\.mqueue\.)/;
 const CONTAINER_LISTS = ['containers', 'initContainers'];
@@ -111,6 +114,16 @@ export const podChecks: Checks = {
     required('containers'),
     forbidden('ephemeralContainers'),
     before(34, forbidden('containers.*.restartPolicy')),
+    withGate(
+      'ContainerRestartRules',
+      ...['containers.*', 'initContainers.*'].map((list) =>
+        within(
+          list,
+          field('restartPolicy', oneOf('Always', 'OnFailure', 'Never')),
+          whenSet('restartPolicyRules', required('restartPolicy')),
+        ),
+      ),
+    ),
     when('in a pod with host processes', hasHostProcess, required('hostNetwork')),
     distinct(inContainers('name')),
     distinct('volumes.*.name'),
@@ -198,10 +211,11 @@ export const podChecks: Checks = {
     exactlyOne('resourceClaimName', 'resourceClaimTemplateName'),
     fields(['resourceClaimName', 'resourceClaimTemplateName'], dnsSubdomain),
   ],
-  'core.HostAlias': [required('ip'), field('ip', ipAddress), field('hostnames.*', dnsSubdomain)],
+  'core.HostAlias': [required('ip'), field('ip', ipAddress), strictAddresses('ip'), field('hostnames.*', dnsSubdomain)],
   'core.PodDNSConfig': [
     field('nameservers', atMostEntries(3)),
     field('nameservers.*', ipAddress),
+    strictAddresses('nameservers.*'),
     field('searches', atMostEntries(32)),
     field('searches.*', searchDomain),
     within('options.*', required('name')),

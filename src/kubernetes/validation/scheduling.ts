@@ -17,6 +17,7 @@ import {
   whenIs,
   whenSet,
   within,
+  withoutGate,
 } from './checks';
 import {
   atMostEntries,
@@ -29,6 +30,8 @@ import {
   qualifiedName,
   text,
 } from './formats';
+
+const COMPARISONS = ['Lt', 'Gt'];
 
 const weight = all(required('weight'), field('weight', between(1, 100)));
 
@@ -48,6 +51,11 @@ export const schedulingChecks: Checks = {
       'without a key',
       ({ key }) => !key,
       ensure('operator', 'must be Exists', ({ operator }) => operator === 'Exists'),
+    ),
+    field('operator', oneOf('Equal', 'Exists', ...COMPARISONS)),
+    withoutGate(
+      'TaintTolerationComparisonOperators',
+      ensure('operator', 'must be Equal or Exists', ({ operator }) => !COMPARISONS.some((each) => each === operator)),
     ),
     whenIs('operator', 'Exists', forbidden('value')),
     unlessIs('operator', 'Exists', field('value', labelValue)),

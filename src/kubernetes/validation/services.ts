@@ -40,6 +40,7 @@ import {
   text,
 } from './formats';
 import { labels } from './metadata';
+import { strictAddresses } from './strict-addresses';
 
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 const TOPOLOGY_HINTS = 'service.kubernetes.io/topology-aware-hints';
@@ -182,6 +183,7 @@ export const serviceChecks: Checks = {
     field('loadBalancerSourceRanges.*', sourceRange),
     field('loadBalancerClass', qualifiedName),
     field('externalIPs.*', ipAddress, routable),
+    strictAddresses('clusterIPs.*', 'externalIPs.*', 'loadBalancerSourceRanges.*'),
     field('internalTrafficPolicy', oneOf('Cluster', 'Local')),
     field('trafficDistribution', oneOf('PreferClose', 'PreferSameZone', 'PreferSameNode')),
     field('sessionAffinityConfig.clientIP.timeoutSeconds', between(1, 86400)),
@@ -197,6 +199,7 @@ export const serviceChecks: Checks = {
   'core.EndpointAddress': [
     required('ip'),
     field('ip', ipAddress, routable),
+    strictAddresses('ip'),
     field('hostname', dnsLabel),
     field('nodeName', dnsSubdomain),
   ],
@@ -217,7 +220,12 @@ export const serviceChecks: Checks = {
     ),
     distinct('ports.*', (entry) => asObject(entry).name ?? ''),
   ],
-  'discovery.Endpoint': [required('addresses'), field('hostname', dnsLabel), field('nodeName', dnsSubdomain)],
+  'discovery.Endpoint': [
+    required('addresses'),
+    strictAddresses('addresses.*'),
+    field('hostname', dnsLabel),
+    field('nodeName', dnsSubdomain),
+  ],
   'discovery.EndpointHints': [
     field('forZones.*.name', labelValue),
     distinct('forZones.*', (zone) => asObject(zone).name ?? ''),

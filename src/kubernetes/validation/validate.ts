@@ -50,10 +50,14 @@ const READ_SINCE: readonly [FieldPath, number][] = [
 ];
 
 /** Fields whose enum in the schema is not what the server enforces. */
-const LOOSE_ENUMS = new Set(['storage.StorageClass.reclaimPolicy']);
+const LOOSE_ENUMS = new Set(['storage.StorageClass.reclaimPolicy', 'core.Toleration.operator']);
 
 /** Why the server refuses a decoded and defaulted object, leaving aside what may not change. */
-export function validate(root: JsonObject, { groupKind, shape, minor }: Endpoint, current?: JsonObject): Problem[] {
+export function validate(
+  root: JsonObject,
+  { groupKind, shape, minor, featureGates }: Endpoint,
+  current?: JsonObject,
+): Problem[] {
   const problems: Problem[] = [];
   const run = (check: Check, site: Site): void => {
     for (const { at, says, related } of check(site)) {
@@ -68,9 +72,9 @@ export function validate(root: JsonObject, { groupKind, shape, minor }: Endpoint
       });
     }
   };
-  run(objectMetadata(groupKind), { value: root, path: [], root, current, minor });
+  run(objectMetadata(groupKind), { value: root, path: [], root, current, minor, featureGates });
   visitStructs({ ...root, status: undefined }, shape, ({ value, path, shape: struct }) => {
-    const site = { value, path, root, current, minor };
+    const site = { value, path, root, current, minor, featureGates };
     for (const check of CHECKS[struct.name] ?? []) run(check, site);
     run(() => enumFaults(site, struct), site);
   });

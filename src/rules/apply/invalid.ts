@@ -1,13 +1,12 @@
 import { MAY_BE_PLACEHOLDER } from '../../analysis/placeholders';
 import type { Problem, ProblemKind } from '../../kubernetes/problem';
 import { NEWEST_MINOR } from '../../kubernetes/version';
-import type { NotChecked } from '../../model/finding';
 import { describeResource } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';
 import type { Detection, Rule } from '../rule';
 import { type Prediction, predictionsOf } from './predictions';
-import { byField, describeField, placeToEdit, sentenceOf, traced } from './wording';
+import { byField, placeToEdit, sentenceOf, traced } from './wording';
 
 interface Wording {
   /** Follows the sentence that names the fault. */
@@ -21,24 +20,18 @@ export function* faultsOf(
   list: 'refusals' | 'tolerated',
   kinds: readonly ProblemKind[],
   { consequence = '', fix }: Wording,
-): Generator<Detection | NotChecked> {
+): Generator<Detection> {
   for (const prediction of predictionsOf(upgrade)) {
     const { resource, endpoint } = prediction;
     for (const problems of byField(prediction[list].filter(({ kind }) => kinds.includes(kind)))) {
       const [problem] = problems;
-      if (problem.kind === 'unknown' && endpoint.minor > NEWEST_MINOR) {
-        const what = `${describeField(resource.body, problem.path)} of ${describeResource(resource)}`;
-        yield {
-          what,
-          why: `Kubernetes 1.${NEWEST_MINOR} has no such field, and newer versions are not modelled`,
-          limit: 'undecidable',
-        };
-        continue;
-      }
+      const isPastModel = problem.kind === 'unknown' && endpoint.minor > NEWEST_MINOR && !endpoint.hasField;
+      const limit =
+        isPastModel && `That holds up to Kubernetes 1.${NEWEST_MINOR}, the newest version that is modelled.`;
       yield traced(upgrade, {
         ...problem,
         resource,
-        message: `${sentenceOf(resource.body, problems)} ${consequence}`.trim(),
+        message: [sentenceOf(resource.body, problems), limit, consequence].filter(Boolean).join(' '),
         fix: (key) => fix(placeToEdit(upgrade, key), problem, prediction),
       });
     }

@@ -5,6 +5,7 @@ import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { type Problem, signatureOf } from '../../kubernetes/problem';
 import { shapeOfKind } from '../../kubernetes/schema/definitions';
+import { hasFieldIn } from '../../kubernetes/schema/openapi';
 import type { Endpoint } from '../../kubernetes/server/write';
 import { minorOf } from '../../kubernetes/version';
 import { changesOf, liveObject } from '../../model/changes';
@@ -170,7 +171,17 @@ function endpointOf(resource: Resource, upgrade: Upgrade): Endpoint | undefined 
   const shape = shapeOfKind(resource, minor);
   // Some policy formats borrow apiVersion and kind, and never reach a cluster.
   if (shape?.open && resource.body.metadata === undefined) return undefined;
-  return shape && { groupKind: groupKindOf(resource), shape, minor, mayGrow: (name) => mayGrow(upgrade, name) };
+  const schemas = upgrade.cluster.schemas?.get(resource.apiVersion);
+  return (
+    shape && {
+      groupKind: groupKindOf(resource),
+      shape,
+      minor,
+      featureGates: upgrade.cluster.featureGates,
+      mayGrow: (name) => mayGrow(upgrade, name),
+      hasField: schemas && ((path) => hasFieldIn(schemas, resource, path)),
+    }
+  );
 }
 
 export function mayGrow(upgrade: Upgrade, name: string | undefined): boolean | undefined {

@@ -10,7 +10,7 @@ function fix(place: string, { path }: Problem, { endpoint }: Prediction): string
   const name = String(path.at(-1));
   const likely = parent?.is === 'struct' ? closest(name, [...parent.fields().keys()]) : undefined;
   if (likely && distance(name.toLowerCase(), likely.toLowerCase()) <= 2) return `Write ${likely} instead, in ${place}.`;
-  return `Kubernetes 1.${endpoint.minor} has no such field at this place. Move or remove it, in ${place}.`;
+  return `Move or remove it, in ${place}.`;
 }
 
 export const unknownField: Rule = {

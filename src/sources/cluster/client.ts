@@ -2,7 +2,7 @@ import { type Permission, isUrl } from '../../kubernetes/rbac/permissions';
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
 import { isDefined } from '../../util/collections';
-import { type JsonObject, asString, objectsIn, stringsIn } from '../../util/json';
+import { type JsonObject, asObject, asString, objectsIn, stringsIn } from '../../util/json';
 import { lazy } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import type { Connection } from './connection';
@@ -67,6 +67,15 @@ export class Cluster {
       (api) => api.kind === wanted.kind && groupKindOf(api) === groupKindOf(wanted),
     );
     return candidates.find((api) => api.apiVersion === wanted.apiVersion) ?? candidates[0];
+  }
+
+  /** The OpenAPI 3 schemas of one API version, by name. @internal */
+  async schemas(apiVersion: string): Promise<JsonObject> {
+    const { components } = await this.#read(
+      `/openapi/v3/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`,
+      `the schemas of ${apiVersion}`,
+    );
+    return asObject(asObject(components).schemas);
   }
 
   /** Undefined when there is no such object. */

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { builtInApis } from '../../../src/kubernetes/discovery';
-import { NEWEST_MINOR } from '../../../src/kubernetes/version';
+import { NEWEST_SERVER_MINOR } from '../../../src/kubernetes/version';
 import { applyRules } from '../../../src/rules/apply';
 import { deployment, edit } from '../../rules/apply/objects';
 import { startCluster } from '../../support/cluster';
@@ -29,7 +29,7 @@ async function expectAgreement(trials) {
 }
 
 test('the model agrees with the server on generated edits, patched and applied', async () => {
-  await expectAgreement(directTrials(cluster, { minor: NEWEST_MINOR, seed: 1, edits: 500 }));
+  await expectAgreement(directTrials(cluster, { minor: NEWEST_SERVER_MINOR, seed: 1, edits: 500 }));
 }, 600_000);
 
 test.each([
@@ -38,7 +38,7 @@ test.each([
 ])(
   'the model agrees with a real install by %s and upgrade by %s',
   async (installer, upgrader) => {
-    await expectAgreement(helmTrials(cluster, { minor: NEWEST_MINOR, seed: 1, edits: 50, installer, upgrader }));
+    await expectAgreement(helmTrials(cluster, { minor: NEWEST_SERVER_MINOR, seed: 1, edits: 50, installer, upgrader }));
   },
   600_000,
 );
@@ -46,7 +46,7 @@ test.each([
 test.each(['helm3', 'helm4'])(
   'diff agrees with a real upgrade by %s on the written edits',
   async (engine) => {
-    await expectAgreement(chartEditTrials(cluster, { minor: NEWEST_MINOR, engine }));
+    await expectAgreement(chartEditTrials(cluster, { minor: NEWEST_SERVER_MINOR, engine }));
   },
   600_000,
 );
@@ -69,6 +69,6 @@ test('the generated discovery is what the server serves', async () => {
     .trim()
     .split('\n')
     .filter((line) => !line.includes('example.com'));
-  const modelled = new Set(builtInApis(`1.${NEWEST_MINOR}`).map(({ kind }) => kind));
+  const modelled = new Set(builtInApis(`1.${NEWEST_SERVER_MINOR}`).map(({ kind }) => kind));
   expect(new Set(builtIn.map((line) => line.split(' ').at(-1)))).toEqual(modelled);
 });

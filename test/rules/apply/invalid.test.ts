@@ -91,7 +91,7 @@ describe('an unknown field', () => {
     expect(rulesOfEdit(old, {}, { engine: engineOf('helm4', { wasServerSide: false }) })).toEqual(['unknown-field']);
   });
 
-  test('depends on the version, and past the newest modelled one is not checked', () => {
+  test('depends on the version, and past the newest modelled one still counts', () => {
     const sidecar = {
       'spec.template.spec.initContainers': [{ name: 'proxy', image: 'proxy', restartPolicy: 'Always' }],
     };
@@ -99,8 +99,8 @@ describe('an unknown field', () => {
     expect(rulesOfEdit(deployment, sidecar, { kubeVersion: '1.28.0' })).toEqual([]);
     const results = resultsOf({ old: deployment, new: edit(deployment, typo), kubeVersion: '1.40.0' });
     expect(results).toMatchObject({
-      findings: [],
-      notChecked: [{ what: expect.stringContaining('imagePullPolicyy') }],
+      findings: [{ rule: 'unknown-field', message: expect.stringContaining('1.37') }],
+      notChecked: [],
     });
   });
 });
