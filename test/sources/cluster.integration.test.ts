@@ -1,6 +1,7 @@
 // A real API server behind a proxy that fakes one fault at a time.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster';
 import { cart, cartCrd, object, string } from '../support/crds';
@@ -18,7 +19,10 @@ beforeAll(async () => {
   await succeed(HELM.helm4, ['install', 'shop', harmless], { env: cluster.env });
   proxy = createServer(async (request, response) => {
     if (await fault(request.url, response)) return;
-    const { status, body } = await cluster.request('GET', request.url, undefined, { accept: request.headers.accept });
+    const sent = request.method === 'GET' ? undefined : await json(request);
+    const { status, body } = await cluster.request(request.method, request.url, sent, {
+      accept: request.headers.accept,
+    });
     answer(response, status, body);
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../../support/cluster';
 import { cart, cartCrd, integer, object as schema, version } from '../../support/crds';
-import { account, claim, configMap, deployment, object, secret, service } from '../lifecycle/objects';
+import { account, claim, configMap, deployment, hook, object, secret, service } from '../lifecycle/objects';
 import { ENGINES, newRelease } from './trial';
 
 let cluster;
@@ -121,6 +121,15 @@ describe.concurrent.each(ENGINES)('%s', (engine) => {
     "a Job's template changes": {
       rule: 'immutable-field-changed',
       releases: [[job('a:1')], [job('a:2')]],
+      shown: async ({ get }) => (await get('pods')).items.map((pod) => pod.spec.containers[0].image).join() === 'a:2',
+    },
+    'a hook was left over': {
+      // Helm 4 applies over it.
+      rule: engine === 'helm4' ? 'immutable-field-changed' : 'hook-left-over',
+      releases: ['a:1', 'a:2'].map((image) => [
+        service('shop'),
+        hook(job(image), 'pre-install,pre-upgrade', 'hook-failed'),
+      ]),
       shown: async ({ get }) => (await get('pods')).items.map((pod) => pod.spec.containers[0].image).join() === 'a:2',
     },
     'a Service becomes headless': {
