@@ -67,7 +67,8 @@ function rollingStall(upgrade: Upgrade, start: PodStart): Stall | undefined {
   const oldPod = withVolumes(upgrade, withDecidableAffinity(upgrade, start, before), shared);
   const old = { pod: oldPod, replicas: start.oldReplicas, nodes: held.length > 0 ? held : undefined };
   const overlaps = start.pods === 'rolled' && !outranks(pod, before) && !recreates(start);
-  return stallOf(start, { ...rolling, old, overlaps });
+  const growsTo = overlaps && start.workload.kind === 'Deployment' ? start.replicas : undefined;
+  return stallOf(start, { ...rolling, old: { ...old, growsTo }, overlaps });
 }
 
 function recreates({ workload }: PodStart): boolean {

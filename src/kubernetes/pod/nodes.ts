@@ -75,8 +75,12 @@ export function isInNodeGroup({ labels }: Node): boolean {
   return NODE_GROUP_LABELS.some((label) => own(labels, label) !== undefined);
 }
 
+const obstaclesFor = memoize((pod: Pod) =>
+  memoize((node: Node) => selectorObstacle(pod, node) ?? taintObstacle(pod, node) ?? volumeObstacle(pod, node)),
+);
+
 export function nodeObstacle(pod: Pod, node: Node): Obstacle | undefined {
-  return selectorObstacle(pod, node) ?? taintObstacle(pod, node) ?? volumeObstacle(pod, node);
+  return obstaclesFor(pod)(node);
 }
 
 function volumeObstacle({ boundTo }: Pod, node: Node): Obstacle | undefined {

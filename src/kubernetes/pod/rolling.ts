@@ -1,6 +1,7 @@
 // Plays a rollout through. The scheduler may pick any node that fits, and the controller any old pod, so every
 // choice is followed.
-import type { Node, Obstacle } from './nodes';
+import { hasConstraints } from './constraints';
+import { type Node, type Obstacle, nodeObstacle } from './nodes';
 import type { Pod } from './pod';
 import { type Placed, filterFor } from './scheduler';
 
@@ -19,6 +20,8 @@ export interface Rolling {
     readonly replicas: number;
     /** A node for each old pod. Without it they may be wherever they fit. */
     readonly nodes?: readonly Node[];
+    /** A Deployment that gets more replicas along with its new template first adds old pods, up to this many. */
+    readonly growsTo?: number;
   };
 }
 
@@ -40,23 +43,29 @@ export interface Outcome {
 interface State {
   readonly old: readonly number[];
   readonly next: readonly number[];
-  /** The old pods are still being placed, because it is not known where they are. */
+  /** The old pods are still being placed. */
   readonly isPrelude: boolean;
 }
 
 /** How many times a pod is held against a node or another pod before the search gives up: some tens of milliseconds. */
 const EFFORT = 60_000;
 
+/** Among more nodes than this there are too many ways to follow, and one that finishes is enough. */
+const FEW_NODES = 12;
+
+const PODS_ON_A_NODE = 110;
+
 export function play(rolling: Rolling): Outcome {
-  const { nodes, others, old, replicas, overlaps } = rolling;
+  if (hasRoomToSpare(rolling)) return { isCertain: false };
+  const { nodes, others, old, replicas } = rolling;
   const known = old?.nodes?.map((node) => nodes.indexOf(node)).sort((a, b) => a - b);
-  const open: State[] = [{ old: (overlaps && known) || [], next: [], isPrelude: old !== undefined && !known }];
+  const open: State[] = [{ old: known ?? [], next: [], isPrelude: old !== undefined }];
   // A workload that lacks pods already is not held to more than it has.
   const goal = old && known && known.length < old.replicas ? Math.min(known.length, replicas) : replicas;
   const seen = new Set<string>();
   let [finishes, effort] = [false, 0];
   let standstill: Standstill | undefined;
-  while (effort < EFFORT && !(finishes && standstill)) {
+  while (effort < EFFORT && !(finishes && (standstill || nodes.length > FEW_NODES))) {
     const state = open.pop();
     if (!state) return { standstill, isCertain: standstill !== undefined && !finishes };
     if (!state.isPrelude && state.old.length === 0 && state.next.length >= goal) {
@@ -76,14 +85,29 @@ export function play(rolling: Rolling): Outcome {
   return { standstill, isCertain: false };
 }
 
+/** The usual case: one node could take all the pods of both versions, so no choice matters. */
+function hasRoomToSpare({ nodes, others, old, pod, replicas }: Rolling): boolean {
+  const oldCount = Math.max(old?.replicas ?? 0, old?.growsTo ?? 0, old?.nodes?.length ?? 0);
+  if (hasConstraints(pod) || (old && hasConstraints(old.pod)) || replicas + oldCount > PODS_ON_A_NODE) return false;
+  const all = [
+    ...Array.from({ length: replicas - 1 }, () => pod),
+    ...(old ? Array.from({ length: oldCount }, () => old.pod) : []),
+  ];
+  const candidates = nodes.filter((node) => !nodeObstacle(pod, node)).slice(0, FEW_NODES);
+  return candidates.some(
+    (node) => !filterFor(pod, nodes, [...others, ...all.map((each) => ({ pod: each, node }))])(node),
+  );
+}
+
 function movesFrom(rolling: Rolling, state: State): { moves: State[]; obstacles: Obstacle[] } {
   const { old, pod, replicas, maxSurge, maxUnavailable, overlaps } = rolling;
   const added = (list: readonly number[], index: number): number[] => [...list, index].sort((a, b) => a - b);
   if (state.isPrelude && old) {
     const first = { old: overlaps ? state.old : [], next: [], isPrelude: false };
-    if (state.old.length === old.replicas) return { moves: [first], obstacles: [] };
-    const moves = placesFor(rolling, state, old.pod).free.map((index) => ({ ...state, old: added(state.old, index) }));
-    return { moves, obstacles: [] };
+    const least = old.nodes?.length ?? old.replicas;
+    const free = state.old.length < Math.max(least, old.growsTo ?? 0) ? placesFor(rolling, state, old.pod).free : [];
+    const moves = free.map((index) => ({ ...state, old: added(state.old, index) }));
+    return { moves: state.old.length >= least ? [...moves, first] : moves, obstacles: [] };
   }
   const total = state.old.length + state.next.length;
   const mayCreate = state.next.length < replicas && total < replicas + maxSurge;

@@ -70,9 +70,10 @@ function share(pod: Pod | undefined, { quota, name }: Limit): bigint {
 
 function podCount(upgrade: Upgrade, pod: Pod, replicas: number): bigint {
   if (pod.owner.kind !== 'DaemonSet') return BigInt(Math.max(Math.trunc(replicas), 0));
+  const nodes = nodesOf(upgrade);
+  if (nodes.length > 0) return BigInt(nodes.filter((node) => !nodeObstacle(pod, node)).length);
   const scheduled = valueAt(liveObject(upgrade, pod.owner)?.body, 'status.desiredNumberScheduled');
-  if (typeof scheduled === 'number') return BigInt(scheduled);
-  return BigInt(nodesOf(upgrade).length > 0 ? nodesOf(upgrade).filter((node) => !nodeObstacle(pod, node)).length : 1);
+  return BigInt(typeof scheduled === 'number' ? scheduled : 1);
 }
 
 /** The workloads whose pods run as the operation begins. */
@@ -115,8 +116,8 @@ function othersUse(upgrade: Upgrade, start: PodStart, limit: Limit): { least: bi
 function excessOf(upgrade: Upgrade, start: PodStart, limit: Limit): Detection | undefined {
   const { pod } = start.next();
   const each = share(pod, limit);
-  if (each === 0n) return undefined;
   const count = runsOnce(start.workload) ? 1n : podCount(upgrade, pod, start.replicas);
+  if (each * count === 0n) return undefined;
   const old = runningWorkloads(upgrade).find((running) => running.start === start);
   const [oldEach, oldCount] = [share(old?.pod, limit), old?.count ?? 0n];
   const { least, settled } = othersUse(upgrade, start, limit);
@@ -128,7 +129,11 @@ function excessOf(upgrade: Upgrade, start: PodStart, limit: Limit): Detection | 
   const kept = staying < oldCount ? staying : oldCount;
   const steps = kept > 0n ? [kept * oldEach + each, oldEach + each * staying] : [];
   const [peak] = steps.map((amount) => least + amount).filter((amount) => amount > limit.hard);
-  const needed = atEnd > limit.hard ? atEnd : peak;
+  // A Deployment that also gets more replicas may first fill the room with old pods.
+  const fit = start.workload.kind === 'Deployment' && oldEach > 0n ? (limit.hard - least) / oldEach : 0n;
+  const crowded = least + (staying < fit ? staying : fit) * oldEach + each;
+  const perhaps = kept > 0n && staying > oldCount && crowded > limit.hard ? crowded : undefined;
+  const needed = atEnd > limit.hard ? atEnd : (peak ?? perhaps);
   if (needed === undefined) return undefined;
   const isSurge = atEnd <= limit.hard;
   const raise = `aise the quota with ${kubectl('edit', limit.quota)}.`;
@@ -137,6 +142,7 @@ function excessOf(upgrade: Upgrade, start: PodStart, limit: Limit): Detection | 
     cause: `${describeResource(limit.quota)} allows ${limit.name} of ${describeAmount(limit.hard)}, and ${isSurge ? `with ${strategyOf(start)} the rolling update` : 'with these pods the namespace'} needs ${describeAmount(needed)}. The server refuses a new pod.`,
     fix: isSurge ? `${strategyFix(start)} Or r${raise}` : `Ask for less, or r${raise}`,
     keys: isSurge ? STRATEGY_KEYS : ['resources'],
+    isDoubtful: isSurge && peak === undefined,
     isElsewhere: true,
   });
 }

@@ -22,8 +22,11 @@ export function rolloutOf(random, name) {
     workloadOf(kind, { [keys.trial]: name }, chosen, index + 1),
   );
   const hard = random.pick([{ pods: `${2 + random.below(4)}` }, { 'requests.cpu': random.pick(['1', '2', '3']) }]);
+  // Files that show no pod which an affinity could mean say nothing about it, so there is always one.
   const objects = [
-    ...nodes.filter(() => random.chance(0.4)).map((node, index) => bystanderOf(random, node, index, keys)),
+    ...nodes
+      .filter((_, index) => random.chance(0.4) || (index === 0 && (before.affinity || after.affinity)))
+      .map((node, index) => bystanderOf(random, node, index, keys)),
     ...(random.chance(0.2)
       ? [{ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'budget' }, spec: { hard } }]
       : []),

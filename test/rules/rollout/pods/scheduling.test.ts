@@ -139,3 +139,11 @@ test('a routine change of image asks for neither nodes nor pods', () => {
   expect(kindsFor(bump())).toEqual(new Set(['Namespace', 'LimitRange', 'ResourceQuota']));
   expect([...kindsFor(bump(apart(2)))]).toEqual(expect.arrayContaining(['Node', 'Pod']));
 });
+
+test('more replicas along with a new template may first fill the node with old pods', () => {
+  const asking = (cpu, replicas) => ({ container: { resources: { requests: { cpu } } }, spec: { replicas } });
+  const sides = bump(asking('2', 1), asking('100m', 2));
+  expect(said({ ...sides, objects: nodes(1) })).toEqual(['rollout-deadlock breaking']);
+  const quota = object('ResourceQuota', 'budget', { spec: { hard: { cpu: '4' } } });
+  expect(said({ ...sides, objects: quota })).toEqual(['quota-exceeded breaking']);
+});
