@@ -29,7 +29,13 @@ export const MONITOR_KIND = /(?:Monitor|Monitoring|Scrape)$/;
 
 export function connectionsAmong(objects: Objects): Connection[] {
   return objects.all.flatMap((source) => {
-    if (podTemplateOf(source)) return [...callsOf(objects, source), ...scrapesOf(source)];
+    if (podTemplateOf(source)) {
+      // Pods that are told their own address rarely call it, but for the members of a StatefulSet.
+      return [
+        ...callsOf(objects, source).filter(({ target }) => target !== source || source.kind === 'StatefulSet'),
+        ...scrapesOf(source),
+      ];
+    }
     if (ROUTE_KIND.test(source.kind) || CALLED_BY_SERVER.test(source.kind)) return backendsOf(objects, source);
     if (MONITOR_KIND.test(source.kind)) return monitoredBy(objects, source);
     const isExposed =

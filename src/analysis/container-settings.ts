@@ -1,8 +1,8 @@
 // What a container is told: in variables, in flags, and in the ConfigMaps and Secrets that it reads.
 import { dataOf } from '../kubernetes/keyed-data';
 import { type Part, partsAt, podTemplateOf } from '../kubernetes/pods';
-import type { Resource } from '../model/resource';
-import { uniqueBy } from '../util/collections';
+import { type Resource, withBody } from '../model/resource';
+import { groupBy } from '../util/collections';
 import { asString, stringsIn } from '../util/json';
 import { memoize } from '../util/memoize';
 import { type FieldPath, startsWithPath } from '../util/path';
@@ -37,15 +37,21 @@ export function textGivenTo(objects: Objects, workload: Resource, container: Par
   return [...variables, commandLineOf(container), ...files].join('\n');
 }
 
-/** The ConfigMaps and Secrets in sight that a container mounts or takes variables from. */
+/** The ConfigMaps and Secrets in sight that a container mounts or takes variables from, with only the keys that it reads. */
 export function filesReadBy(objects: Objects, workload: Resource, container: Part): Resource[] {
   const mounted = new Set(partsAt(container, ['volumeMounts']).map(({ value }) => value.name));
   const volumes = partsAt(podTemplateOf(workload), ['spec', 'volumes']).filter(({ value }) => mounted.has(value.name));
   const isRead = (path: FieldPath): boolean => [container, ...volumes].some((part) => startsWithPath(path, part.path));
-  const files = referencesOf(workload)
-    .filter(({ target, path }) => (target.kind === 'ConfigMap' || target.kind === 'Secret') && isRead(path))
-    .flatMap(({ target }) => objects.find(target) ?? []);
-  return uniqueBy(files, (file) => file);
+  const references = referencesOf(workload).filter(
+    ({ target, path }) => (target.kind === 'ConfigMap' || target.kind === 'Secret') && isRead(path),
+  );
+  return [...groupBy(references, ({ target }) => objects.find(target))].flatMap(([file, uses]) => {
+    if (!file || uses.some(({ readsAllKeys }) => readsAllKeys)) return file ?? [];
+    const picked = Object.fromEntries(
+      [...dataOf(file)].filter(([key]) => uses.some(({ keys }) => keys?.includes(key))),
+    );
+    return withBody(file, file.kind === 'Secret' ? { stringData: picked } : { data: picked });
+  });
 }
 
 const settingsInData = memoize((file: Resource): ContainerSetting[] =>

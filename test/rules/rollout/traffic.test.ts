@@ -127,6 +127,17 @@ describe('a NetworkPolicy', () => {
     expect(summary({ old, new: [...old, policy(spec)], objects })).toEqual(expected);
   });
 
+  it('takes a workload for a client only by the keys that it reads', () => {
+    const shared = object('v1', 'ConfigMap', 'shared', { data: { shop: 'http://shop', level: 'info' } });
+    const after = (key) => {
+      const env = [{ name: 'A', valueFrom: { configMapKeyRef: { name: 'shared', key } } }];
+      const objects = [shared, deployment('front', { labels: { app: 'front' }, container: { env } })];
+      return summary({ old, new: [...old, policy(from('shop'))], objects });
+    };
+    expect(after('shop')).toEqual(CUT('regression'));
+    expect(after('level')).toEqual([]);
+  });
+
   it("adds to the user's own, and tells nothing that was so before", () => {
     const mine = { ...policy(from('front')), metadata: { name: 'mine' } };
     expect(summary({ old, new: [...old, policy(from('shop'))], objects: [client, mine] })).toEqual([]);
