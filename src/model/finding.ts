@@ -2,6 +2,7 @@ import { type CheckError, NotGiven } from '../util/errors';
 import type { Json } from '../util/json';
 import type { Location } from '../util/location';
 import type { ResourceRef } from './resource';
+import type { ValuesEdit } from './values-edit';
 
 /** Worst first. */
 export const EFFECTS = ['rejected', 'data-loss', 'regression', 'breaking', 'deprecated', 'note'] as const;
@@ -24,6 +25,8 @@ export interface Finding {
   message: string;
   /** A sentence, then perhaps lines to paste: commands or YAML. */
   fix?: string;
+  /** The same fix as data, where it changes the user's values and a render proved it. */
+  edits?: readonly ValuesEdit[];
   location?: Location;
   /** The value at `path` on each side, redacted. */
   change?: { before?: Json; after?: Json };

@@ -31,7 +31,7 @@ export interface Rule<Input = Upgrade> extends RuleDescription {
 }
 
 /** One occurrence. With the rule and the target, `resource` and `path` identify it, so the pair must be unique. */
-export interface Detection extends Pick<Finding, 'message' | 'fix' | 'change' | 'parts' | 'removal'> {
+export interface Detection extends Pick<Finding, 'message' | 'fix' | 'edits' | 'change' | 'parts' | 'removal'> {
   /** Where it differs from the rule's default. */
   effect?: Effect;
   resource?: Resource | ResourceRef;

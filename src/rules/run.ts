@@ -31,7 +31,7 @@ export function runRules<Input>(
 }
 
 function toFinding(rule: RuleDescription, detection: Detection, target: string): Finding {
-  const { resource, effect = rule.effect, message, fix, change, parts, removal } = detection;
+  const { resource, effect = rule.effect, message, fix, edits, change, parts, removal } = detection;
   const path = typeof detection.path === 'object' ? formatPath(detection.path) || undefined : detection.path;
   const origin = resource && 'body' in resource ? resource.origin : undefined;
   const location = detection.location ?? locate(origin, typeof detection.path === 'object' ? detection.path : []);
@@ -47,6 +47,7 @@ function toFinding(rule: RuleDescription, detection: Detection, target: string):
     path,
     message,
     fix,
+    edits,
     location,
     change,
     parts: parts && unique(parts).sort(compareText),
