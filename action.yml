@@ -9,7 +9,7 @@ inputs:
     description: The repo, or a folder of it.
     default: .
   base:
-    description: The commit to compare with. When it is empty, `args` choose the audit's mode.
+    description: The commit that the change is to be merged into. When it is empty, `args` choose the audit's mode.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
   args:
     description: More flags for hermes-check, split at white space. Quotes and wildcards mean nothing.
@@ -46,6 +46,8 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_MERGE: ${{ inputs.merge }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: '"$GITHUB_ACTION_PATH/deploy/ci/github/check.sh"'
 
     - name: Comment

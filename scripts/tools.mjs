@@ -10,6 +10,7 @@ const FOLDER = join(ROOT, '.tools');
 const CONDA = {
   helm4: { program: 'helm', packages: ['kubernetes-helm=4.2.0'] },
   helm3: { program: 'helm', packages: ['kubernetes-helm=3.19.0'] },
+  helmfile: { program: 'helmfile', packages: ['helmfile=1.5.2'] },
   kubernetes: { program: 'kube-apiserver', packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd'] },
   kustomize: { program: 'kustomize', packages: ['kustomize=5.8.1'] },
   flux: { program: 'flux', packages: ['flux=2.8.8'] },

@@ -6,6 +6,8 @@ hermes-check:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
+    # The runner clones as root, and git refuses a checkout that another user owns.
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
     # A merged-results pipeline holds the target's tip; any other starts from the merge base.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git cat-file -e "$base" || git fetch --quiet --no-tags --depth=1 origin "$base"

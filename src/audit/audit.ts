@@ -23,11 +23,13 @@ import { refusalJobs } from './refusals';
 import { scanJobs } from './scan';
 import { isInShard } from './shard';
 import { identified } from './shard-identity';
+import { subjectOf } from './subject';
 
 /** Audits the GitOps repo at `folder`. A target that cannot be checked is reported as such, and hides no other. */
 export async function audit(folder: string, options: AuditOptions): Promise<Outcome> {
   const repo = await openRepo(folder, options);
-  const [before, after] = await revisionsOf(repo, options);
+  const { subject, notChecked } = await subjectOf(repo.checkout, options);
+  const [before, after] = await revisionsOf(repo, { ...options, base: subject.base?.commit });
   const jobs = narrowed(await jobsOf(before, after, options), options.only).filter(({ name }) =>
     isInShard(name, options.shard),
   );
@@ -43,14 +45,15 @@ export async function audit(folder: string, options: AuditOptions): Promise<Outc
     },
     options.jobs,
   );
-  const joined = joinResults(results);
+  const joined = joinResults([{ notChecked }, ...results]);
   const waivers = joined.waivers?.map((waiver) => unlessForeign(waiver, repo));
   const ordered = inReportOrder({
     ...joined,
     waivers,
     notChecked: joined.notChecked.map((entry) => withoutLocalPaths(entry, repo)),
   });
-  return { ...ordered, shard: options.shard && (await identified(options.shard, [before, after], options)) };
+  const shard = options.shard && (await identified(options.shard, [before, after], options));
+  return { ...ordered, audit: subject, shard };
 }
 
 async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {

@@ -42,14 +42,17 @@ export function mergeReports(files: readonly ReportFile[], failOn?: FailOn): Rep
   const { targets, findings, notChecked } = inReportOrder(joinResults(reports));
   const worst = VERDICTS.find((verdict) => reports.some((report) => report.verdict === verdict)) ?? 'incomplete';
   const [first, other] = uniqueBy(reports, ({ command }) => command);
+  const subjects = uniqueBy(reports, ({ audit }) => JSON.stringify([audit?.mode, audit?.commit, audit?.base?.commit]));
   return {
     schemaVersion: REPORT_VERSION,
     verdict: failOn ? verdictOf({ findings, notChecked }, failOn) : worst,
     failOn: failOn ?? first?.failOn ?? 'error',
     command: first && !other ? first.command : 'merge',
+    audit: subjects.length === 1 ? first?.audit : undefined,
     targets,
     findings: withIdleWaivers(findings, reports).sort(worstFirst),
-    notChecked,
+    // What concerns no one target is said by every shard.
+    notChecked: uniqueBy(notChecked, (gap) => JSON.stringify(gap)),
   };
 }
 

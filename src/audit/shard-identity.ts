@@ -3,6 +3,7 @@ import { type Deployable, targetName } from '../gitops/deployable';
 import type { Shard } from '../model/report';
 import { inputsOf } from './inputs';
 import type { AuditOptions } from './job';
+import { modeOf } from './subject';
 
 /** The shard, with what tells the audit that it is part of from any other. */
 export async function identified(
@@ -10,7 +11,7 @@ export async function identified(
   revisions: readonly (readonly Deployable[])[],
   options: AuditOptions,
 ): Promise<Shard> {
-  const { list, base, to, only, kubeVersion, apiVersions, objects = [] } = options;
+  const { only, kubeVersion, apiVersions, objects = [] } = options;
   const hash = createHash('sha256').update(
     JSON.stringify([only, kubeVersion, apiVersions, objects.map(({ body }) => body)]),
   );
@@ -18,8 +19,7 @@ export async function identified(
     const digests = await Promise.all(deployables.map(digestOf));
     hash.update(JSON.stringify(digests.sort()));
   }
-  const mode = list ? '--list' : base !== undefined ? '--base' : to ? `--to ${to}` : 'scan';
-  return { ...shard, mode, digest: hash.digest('hex').slice(0, 16) };
+  return { ...shard, mode: modeOf(options), digest: hash.digest('hex').slice(0, 16) };
 }
 
 async function digestOf(deployable: Deployable): Promise<string> {

@@ -17,6 +17,7 @@ const NAME_FIELDS = new Set([
   ...['engine', 'chart', 'chartFolder', 'releaseName', 'project', 'date', 'expires'],
   ...['action', 'untracked', 'op', 'pointer', 'folded', 'topic'],
   ...['version', 'kubeVersion', 'untilVersion', 'newest', 'highestPassing'],
+  ...['mode', 'commit', 'ref'],
 ]);
 
 /** Fields that hold a part of a manifest or of values: the part at the nearest `path` of the nearest `resource`. */

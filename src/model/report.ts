@@ -71,11 +71,25 @@ export interface Results {
   secrets: KnownSecrets[];
 }
 
+/** What an audit was of. */
+export interface AuditSubject {
+  /** As on the command line: `--base`, `--list`, `--to minor`, or `scan` for none. */
+  mode: string;
+  /** The commit that the working tree stands on. */
+  commit?: string;
+  /** What `--base` named, and the commit that was compared with: their merge base. */
+  base?: { ref: string; commit: string };
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 7);
+}
+
 /** One share of an audit. */
 export interface Shard {
   index: number;
   count: number;
-  /** As on the command line: `--base`, `--list`, `--to minor`, or `scan` for none. */
+  /** As in `AuditSubject`. */
   mode?: string;
   /** Of what was audited, and the flags that choose among it. All the shards of one audit have the same. */
   digest?: string;
@@ -91,6 +105,7 @@ export interface Report extends Omit<Results, 'waivers' | 'secrets'> {
   command: string;
   /** The least severity that fails the run. */
   failOn: 'error' | 'warning' | 'never';
+  audit?: AuditSubject;
   shard?: Shard;
   /** Under `policy`: the smallest version bump that the changes need. */
   requiredBump?: 'none' | 'patch' | 'minor' | 'major';

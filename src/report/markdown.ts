@@ -11,7 +11,7 @@ import { changeSections, noteSections } from './markdown-changes';
 import { type Section, formatSection, tableHead, tableRow } from './markdown-section';
 import { codeBlock, codeSpan, plain } from './markdown-text';
 import type { FormatOptions } from './options';
-import { describeDecision, describeTarget, titleOf } from './summary';
+import { describeAudit, describeDecision, describeTarget, titleOf } from './summary';
 import { type TargetSummary, targetSummariesOf } from './target-summaries';
 import { capitalized, describeGap, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
 
@@ -77,6 +77,7 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
   );
   const unfolded = new Set(failing.slice(0, OPEN_ERRORS));
   return [
+    { entries: report.audit ? [`<sub>${plain(capitalized(describeAudit(report.audit)))}</sub>`] : [] },
     {
       heading: `**${ADDED_WAIVERS_HEADING}**\n`,
       entries: describeAddedWaivers(report).map((line) => `- ${plain(line)}`),

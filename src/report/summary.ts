@@ -1,7 +1,7 @@
 // The sentences that every format for people shares.
 import type { EngineName } from '../model/engine';
 import type { Effect, Finding } from '../model/finding';
-import type { Report, Target } from '../model/report';
+import { type AuditSubject, type Report, type Target, shortCommit } from '../model/report';
 import { counted, listOf } from '../model/words';
 import { bumpBetween, isAtLeastBump } from '../policy/calendar';
 import { allRules } from '../rules';
@@ -32,6 +32,16 @@ export function describeTarget({ name, from, to, engine, serverSide, kubeVersion
     .filter(Boolean)
     .join(', ');
   return [name, versions, setting && `(${setting})`].filter(Boolean).join(' ');
+}
+
+/** `audit of 3f9c1e0 against origin/main (7b52d86)`, `audit --to minor of 3f9c1e0` */
+export function describeAudit({ mode, commit, base }: AuditSubject): string {
+  const from = base && shortCommit(base.commit);
+  const against = base && (base.commit.startsWith(base.ref) ? from : `${base.ref} (${from})`);
+  const flag = against || mode === 'scan' ? '' : mode;
+  return ['audit', flag, commit && `of ${shortCommit(commit)}`, against && `against ${against}`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** `1 error, 2 warnings, 1 waived` */

@@ -45,7 +45,7 @@ export async function git(doing: string, repo: string, args: readonly string[], 
 }
 
 /** The output of a query, or undefined when git finds nothing, which it tells by a silent exit code 1. */
-async function query(doing: string, repo: string, args: readonly string[]): Promise<Buffer | undefined> {
+export async function query(doing: string, repo: string, args: readonly string[]): Promise<Buffer | undefined> {
   const finished = await runGit(repo, args);
   if (finished.code === 0) return finished.stdout;
   if (finished.code === 1 && !/^(?:error|fatal):/m.test(finished.stderr)) return undefined;

@@ -35,7 +35,7 @@ interface ChangeTerms extends Pick<Judgement, 'severity'> {
 }
 
 /** What a command hands over to be judged. */
-export interface Outcome extends Results, Pick<Report, 'shard' | 'requiredBump'> {
+export interface Outcome extends Results, Pick<Report, 'audit' | 'shard' | 'requiredBump'> {
   /** Only some of the repo's targets were checked, so a waiver that matches nothing may still be needed. */
   partial?: boolean;
   /** A reason for which every finding is waived. */
@@ -46,7 +46,7 @@ export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, incomplet
 
 /** Judges an outcome. All that a command prints is made from the report, so this is where secrets are hidden. */
 export function buildReport(command: string, outcome: Outcome, judgement: Judgement): Report {
-  const { targets, shard, requiredBump } = outcome;
+  const { targets, audit, shard, requiredBump } = outcome;
   const waivers = [...(judgement.waivers ?? []), ...(outcome.waivers ?? [])].map((waiver) =>
     onTerms(waiver, judgement),
   );
@@ -82,6 +82,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     verdict,
     command,
     failOn: judgement.failOn ?? 'error',
+    audit,
     shard: shard && { ...shard, usedWaivers },
     requiredBump,
     targets: targets.map((target) => withIgnoredFolded(target, judgement.ignoredChanges ?? [])),

@@ -17,7 +17,10 @@ function application(name, repoURL, targetRevision) {
   };
 }
 
-/** A repo of two Applications. After `base`, the commit `breaking` bumps one to a chart with another selector. */
+/**
+ * A repo of two Applications. After `base`, the commit `breaking` bumps one to a chart with another selector, and
+ * `behind` adds a README on a branch. `merged` merges that into `breaking`.
+ */
 export async function startGitopsRepo() {
   const charts = await startHelmRepository(
     ['shop-1.4.0', 'shop-2.0.0'].map((chart) => join(ROOT, 'fixtures/demo', chart)),
@@ -31,6 +34,14 @@ export async function startGitopsRepo() {
   const base = await commitAll(origin);
   pin(origin, 'shop', '2.0.0');
   const breaking = await commitAll(origin);
+  const git = async (...args) => (await succeed('git', args, { cwd: origin })).trim();
+  await git('checkout', '--quiet', '-b', 'readme', base);
+  writeFiles(origin, { 'README.md': 'Our fleet\n' });
+  const behind = await commitAll(origin);
+  await git('checkout', '--quiet', '-b', 'merged', breaking);
+  await git('merge', '--quiet', '--no-edit', behind);
+  const merged = await git('rev-parse', 'HEAD');
+  await git('checkout', '--quiet', 'main');
   const url = `file://${origin}`;
 
   /** One commit and no history, as CI systems check out. */
@@ -45,5 +56,5 @@ export async function startGitopsRepo() {
     for (const step of steps) await succeed('git', step.split(' '), { cwd });
     return cwd;
   }
-  return { url, base, breaking, checkout, pin, stop: charts.stop };
+  return { url, base, breaking, behind, merged, checkout, pin, stop: charts.stop };
 }

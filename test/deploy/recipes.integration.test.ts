@@ -52,6 +52,19 @@ describe('the GitHub Action', () => {
     expect(api.comments).toMatchObject([{ body: expect.stringContaining('INCOMPLETE') }]);
   });
 
+  test.each([
+    ['a merge on a newer tip than the event names', 'merged', 'base'],
+    ['the head of a branch that is behind', 'behind', 'breaking'],
+  ])("does not blame %s for others' commits", async (_, checkedOut, named) => {
+    const event = { pull_request: { number: 7, base: { sha: repo[named] }, head: { sha: repo.behind } } };
+    const { code, log, reports } = await push(repo[checkedOut], {}, { github: { token: 'workflow', event } });
+    expect(code, log).toBe(0);
+    expect(JSON.parse(readFileSync(join(reports, 'report.json'), 'utf8'))).toMatchObject({
+      targets: [],
+      notChecked: [],
+    });
+  });
+
   test.each(['workflow', 'personal'])(
     "finds its comment on a later page with a %s token, and leaves others' alone",
     async (token) => {
@@ -93,12 +106,20 @@ describe('the GitHub Action', () => {
   });
 });
 
-test('the GitLab job fails a breaking bump, and writes the artifacts that it declares', async () => {
+test("the GitLab job fails a breaking bump in another user's checkout, and writes the artifacts that it declares", async () => {
   const { script, artifacts } = readYaml('deploy/ci/gitlab-ci.yml')['hermes-check'];
   const cwd = await repo.checkout(repo.breaking);
+  // Here the server is a folder too, which git would refuse for the same reason.
+  const home = temporaryFolder({ gitconfig: `[safe]\ndirectory = ${new URL(repo.url).pathname}/.git\n` });
   const { code, stderr } = await execute('sh', ['-ec', script.join('\n')], {
     cwd,
-    env: { PATH, CI_MERGE_REQUEST_DIFF_BASE_SHA: repo.base },
+    env: {
+      PATH,
+      CI_MERGE_REQUEST_DIFF_BASE_SHA: repo.base,
+      CI_PROJECT_DIR: cwd,
+      GIT_CONFIG_GLOBAL: join(home, 'gitconfig'),
+      GIT_TEST_ASSUME_DIFFERENT_OWNER: '1',
+    },
   });
   expect(code, stderr).toBe(1);
   const read = (file) => readFileSync(join(cwd, file), 'utf8');

@@ -5,8 +5,36 @@ set -uo pipefail
 program=$GITHUB_ACTION_PATH/bin/helm-plugin
 reports=$(mktemp -d "$RUNNER_TEMP/hermes-check.XXXXXX") || exit
 
+repo() { git -C "$INPUT_PATH" "$@"; }
+
+# GitHub may build the merge on a newer tip than the event names. The merge's first parent is the true base.
+base_name() {
+  local parents
+  read -rd '' -a parents < <(repo cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
+  if [ "$INPUT_BASE" = "${PULL_REQUEST_BASE-}" ] && [ "${parents[1]-none}" = "${PULL_REQUEST_HEAD-}" ]; then
+    echo "${parents[0]}"
+  else
+    echo "$INPUT_BASE"
+  fi
+}
+
+# The usual checkout holds one commit. The merge base needs history, and so does a base that is broken.
+fetch_base() {
+  local commit depth=()
+  [ "$(repo rev-parse --is-shallow-repository)" = true ] && depth=(--depth=100)
+  if ! commit=$(repo rev-parse --quiet --verify --end-of-options "$1^{commit}"); then
+    repo fetch --quiet --no-tags "${depth[@]}" --end-of-options origin "$1" || return
+    commit=$(repo rev-parse FETCH_HEAD)
+  fi
+  if [ ${#depth[@]} -gt 0 ] && ! repo merge-base "$commit" HEAD >/dev/null; then
+    # If this fails, the audit says what it could not tell.
+    repo fetch --quiet --no-tags "${depth[@]}" origin "$commit" "$(repo rev-parse HEAD)"
+  fi
+  echo "$commit"
+}
+
 check() {
-  local flags
+  local base flags
   read -rd '' -a flags <<<"$INPUT_ARGS"
   flags+=(--show-diff -o github -o "json=$reports/report.json" -o "markdown=$reports/report.md")
   flags+=(-o "sarif=$reports/report.sarif" -o "html=$reports/report.html")
@@ -17,11 +45,7 @@ check() {
     return
   fi
   if [ -n "$INPUT_BASE" ]; then
-    # The usual checkout holds one commit.
-    if ! base=$(git -C "$INPUT_PATH" rev-parse --quiet --verify --end-of-options "$INPUT_BASE^{commit}"); then
-      git -C "$INPUT_PATH" fetch --quiet --no-tags --depth=1 --end-of-options origin "$INPUT_BASE" || return 2
-      base=FETCH_HEAD
-    fi
+    base=$(fetch_base "$(base_name)") || return 2
     flags+=(--base "$base")
   fi
   "$program" audit "${flags[@]}" -- "$INPUT_PATH"

@@ -4,6 +4,7 @@ import { parseShard } from '../../audit/shard';
 import { STEPS } from '../../audit/versions';
 import type { Shard } from '../../model/report';
 import { realPathOf, repositoryOf } from '../../sources/files';
+import { mergeBaseWith } from '../../sources/git-history';
 import { settingsOfChange } from '../change-settings';
 import { withObjectsOption } from '../context';
 import { collect, collectList, collectPairs } from '../options/collect';
@@ -31,7 +32,12 @@ export function auditCommand(): Command {
     .argument('[dir]', 'the repo, or a folder of it', '.')
     .optionsGroup('Modes:')
     .addOption(new Option('--list', 'list the releases and their pins; needs no network').conflicts(['base', 'to']))
-    .addOption(new Option('--base <ref>', 'check what the working tree changes against a git revision').conflicts('to'))
+    .addOption(
+      new Option(
+        '--base <ref>',
+        'check what the working tree changes since its merge base with a git revision',
+      ).conflicts('to'),
+    )
     .addOption(new Option('--to <step>', 'find how far each pin can move').choices(STEPS))
     .optionsGroup('Targets:')
     .option('--only <pattern>', 'only the targets whose name holds this; * matches anything; repeatable', collect)
@@ -53,8 +59,8 @@ export function auditCommand(): Command {
     .addHelpText('after', EXAMPLES);
   return withReportOptions(withObjectsOption(command)).action(async (folder: string, options: Options) => {
     const checkout = options.base === undefined ? undefined : repositoryOf(realPathOf(folder));
-    const change =
-      checkout && options.base ? await settingsOfChange(options, folder, { checkout, ref: options.base }) : undefined;
+    const base = checkout && options.base && { checkout, ref: (await mergeBaseWith(checkout, options.base)).commit };
+    const change = base ? await settingsOfChange(options, folder, base) : undefined;
     await runReport(
       'audit',
       options,

@@ -3,7 +3,7 @@ import { version } from '../../../package.json';
 import type { Report } from '../../model/report';
 import { isFleet } from '../fleet';
 import { Markup, markup } from '../markup';
-import { describeCounts } from '../summary';
+import { describeAudit, describeCounts } from '../summary';
 import { targetSummariesOf } from '../target-summaries';
 import { SCRIPT, STYLES } from './assets';
 import { changesSection } from './changes';
@@ -17,7 +17,9 @@ import { timelineSection } from './timeline';
 /** One file that loads nothing. It is complete without its script, which only filters, copies and moves the focus. */
 export function formatHtml(report: Report): string {
   const summaries = targetSummariesOf(report);
-  const title = [`hermes-check: ${report.verdict}`, describeCounts(report)].filter(Boolean).join(', ');
+  const audit = report.audit && describeAudit(report.audit);
+  const outcome = [`hermes-check: ${report.verdict}`, describeCounts(report)].filter(Boolean).join(', ');
+  const title = audit ? `${outcome} · ${audit}` : outcome;
   const menus = [isFleet(summaries) && menusOf(TARGET_FACETS, summaries), menusOf(FINDING_FACETS, report.findings)];
   const hasLists =
     isFleet(summaries) ||
@@ -36,7 +38,7 @@ export function formatHtml(report: Report): string {
       </head>
       <body>
         <header class="masthead">
-          <span><b>hermes-check</b> ${report.command}${report.shard && `, shard ${report.shard.index} of ${report.shard.count}`}</span>
+          <span><b>hermes-check</b> ${audit ?? report.command}${report.shard && `, shard ${report.shard.index} of ${report.shard.count}`}</span>
           <button type="button" id="theme" class="scripted">Light / dark</button>
         </header>
         <main>
