@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readHelmRelease } from '../../../src/declarations/flux/helm-release';
+import { upgradeEngine } from '../../../src/declarations/flux/release-engine';
 import { deployerLacksRights } from '../../../src/rules/rollout/deployer-rights';
 import { brief, core, granted, hook, job, rule } from '../../support/hooks';
 import { deployment } from '../../support/objects';
@@ -25,7 +26,7 @@ const leases = granted('shop', [rule('coordination.k8s.io', 'leases', 'get')]);
 
 function judged(added, { objects = tenant(), hooks = [], old = [] } = {}) {
   const parts = {
-    engine: readHelmRelease(release).engine,
+    engine: upgradeEngine(readHelmRelease(release), true),
     objects,
     old: [deployment(), ...old],
     new: { resources: [deployment(), ...added], hooks },
