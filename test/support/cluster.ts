@@ -11,6 +11,9 @@ import { eventually, freePorts, startServer, succeed } from './programs';
 
 const BIN = binFolder('kubernetes');
 
+/** The scheduler misses some events that free a node, and by default looks again only after five minutes. */
+const RETRY_SOON = '--pod-max-in-unschedulable-pods-duration=5s';
+
 /**
  * A real API server on loopback. `version` picks another release, such as `1.29`. With `controllers`, the real controller
  * manager and scheduler run too, and a stand-in for the kubelets of as many `nodes`, so that pods start and end.
@@ -68,7 +71,7 @@ export async function startCluster({ version = undefined, flags = [], controller
     const common = [`--kubeconfig=${kubeconfig}`, '--secure-port=0', '--leader-elect=false'];
     servers.push(
       startServer(join(BIN, 'kube-controller-manager'), [...common, ...controllerFlags(caFile)], { cwd }),
-      startServer(join(BIN, 'kube-scheduler'), common, { cwd }),
+      startServer(join(BIN, 'kube-scheduler'), [...common, RETRY_SOON], { cwd }),
     );
     kubelet = await startKubelet(request, { nodes });
     await eventually('the controllers', () => {
