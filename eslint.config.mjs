@@ -7,7 +7,7 @@ import { layers } from './scripts/layers.mjs';
 export default defineConfig(
   { ignores: ['dist', '.tools', 'fixtures', 'release'] },
   { extends: [js.configs.recommended, typescript.configs.recommended], languageOptions: { globals: globals.node } },
-  { files: ['bin/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['bin/**', '**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
