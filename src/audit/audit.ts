@@ -15,6 +15,7 @@ import { mapParallel } from '../sources/parallel';
 import { CheckError, messageOf } from '../util/errors';
 import type { Outcome } from '../verdict/verdict';
 import { changeJobs } from './changes';
+import type { Revisions } from './history';
 import type { AuditOptions, Job } from './job';
 import { listJobs } from './list';
 import { inReportOrder } from './merge';
@@ -29,8 +30,19 @@ import { subjectOf } from './subject';
 export async function audit(folder: string, options: AuditOptions): Promise<Outcome> {
   const repo = await openRepo(folder, options);
   const { subject, notChecked } = await subjectOf(repo.checkout, options);
-  const [before, after] = await revisionsOf(repo, { ...options, base: subject.base?.commit });
-  const jobs = narrowed(await jobsOf(before, after, options), options.only).filter(({ name }) =>
+  const isExcluded = excluding(options.exclude);
+  const revisions = subject.base && {
+    checkout: repo.checkout,
+    base: subject.base.commit,
+    deployablesAt: (commit: string) => deployablesAt(commit, repo, isExcluded),
+  };
+  const [before, after] = await Promise.all([
+    revisions?.deployablesAt(revisions.base) ?? [],
+    workingDeployables(repo, isExcluded),
+  ]);
+  if (before.length + after.length === 0)
+    throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
+  const jobs = narrowed(await jobsOf(before, after, revisions, options), options.only).filter(({ name }) =>
     isInShard(name, options.shard),
   );
 
@@ -76,28 +88,21 @@ async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
   };
 }
 
-/** The deployables of the base revision, if there is one, and of the working tree. */
-async function revisionsOf(repo: Repo, options: AuditOptions): Promise<[Deployable[], Deployable[]]> {
-  const patterns = (options.exclude ?? []).map((pattern) => normalize(pattern).replace(/\/$/, ''));
-  const isExcluded = picomatch(
+function excluding(paths: readonly string[] = []): (name: string) => boolean {
+  const patterns = paths.map((pattern) => normalize(pattern).replace(/\/$/, ''));
+  return picomatch(
     patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true },
   );
-  const [before, after] = await Promise.all([
-    options.base === undefined ? [] : deployablesAt(options.base, repo, isExcluded),
-    workingDeployables(repo, isExcluded),
-  ]);
-  if (before.length + after.length === 0)
-    throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
-  return [before, after];
 }
 
 async function jobsOf(
   before: readonly Deployable[],
   after: readonly Deployable[],
+  revisions: Revisions | undefined,
   options: AuditOptions,
 ): Promise<Job[]> {
-  if (options.base !== undefined) return [...(await changeJobs(before, after, options)), ...refusalJobs(after, before)];
+  if (revisions) return [...(await changeJobs(before, after, revisions, options)), ...refusalJobs(after, before)];
   if (options.list) return listJobs(after);
   return options.to ? planJobs(after, options.to, options) : [...scanJobs(after, options), ...refusalJobs(after)];
 }

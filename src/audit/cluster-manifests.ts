@@ -1,11 +1,18 @@
 import { isGitOpsObject } from '../declarations/kinds';
 import { type Deployable, familyOf, targetName } from '../gitops/deployable';
 import { renderDeployable } from '../gitops/render';
+import { addOnsAmong } from '../kubernetes/assumed-cluster';
+import type { ApiResource } from '../model/cluster';
 import type { NotChecked } from '../model/finding';
 import { type Resource, groupOf, inNamespace, keyOf } from '../model/resource';
 import { groupBy, unique } from '../util/collections';
 import { CheckError, badInputOnly } from '../util/errors';
-import { once } from '../util/memoize';
+import { memoize, once } from '../util/memoize';
+
+const holdsCrds = memoize(
+  ({ content }: Deployable): boolean =>
+    content.chart !== undefined && content.mentions?.('CustomResourceDefinition') === true,
+);
 
 /** The manifests that share a cluster with each deployable: the user's objects, which its upgrade may break. */
 export class ClusterManifests {
@@ -36,6 +43,16 @@ export class ClusterManifests {
     const own = new Set(content.objects);
     const isController = /flux|argo/.test(`${name} ${content.pins[0]?.pin().chart}`);
     return this.inCluster(cluster).filter((object) => !own.has(object) && (isController || !isGitOpsObject(object)));
+  }
+
+  /** The add-ons' APIs that the rest of a deployable's cluster installs or uses: in manifests, and in the repo's charts. */
+  async addOnsAround(deployable: Deployable): Promise<ApiResource[]> {
+    const others = this.#deployablesIn(deployable.cluster).filter(
+      ({ identity, unreached }) => identity !== deployable.identity && !unreached,
+    );
+    const rendered = await Promise.all(others.filter(holdsCrds).map((other) => this.#render(other)));
+    const ofCharts = rendered.flatMap((each) => (each instanceof CheckError ? [] : each));
+    return addOnsAmong([...others.flatMap(({ content }) => content.objects ?? []), ...ofCharts]);
   }
 
   /** The objects of some API groups that the repo's other charts render. */

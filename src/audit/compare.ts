@@ -79,8 +79,15 @@ async function requestOf(
     engine: install?.engine ?? { ...upgrade, wasServerSide: deployed.engine.serverSide },
     noHooks: comparison.old ? deployable.upgrade?.noHooks : install?.noHooks,
     objects: [...options.manifests.around(deployable), ...(options.objects ?? [])],
-    circumstances: { ...comparison.circumstances, hasPlaceholders: true, unknownValues: unknownValuesOf(unresolved) },
-    knowledge: options.knowledge,
+    addOns: [comparison.old, comparison.new].some((side) => side?.kind === 'chart')
+      ? await options.manifests.addOnsAround(deployable)
+      : [],
+    circumstances: {
+      ...comparison.circumstances,
+      hasPlaceholders: true,
+      unknownValues: unknownValuesOf(unresolved),
+      objectsAreNeighbours: options.manifestsAtBase !== undefined,
+    },
     featureGates: options.featureGates,
     showDiff: options.showDiff,
   };
@@ -89,7 +96,7 @@ async function requestOf(
 export function renderSettings(
   deployable: Deployable,
   options: AuditOptions,
-): RenderSettings & Pick<Deployable, 'engine'> {
+): RenderSettings & Pick<Deployable, 'engine'> & Pick<AuditOptions, 'knowledge'> {
   const { releaseName, namespace, engine, kubeVersion, apiVersions = [] } = deployable;
   return {
     releaseName,
@@ -97,6 +104,7 @@ export function renderSettings(
     engine,
     kubeVersion: options.kubeVersion ?? kubeVersion,
     apiVersions: [...(options.apiVersions ?? []), ...apiVersions],
+    knowledge: options.knowledge,
   };
 }
 

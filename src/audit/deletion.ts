@@ -19,10 +19,7 @@ interface Removal {
 /** The old deployable's side. A comparison has one release name and namespace, so under others it is rendered beforehand. */
 export async function deployedSide(old: Deployable, next: Deployable): Promise<Side> {
   const side = await old.content.side().catch(expectedOnly);
-  if (side instanceof CheckError)
-    throw new CheckError(
-      `the base revision gives nothing to compare with: ${side.message}. Give --base the last one that was deployed`,
-    );
+  if (side instanceof CheckError) throw side.reworded(`could not read what the base revision deploys: ${side.message}`);
   if (old.releaseName === next.releaseName && old.namespace === next.namespace) return side;
   const objects = await renderObjects(side, old);
   return {

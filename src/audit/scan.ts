@@ -18,7 +18,7 @@ import { CheckError, badInputOnly, messageOf } from '../util/errors';
 import { once } from '../util/memoize';
 import { waiversOn, waiversOnPin } from '../verdict/waiver-annotations';
 import { ClusterManifests } from './cluster-manifests';
-import { renderSettings } from './compare';
+import { type Comparing, renderSettings } from './compare';
 import type { AuditOptions, Job } from './job';
 import { describeDeployable, floatingNote, gapsJob, locatedInRepo, withTarget } from './targets';
 import { explained } from './unresolved';
@@ -31,7 +31,7 @@ export function scanJobs(deployables: readonly Deployable[], options: AuditOptio
   const catalogIn = (cluster: string): Promise<DeprecationCatalog> =>
     once(known, cluster, async () => {
       const plain = { resources: manifests.inCluster(cluster) };
-      const inventories = [plain, ...(await componentsIn(byCluster.get(cluster) ?? [], options))];
+      const inventories = [plain, ...(await componentsIn(byCluster.get(cluster) ?? [], { ...options, manifests }))];
       return withPins(
         options.knowledge,
         inventories.flatMap((inventory) => pinsOf(inventory, options.knowledge)),
@@ -42,14 +42,14 @@ export function scanJobs(deployables: readonly Deployable[], options: AuditOptio
     const job = {
       name: targetName(deployable),
       target: () => describeDeployable(deployable),
-      run: async () => scan(deployable, await catalogIn(deployable.cluster), options),
+      run: async () => scan(deployable, await catalogIn(deployable.cluster), { ...options, manifests }),
     };
     return deployable.content.failure ? [gapsJob(deployable)] : [job, gapsJob(deployable, { withUnknown: true })];
   });
 }
 
 /** What the charts of projects that the registry knows install. Every shard renders these few, to learn their versions. */
-async function componentsIn(deployables: readonly Deployable[], options: AuditOptions): Promise<Inventory[]> {
+async function componentsIn(deployables: readonly Deployable[], options: Comparing): Promise<Inventory[]> {
   const projects = options.knowledge.projects();
   const inventories: Inventory[] = [];
   for (const deployable of deployables) {
@@ -70,15 +70,16 @@ async function componentsIn(deployables: readonly Deployable[], options: AuditOp
   return inventories;
 }
 
-async function inventoryOf(side: Side, deployable: Deployable, options: AuditOptions): Promise<Inventory> {
-  const rendered = await renderSide(side, renderSettings(deployable, options));
+async function inventoryOf(side: Side, deployable: Deployable, options: Comparing): Promise<Inventory> {
+  const addOns = side.kind === 'chart' ? await options.manifests.addOnsAround(deployable) : [];
+  const rendered = await renderSide(side, { ...renderSettings(deployable, options), addOns });
   const { chart, values } = rendered.renderer ?? {};
   const resources = objectsOf(rendered);
   if (!chart || !values) return { resources };
   return { resources, charts: [chart], installs: installsOfChart(chart, values.layers) };
 }
 
-async function scan(deployable: Deployable, knowledge: DeprecationCatalog, options: AuditOptions): Promise<Results> {
+async function scan(deployable: Deployable, knowledge: DeprecationCatalog, options: Comparing): Promise<Results> {
   const {
     declaration,
     content: { unresolved = ALL_RESOLVED, pins },

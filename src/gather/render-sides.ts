@@ -1,8 +1,10 @@
 import { assumedSecrets } from '../analysis/assumed-secrets';
-import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis } from '../kubernetes/assumed-cluster';
+import { withTargetedApis } from '../deprecations/served-apis';
+import { addOnsAtInstallOf, addOnsMentionedBy, declaredApis, withoutComing } from '../kubernetes/assumed-cluster';
 import { joinApis, namesOfApis, namespaceResolver } from '../kubernetes/served-apis';
 import { NEWEST_SERVER_VERSION } from '../kubernetes/version';
 import { traitsOf } from '../model/chart-traits';
+import type { ApiResource } from '../model/cluster';
 import type { NotChecked } from '../model/finding';
 import { secretsOf } from '../model/known-secrets';
 import { redactText } from '../model/redact-text';
@@ -40,7 +42,7 @@ export async function renderSides(
   const { engine, releaseName, namespace } = request;
   const [oldChart, newChart] = await Promise.all([readSideChart(request.old), readSideChart(request.new)]);
   const declared = declaredApis(gitVersion, request.apiVersions);
-  const addOns = cluster || request.exactApis ? [] : addOnsMentionedBy(oldChart?.chart, newChart?.chart);
+  const addOns = cluster || request.exactApis ? [] : addOnsFor(request, oldChart, newChart);
   const apis = cluster ? await cluster.apis() : joinApis(declared, addOns);
   const lookups: LookupLog = { seen: [], notChecked: [] };
   const live = cluster && findLive(cluster, lookups);
@@ -134,6 +136,11 @@ export async function renderSides(
   const retried =
     isUpgrade && newChart && first.new.failure !== undefined ? await withAssumedSecrets(newChart) : undefined;
   return { old: { ...old, renderer: oldRenderer }, ...(retried ?? first), lookups };
+}
+
+function addOnsFor({ addOns = [], knowledge }: RenderRequest, old?: SideChart, next?: SideChart): ApiResource[] {
+  const likely = joinApis(addOns, addOnsMentionedBy(old?.chart, next?.chart));
+  return withoutComing(knowledge ? withTargetedApis(likely, knowledge) : likely, old?.chart, next?.chart);
 }
 
 function usesRandomness({ chart, values }: SideChart): boolean {

@@ -10,13 +10,14 @@ import { buildStage } from '../sources/kustomize';
 import { stageDigest } from '../sources/kustomize/run';
 import { type ChartEntry, type Stage, stagedText } from '../sources/kustomize/stage';
 import { existingPathIn, pathIn } from '../sources/tree';
+import { CheckError, attempt } from '../util/errors';
 import { asObject, stringsIn } from '../util/json';
 import { type Location, originBelow } from '../util/location';
 import { lazy } from '../util/memoize';
 import { type Artifact, type Folder, chartArtifact, localArtifact } from './artifact';
 import { type ChartOptions, chartSide } from './chart-side';
 import type { DeployableContent } from './deployable';
-import { renderedContent } from './deployable-content';
+import { folderDigest, renderedContent } from './deployable-content';
 import { type Staged, filesOf } from './kustomize';
 import { buildWithRendered } from './post-render';
 import { type RenderSettings, renderObjects } from './render';
@@ -54,12 +55,11 @@ export function kustomizedCharts({ stage, missing }: Staged, context: ChartsCont
     const content = renderedContent({
       artifact: artifactOf(entry, context.sources),
       sources: context.sources,
-      settings: () => [
-        stageDigest(stage),
-        missing.map(({ what }) => what),
-        entry.value,
-        valuesOf(entry).map(({ values }) => values),
-      ],
+      settings() {
+        const layers = attempt(() => valuesOf(entry));
+        const given = layers instanceof CheckError ? folderDigest(entry.folder) : layers.map(({ values }) => values);
+        return [stageDigest(stage), missing.map(({ what }) => what), entry.value, given];
+      },
       render: async (folder, bump) => ({ ...(await sideOf(entry, folder, { ...context, bump })), postRender }),
     });
     const name = textOf(entry.value.releaseName) ?? textOf(entry.value.name) ?? '';

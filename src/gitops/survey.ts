@@ -13,6 +13,7 @@ import { LIMITS } from '../util/limits';
 import { lazy } from '../util/memoize';
 import { parseMap } from '../yaml/documents';
 import { looksLikeManifest, parseManifests } from '../yaml/manifests';
+import { type PluginDefinition, pluginsDefinedIn } from './argocd/plugins';
 import type { Repo } from './repo';
 import { textsIn } from './unresolved-inputs';
 
@@ -44,6 +45,7 @@ export interface Survey {
   readonly files: readonly ManifestFile[];
   readonly kustomizations: readonly NamedText[];
   readonly entries: readonly Entry[];
+  readonly plugins: readonly PluginDefinition[];
   /** The folders of the charts that are part of no other. */
   readonly charts: readonly string[];
 }
@@ -67,16 +69,19 @@ export function survey({ tree, scope }: Repo, isExcluded: (name: string) => bool
   const paths = listFiles(scope, enter, tree.root).filter((path) => !isExcluded(nameIn(tree, path)));
   const files = new Map<string, ManifestFile>();
   const listings = new Map<string, Listing>();
+  const plugins: PluginDefinition[] = [];
   for (const path of paths) {
     if (isKustomizationFile(path) && !FLUX_OBJECT.test(readText(path))) listings.set(dirname(path), listingOf(path));
     else if (/\.(?:ya?ml|json)$/i.test(path) && statOf(path).size <= LIMITS.fileBytes) {
       const text = readText(path);
+      plugins.push(...pluginsDefinedIn(text));
       if (looksLikeManifest(text)) files.set(path, manifestFile(path, nameIn(tree, path), text));
     }
   }
   const charts = paths.filter((path) => basename(path) === 'Chart.yaml').map(dirname);
   const kustomizations = [...listings.values()].map(({ file }) => ({ name: nameIn(tree, file), text: readText(file) }));
-  return { files: [...files.values()], kustomizations, entries: entriesOf(files, listings), charts };
+  plugins.push(...kustomizations.flatMap(({ text }) => pluginsDefinedIn(text)));
+  return { files: [...files.values()], kustomizations, entries: entriesOf(files, listings), plugins, charts };
 }
 
 function manifestFile(path: string, name: string, text: string): ManifestFile {

@@ -41,7 +41,7 @@ export class Walk {
 
   constructor(
     private readonly repo: Repo,
-    found: Survey,
+    private readonly found: Survey,
   ) {
     this.#index = new ObjectIndex(found.files, this.reached);
     this.#controllers = new Controllers(found, repo.knowledge);
@@ -103,6 +103,7 @@ export class Walk {
         { ...declared, cluster: destinationName(declaration, this.#index.argoClusters(), cluster) },
         repo,
         this.#controllers.argo(cluster),
+        this.found.plugins,
       );
     }
     const deployableOf = kind === HELM_RELEASE ? helmReleaseDeployable : kustomizationDeployable;

@@ -18,15 +18,25 @@ export function declaredApis(kubeVersion: string, apiVersions: readonly string[]
   return joinApis(builtInApis(kubeVersion), apiVersions.map(apiFromName));
 }
 
-/** The add-ons that the charts' templates use or test for, less those that only the new chart's own CRDs would bring. */
+/** The add-ons that the charts' templates use or test for. */
 export function addOnsMentionedBy(oldChart: Chart | undefined, newChart: Chart | undefined): ApiResource[] {
   const mentioned = [oldChart, newChart]
     .filter(isDefined)
     .flatMap((chart) => traitsOf(chart).mentionedApis.map(apiFromName));
+  return mentioned.filter((api) => isAddOn(api) && !isPlatformApi(api));
+}
+
+/** The add-ons that some objects define, and those that they use where none defines the kind. */
+export function addOnsAmong(objects: readonly Resource[]): ApiResource[] {
+  return assumedApis([], [], [], objects);
+}
+
+/** Leaves out the APIs that only the new chart's own CRDs would bring. */
+export function withoutComing(apis: readonly ApiResource[], oldChart?: Chart, newChart?: Chart): ApiResource[] {
   const oldGroups = oldChart ? crdGroupsOf(oldChart) : new Set();
   const newGroups = newChart ? crdGroupsOf(newChart) : new Set();
   const isComing = (group: string): boolean => newGroups.has(group) && !oldGroups.has(group);
-  return mentioned.filter((api) => isAddOn(api) && !isPlatformApi(api) && !isComing(groupOf(api.apiVersion)));
+  return apis.filter((api) => !isComing(groupOf(api.apiVersion)));
 }
 
 /** A chart that makes a CRD only where it is missing did make it at its install, so it was not served then. */

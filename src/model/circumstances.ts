@@ -14,6 +14,8 @@ export interface Circumstances {
   readonly unseen?: 'other-source' | 'depends-on';
   /** The Application has the sync option `SkipDryRunOnMissingResource=true`. */
   readonly awaitsCrds?: boolean;
+  /** The user's objects are the rest of a repo under review. Each answers for itself in the change that touches it. */
+  readonly objectsAreNeighbours?: boolean;
   /** Placeholders stand in for text that the repo does not show. */
   readonly hasPlaceholders?: boolean;
   /**

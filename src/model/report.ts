@@ -23,6 +23,12 @@ export interface Target {
   /** Where the new chart lies, when the user named a folder. A template's `location` counts from it. */
   chartFolder?: string;
   pin?: Pin;
+  /** Under `audit --base`: what the change does to it. */
+  action?: 'added' | 'removed' | 'changed' | 'reinstalled';
+  /** For one that is changed: how, in a line. */
+  summary?: string;
+  /** Under `audit --base`: nothing in the repo applies it, so its findings are warnings at most. */
+  unapplied?: boolean;
   plan?: UpgradePlan;
   /** Under `--show-diff`. */
   changes?: ObjectChange[];

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../util/json';
 import type { DeprecationCatalog } from './catalog';
 import type { Circumstances } from './circumstances';
-import type { FeatureGates } from './cluster';
+import type { ApiResource, FeatureGates } from './cluster';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { StoredRelease } from './stored-release';
@@ -72,6 +72,8 @@ export interface CheckRequest {
   readonly featureGates?: FeatureGates;
   /** As Helm's `--api-versions`: `group/version` or `group/version/Kind`. */
   readonly apiVersions?: readonly string[];
+  /** Add-ons' APIs that a repo installs or uses. They count as served, like those that the charts mention. */
+  readonly addOns?: readonly ApiResource[];
   /** `apiVersions` is the cluster's whole list, as Argo CD gives it: Helm gets it untouched, and no add-on is assumed. */
   readonly exactApis?: boolean;
   /** The user's own manifests. */
@@ -90,4 +92,4 @@ export interface CheckRequest {
 }
 
 /** The part of a request that rendering needs. */
-export type RenderRequest = Omit<CheckRequest, 'target' | 'knowledge'>;
+export type RenderRequest = Omit<CheckRequest, 'target' | 'knowledge'> & Partial<Pick<CheckRequest, 'knowledge'>>;

@@ -1,5 +1,5 @@
 import { formatLocation } from '../util/location';
-import { describeCounts } from './summary';
+import { describeAction, describeCounts, describeVersions } from './summary';
 import type { TargetSummary } from './target-summaries';
 
 export interface Column {
@@ -13,6 +13,7 @@ const COLUMNS: readonly Column[] = [
   { heading: 'Verdict', kind: 'verdict', cell: ({ verdict }) => verdict },
   { heading: 'Chart', kind: 'prose', cell: ({ target }) => target.pin?.chart },
   { heading: 'Version', kind: 'version', cell: versionOf },
+  { heading: 'Change', kind: 'prose', cell: ({ target }) => describeAction(target) },
   { heading: 'Highest passing', kind: 'version', cell: ({ target }) => target.plan?.highestPassing },
   { heading: 'Newest', kind: 'version', cell: ({ target }) => target.plan?.newest },
   { heading: 'Next is blocked by', kind: 'blocker', cell: blockerOf },
@@ -27,12 +28,13 @@ export function fleetColumns(summaries: readonly TargetSummary[]): Column[] {
 
 /** One target of `diff` or `upgrade` needs no table. */
 export function isFleet(summaries: readonly TargetSummary[]): boolean {
-  return summaries.length > 1 || summaries.some(({ target }) => target.pin);
+  return summaries.length > 1 || summaries.some(({ target }) => target.pin ?? target.action);
 }
 
-function versionOf({ target: { from, to, pin, plan } }: TargetSummary): string {
-  const versions = from && !plan ? [from, to] : [pin?.version ?? from ?? to];
-  return `${versions.filter(Boolean).join(' → ')}${pin?.floating ? ' (floating)' : ''}`.trim();
+function versionOf({ target }: TargetSummary): string {
+  const { from, to, pin, plan } = target;
+  const versions = from && !plan ? describeVersions(target) : (pin?.version ?? from ?? to ?? '');
+  return `${versions}${pin?.floating ? ' (floating)' : ''}`.trim();
 }
 
 function blockerOf({ target }: TargetSummary): string | undefined {

@@ -1,7 +1,7 @@
 import type { Finding, NotChecked } from '../model/finding';
 import type { Report, Target, Verdict } from '../model/report';
-import { counted } from '../model/words';
-import { groupBy, uniqueBy } from '../util/collections';
+import { counted, listOf } from '../model/words';
+import { groupBy, unique, uniqueBy } from '../util/collections';
 import { formatLocation } from '../util/location';
 import { fails } from '../verdict/verdict';
 import { ADDED_WAIVERS_HEADING, describeAddedWaivers, isAddedWaiver } from './added-waivers';
@@ -10,6 +10,7 @@ import { fleetColumns, isFleet } from './fleet';
 import { changeSections, noteSections } from './markdown-changes';
 import { type Section, formatSection, tableHead, tableRow } from './markdown-section';
 import { codeBlock, codeSpan, plain } from './markdown-text';
+import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions';
 import type { FormatOptions } from './options';
 import { describeAudit, describeDecision, describeTarget, titleOf } from './summary';
 import { type TargetSummary, targetSummariesOf } from './target-summaries';
@@ -21,6 +22,7 @@ const JOB_SUMMARY_BYTES = 900_000;
 /** How many entries each section lists, tried in turn until the report fits. */
 const ENTRY_LIMITS = [Infinity, 500, 200, 100, 50, 25, 12, 6, 3, 2, 1];
 const LONGEST_BLOCK = 3000;
+const MOST_NAMED = 5;
 const OPEN_TABLE_ROWS = 15;
 /** Up to this many errors start unfolded. */
 const OPEN_ERRORS = 5;
@@ -66,7 +68,11 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
   const summaries = targetSummariesOf(report);
   const namesTargets = summaries.length > 1;
   const gaps = (blocking: boolean): string[] =>
-    report.notChecked.filter((gap) => Boolean(gap.blocking) === blocking).map((gap) => gapEntry(gap, namesTargets));
+    gapEntries(
+      report.notChecked.filter((gap) => Boolean(gap.blocking) === blocking),
+      namesTargets,
+    );
+  const waivers = waiversForDeletions(report);
   const byRule = groupBy(
     report.findings.filter((finding) => !isAddedWaiver(finding)),
     (finding) => `${labelOf(finding)} ${finding.rule}`,
@@ -88,6 +94,7 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
       ...ruleSection(group, namesTargets, options),
       isOpen: group.every((finding) => unfolded.has(finding)),
     })),
+    { heading: `**${plain(MEANT_DELETIONS_HEADING)}**\n`, entries: waivers ? [block(waivers, 'yaml')] : [] },
     { summary: `❔ Not checked (${minorGaps.length})`, entries: minorGaps },
   ];
 }
@@ -147,6 +154,11 @@ function block(text: string, language?: string): string {
   return text.length > LONGEST_BLOCK ? '_Too long to show here; see the HTML report._' : codeBlock(text, language);
 }
 
-function gapEntry(gap: NotChecked, namesTargets: boolean): string {
-  return `- ${namesTargets && gap.target ? `${codeSpan(gap.target)} ` : ''}${plain(describeGap(gap))}`;
+/** One entry for each reason, however many targets and things it holds for. */
+function gapEntries(gaps: readonly NotChecked[], namesTargets: boolean): string[] {
+  return [...groupBy(gaps, ({ why }) => why)].map(([why, same]) => {
+    const names = namesTargets ? unique(same.flatMap(({ target }) => target ?? [])).map(codeSpan) : [];
+    const what = listOf(unique(same.map((gap) => gap.what)), MOST_NAMED);
+    return ['-', listOf(names, MOST_NAMED), plain(describeGap({ what, why }))].filter(Boolean).join(' ');
+  });
 }

@@ -24,9 +24,20 @@ export function titleOf(rule: string): string {
   return titles.get(rule) ?? rule;
 }
 
+/** `1.4.0 → 2.0.0`. In an audit of a change, a version that stays is given once. */
+export function describeVersions({ from, to, action }: Target): string {
+  return (action && from === to ? [to] : [from, to]).filter(Boolean).join(' → ');
+}
+
+/** In an audit of a change: `added`, `image shop:1 → 2`. */
+export function describeAction({ action, summary, unapplied }: Target): string | undefined {
+  return action && `${summary ?? action}${unapplied ? ' (nothing in the repo applies it)' : ''}`;
+}
+
 /** `shop 1.4.0 → 2.0.0 (Helm 4, server-side apply, Kubernetes 1.34.3)` */
-export function describeTarget({ name, from, to, engine, serverSide, kubeVersion }: Target): string {
-  const versions = [from, to].filter(Boolean).join(' → ');
+export function describeTarget(target: Target): string {
+  const { name, engine, serverSide, kubeVersion } = target;
+  const versions = describeVersions(target);
   const apply = serverSide === undefined ? undefined : `${serverSide ? 'server' : 'client'}-side apply`;
   const setting = [engine && ENGINES[engine], apply, kubeVersion && `Kubernetes ${kubeVersion}`]
     .filter(Boolean)

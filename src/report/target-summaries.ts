@@ -21,7 +21,7 @@ export function targetSummariesOf(report: Report): TargetSummary[] {
     const share = { findings: findings.get(target.name) ?? [], notChecked: gaps.get(target.name) ?? [] };
     const own = verdictOf(share, report.failOn);
     const verdict = own === 'pass' ? (target.plan?.verdict ?? own) : own;
-    const wasCompared = target.plan ?? target.objects ?? target.from;
+    const wasCompared = target.plan ?? target.objects ?? target.from ?? target.action;
     return { target, ...share, verdict: verdict === 'pass' && !wasCompared ? undefined : verdict };
   });
   return summaries.sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));

@@ -1,6 +1,7 @@
 import type { Target } from '../model/report';
 import { formatLocation } from '../util/location';
 import type { Paint } from './paint';
+import { describeAction, describeVersions } from './summary';
 import { alignedRows } from './text-layout';
 
 type Column = [heading: string, cell: (target: Target) => string | undefined];
@@ -11,7 +12,7 @@ const PIN: Column = ['PIN', ({ pin }) => pin && `${pin.version ?? ''}${pin.float
 const PLACE: Column = ['WHERE', ({ pin }) => pin && formatLocation(pin.location)];
 
 const LIST: Column[] = [NAME, CHART, PIN, ['SOURCE', ({ pin }) => pin?.source], PLACE];
-const CHANGES: Column[] = [NAME, CHART, ['FROM', ({ from }) => from], ['TO', ({ to }) => to], PLACE];
+const CHANGES: Column[] = [NAME, CHART, ['VERSION', describeVersions], PLACE, ['CHANGE', describeAction]];
 const PLANS: Column[] = [
   NAME,
   PIN,
@@ -26,7 +27,7 @@ const PLANS: Column[] = [
 
 /** An audit's targets, as one table. */
 export function pinTable(targets: readonly Target[], paint: Paint): string[] {
-  const columns = targets.some(({ plan }) => plan) ? PLANS : targets.some(({ from }) => from) ? CHANGES : LIST;
+  const columns = targets.some(({ plan }) => plan) ? PLANS : targets.some(({ action }) => action) ? CHANGES : LIST;
   const rows = [
     columns.map(([heading]) => heading),
     ...targets.map((target) => columns.map(([, cell]) => cell(target) || '-')),

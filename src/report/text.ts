@@ -2,6 +2,7 @@ import type { Report, Target, Verdict } from '../model/report';
 import { listOf } from '../model/words';
 import { groupBy } from '../util/collections';
 import { ADDED_WAIVERS_HEADING, describeAddedWaivers } from './added-waivers';
+import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
 import { describeDecision, describeTarget } from './summary';
@@ -19,11 +20,12 @@ export function formatText(report: Report, options: FormatOptions = {}): string 
   const added = describeAddedWaivers(report).map((line) => paint('yellow', `  ${line}`));
   const blocks = [
     added.length > 0 ? [paint('bold', ADDED_WAIVERS_HEADING), ...added] : [],
-    targets.some((target) => target.pin)
+    targets.some((target) => target.pin ?? target.action)
       ? pinTable(targets, paint)
       : targets.flatMap((target) => targetLines(target, paint)),
     ...targets.flatMap((target) => changeBlocks(target, options, paint)),
     ...findingBlocks(report, options, paint),
+    deletionLines(report, paint),
     ...targets.map((target) => noteLines(target, options, paint)),
     notCheckedLines(report, paint),
     [`${paint(VERDICT_STYLES[verdict], verdict.toUpperCase())}: ${paint('plain', describeDecision(report))}`],
@@ -43,6 +45,12 @@ function targetLines(target: Target, paint: Paint): string[] {
     ...(target.assumed ?? []).map((what) => `Assumed: ${what}`),
   ];
   return [paint('bold', describeTarget(target)), ...details.map((line) => paint('dim', line))];
+}
+
+function deletionLines(report: Report, paint: Paint): string[] {
+  const waivers = waiversForDeletions(report);
+  const lines = waivers.split('\n').map((line) => paint('plain', `  ${line}`));
+  return waivers ? [paint('bold', MEANT_DELETIONS_HEADING), ...lines] : [];
 }
 
 function notCheckedLines({ notChecked, targets }: Report, paint: Paint): string[] {

@@ -18,6 +18,14 @@ export class SystemFailure extends CheckError {}
 /** It lies outside what the check is given, or is made by something that is never run. */
 export class NotGiven extends CheckError {}
 
+/** A server could not be reached, or turned the request away. What was asked for may well exist. */
+export class FetchFailed extends CheckError {}
+
+/** Whether a controller would meet the same failure, as it is due to the input and not to where the check runs. */
+export function isFaultOfInput(error: CheckError): boolean {
+  return ![SystemFailure, NotGiven, FetchFailed].some((kind) => error instanceof kind);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -65,8 +65,9 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
     matched.has(waiver) && waiver.location ? formatLocation(waiver.location) : [],
   );
 
+  const unapplied = new Set(targets.filter((target) => target.unapplied).map(({ name }) => name));
   const weighed = [...marked, ...inPlaceOrder(aboutWaivers.findings)].map((finding) =>
-    withSeverity(finding, judgement),
+    atMostWarning(withSeverity(finding, judgement), unapplied),
   );
   const { baseline } = judgement;
   const { secrets } = outcome;
@@ -130,6 +131,11 @@ function withSeverity(finding: Finding, judgement: Judgement): Finding {
     ({ severity = {} }) => severity[finding.rule] ?? severity[finding.effect] ?? finding.severity,
   );
   return { ...finding, severity: SEVERITIES.find((severity) => given.includes(severity)) ?? finding.severity };
+}
+
+/** Merging a file that nothing applies breaks nothing yet. */
+function atMostWarning(finding: Finding, unapplied: ReadonlySet<string>): Finding {
+  return finding.severity === 'error' && unapplied.has(finding.target) ? { ...finding, severity: 'warning' } : finding;
 }
 
 /** New waivers head the list. Within one rule and target, findings keep the order in which the rule gave them. */

@@ -65,6 +65,11 @@ export function waiverFor({ rule, resource, path, fingerprint }: Finding): strin
   return formatYaml([{ rule, ...scope, reason: 'why this is acceptable' }]);
 }
 
+/** The same for a report of several targets, where one object's name may stand in many clusters. */
+export function waiverInTargetFor(finding: Finding): string {
+  return `${waiverFor(finding)}  ${formatYaml({ target: finding.target })}`;
+}
+
 export function resourcePattern({ kind, namespace, name }: ResourceRef): string {
   return [kind, namespace, name].filter((part) => part !== undefined).join('/');
 }

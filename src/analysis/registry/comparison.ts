@@ -4,7 +4,7 @@ import { installsOfChart } from '../../deprecations/installs';
 import type { Inventory } from '../../deprecations/inventory';
 import { pinsOf } from '../../deprecations/pins';
 import { targetNamesOf } from '../../deprecations/project';
-import { afterRemovalOf } from '../../deprecations/status';
+import { afterRemovalOf, statusOf, versionsOf } from '../../deprecations/status';
 import { usesIn } from '../../deprecations/uses';
 import type { Use } from '../../deprecations/uses/use';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
@@ -28,6 +28,7 @@ export const assessUpgrade = memoize((upgrade: Upgrade): Assessment => {
     upgrade,
     catalog,
     pinsOf(release, catalog).map(({ name }) => name),
+    lazy(() => withReleaseVersions(carried.catalog, inventoryOf(upgrade.old), upgrade)),
   );
 
   const inventory = { ...release, resources: [...release.resources, ...upgrade.objects] };
@@ -85,6 +86,7 @@ class Scope {
     private readonly upgrade: Upgrade,
     private readonly catalog: DeprecationCatalog,
     private readonly installed: readonly string[],
+    private readonly catalogBefore: () => DeprecationCatalog,
   ) {
     this.#inRelease = new Set(objectsOf(upgrade.new));
   }
@@ -96,6 +98,7 @@ class Scope {
     if (status === 'upcoming' || (resource?.live && !isAsked)) return undefined;
     if (resource && entry.surface === 'api' && status === 'removed' && this.#isJudgedElsewhere(resource, project))
       return undefined;
+    if (this.#isNeighbour(resource) && !this.#bringsAbout(use)) return undefined;
     if (strict) return use;
 
     const inRelease = resource !== undefined && this.#inRelease.has(resource);
@@ -108,9 +111,27 @@ class Scope {
 
   reportsEarly(resource: Resource, project: Project): boolean {
     if (this.#isJudgedElsewhere(resource, project)) return false;
+    if (this.#isNeighbour(resource)) return this.#movesVersionOf(project);
     const isUnmoved = (old: Resource): boolean =>
       old.apiVersion === resource.apiVersion && keyOf(old) === keyOf(resource);
     return this.#isAsked(project) || (this.#inRelease.has(resource) && !objectsOf(this.upgrade.old).some(isUnmoved));
+  }
+
+  #isNeighbour(resource: Resource | undefined): boolean {
+    const { objectsAreNeighbours } = this.upgrade.circumstances;
+    return objectsAreNeighbours === true && resource !== undefined && !this.#inRelease.has(resource);
+  }
+
+  /** Whether this upgrade is what makes a surface deprecated, removed or refused. `--target` hides the version before. */
+  #bringsAbout({ project, entry, status, strict }: JudgedUse): boolean {
+    if (!this.#installs(project)) return false;
+    if (strict || this.#isTargeted(project)) return true;
+    return statusOf(entry, versionsOf(project, this.catalogBefore())) !== status;
+  }
+
+  #movesVersionOf(project: Project): boolean {
+    const [before, after] = [this.catalogBefore(), this.catalog].map((each) => versionsOf(project, each)[0]?.version);
+    return this.#installs(project) && (before !== after || this.#isTargeted(project));
   }
 
   #inChartOutput(use: JudgedUse): JudgedUse | undefined {

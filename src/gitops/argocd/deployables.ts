@@ -19,8 +19,9 @@ import { builtContent, failedContent, folderDigest, renderedContent, withUnreadF
 import { filesOf } from '../kustomize';
 import { kustomizedCharts } from '../kustomize-charts';
 import { type Repo, fetchRoot, localRoot } from '../repo';
-import { helmValues } from './helm';
+import { helmValues, valueFileTexts } from './helm';
 import { stageSource } from './kustomize';
+import { type PluginDefinition, plainPluginOf, withoutPlugin } from './plugins';
 import { clashingTools, filesOutsideFolder } from './refusals';
 import {
   type SourceContext,
@@ -41,6 +42,7 @@ interface Context extends SourceContext {
   readonly application: Resource;
   readonly argo: ArgoBehaviour;
   readonly repo: Repo;
+  readonly plugins: readonly PluginDefinition[];
   /** The sources that others take values files from. */
   readonly referred: Json;
 }
@@ -50,6 +52,7 @@ export async function applicationDeployables(
   declared: Declared,
   repo: Repo,
   argo: ArgoBehaviour,
+  plugins: readonly PluginDefinition[] = [],
 ): Promise<Deployable[]> {
   const { declaration: application } = declared;
   const spec = readApplication(application);
@@ -64,6 +67,7 @@ export async function applicationDeployables(
     argo,
     app,
     repo,
+    plugins,
     refs,
     sources: repo.sources,
     referred: referred.map(({ value }) => value),
@@ -148,8 +152,10 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
   const read = async (): Promise<Part[]> => {
     artifact = artifactOf(written, repo);
     const { local, pin, branch } = artifact;
-    const source = local ? withOverrides(written, existing(local), app) : written;
-    const tool = local && toolOf(source, local);
+    const merged = local ? withOverrides(written, existing(local), app) : written;
+    const plugin = plainPluginOf(merged, app, context.plugins);
+    const source = plugin ? withoutPlugin(merged, plugin) : merged;
+    const tool = local && (plugin?.tool ?? toolOf(source, local));
     if (!local || tool === 'helm')
       return [{ name, ...releaseOf(source, app), content: chartContent(source, artifact, context) }];
     const built = (content: DeployableContent): Part[] => [
@@ -168,7 +174,12 @@ async function partsOf(written: ArgoSource, context: Context): Promise<Part[]> {
     }
     const { stage, missing } = await stageSource(source, local, context);
     reachedInputs = () => stageDigest(stage);
-    const refusals = context.argo.liftsLoadRestrictions ? [] : filesOutsideFolder(context.application, source, stage);
+    const build = plugin?.tool === 'kustomize' ? plugin : undefined;
+    if (build && !build.enablesHelm && stage.charts.length > 0)
+      throw new CheckError('it has helmCharts, and its plugin runs Kustomize without --enable-helm', pin().location);
+    const refusals = (build ?? context.argo).liftsLoadRestrictions
+      ? []
+      : filesOutsideFolder(context.application, source, stage);
     const parts =
       stage.charts.length > 0
         ? kustomizedCharts({ stage, missing }, { sources, namespace: app.namespace })
@@ -196,8 +207,11 @@ function chartContent(source: ArgoSource, artifact: Artifact, context: Context):
     artifact,
     sources: context.sources,
     async settings() {
-      const values = await helmValues(source, { ...context, folder: artifact.local, localOnly: true });
-      return [source.value, context.referred, values.map(plainly)];
+      const finder = { ...context, folder: artifact.local, localOnly: true };
+      const values = await helmValues(source, finder).catch(badInputOnly);
+      // Values that cannot be read have changed when their text has.
+      const given = values instanceof CheckError ? await valueFileTexts(source, finder) : values.map(plainly);
+      return [source.value, context.referred, given];
     },
     render: (folder, bump) => sourceSide(source, folder, { ...context, bump }),
   });

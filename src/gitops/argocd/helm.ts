@@ -6,7 +6,7 @@ import type { HelmParameter } from '../../declarations/argocd/plugin';
 import type { ArgoSource } from '../../declarations/argocd/source';
 import { locationIn } from '../../declarations/fields';
 import type { ValuesInput } from '../../model/values';
-import { exists, isFolder, listFiles, readBytes } from '../../sources/files';
+import { exists, isFolder, listFiles, readBytes, readText } from '../../sources/files';
 import { scratchFile } from '../../sources/scratch';
 import { type Place, pathIn } from '../../sources/tree';
 import { uniqueBy } from '../../util/collections';
@@ -35,6 +35,13 @@ export async function helmValues(source: ArgoSource, finder: FileFinder): Promis
   const layers = [...uniqueBy(files, ({ path }) => path).flatMap(readValuesFile), ...inlineValues(settings)];
   const flags = await Promise.all(parameters.map((parameter) => flagOf(parameter, source, finder)));
   return [...asInputs(layers), ...flags.flat()];
+}
+
+/** The text of each values file that is there. */
+export async function valueFileTexts(source: ArgoSource, finder: FileFinder): Promise<string[]> {
+  const { valueFiles } = helmSettings(source, finder.app);
+  const found = await Promise.all(valueFiles.map((written) => findFiles(written, source, finder, true)));
+  return found.flat().map(({ path }) => readText(path));
 }
 
 async function flagOf(

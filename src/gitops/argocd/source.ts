@@ -11,7 +11,7 @@ import { exists, readText } from '../../sources/files';
 import { isChartFolder } from '../../sources/helm/chart-files';
 import { isKustomization } from '../../sources/kustomize';
 import { nameIn, pathIn } from '../../sources/tree';
-import { CheckError, NotGiven } from '../../util/errors';
+import { FetchFailed, NotGiven } from '../../util/errors';
 import { asObject, isObject } from '../../util/json';
 import { parseMap } from '../../yaml/documents';
 import type { Folder } from '../artifact';
@@ -85,7 +85,7 @@ export async function mergedSourceSide(source: ArgoSource, folder: Folder, conte
   if (tool === 'helm') return helmSide(source, folder, context);
   if (tool === 'directory') return { kind: 'manifests', resources: directoryObjects(source, folder, context.app) };
   const { stage, missing } = await stageSource(source, folder, context);
-  if (missing[0]) throw new CheckError(`${missing[0].what} cannot be read: ${missing[0].why}`);
+  if (missing[0]) throw new FetchFailed(`${missing[0].what} cannot be read: ${missing[0].why}`);
   return {
     kind: 'manifests',
     resources: await buildWithCharts(stage, { ...context, namespace: context.app.namespace }),

@@ -11,8 +11,10 @@ import { ignoreRulesOf } from '../../declarations/flux/sources';
 import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
 import { type Resource, groupKindOf, toResource } from '../../model/resource';
+import { isChartFolder } from '../../sources/helm/chart-files';
+import { chartDigest } from '../../sources/helm/dependencies';
 import { stageDigest } from '../../sources/kustomize/run';
-import { NotGiven, badInputOnly } from '../../util/errors';
+import { CheckError, NotGiven, attempt, badInputOnly } from '../../util/errors';
 import { type Json, asObject } from '../../util/json';
 import type { Location } from '../../util/location';
 import { isExactVersion } from '../../util/version-range';
@@ -21,7 +23,7 @@ import type { Declared, Deployable, DeployableContent, MovablePin } from '../dep
 import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
 import { chartValuesFiles, resolveRelease } from './helm-release';
 import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
-import { NOT_IN_REPO } from './lookup';
+import { NOT_IN_REPO, lookUpChart } from './lookup';
 import { ignoredChart } from './refusals';
 import { decrypted, withoutEncryption } from './sops';
 import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
@@ -62,9 +64,10 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
       refusals: ignoredChart(release, read.chart, artifact.local),
     };
   };
-  const content = await make().catch((error: unknown) =>
-    failedContent(badInputOnly(error), () => [release.body, chart?.objects.map(({ body }) => body) ?? []]),
-  );
+  const content = await make().catch(async (error: unknown) => {
+    const [failure, inputs] = [badInputOnly(error), await writtenInputs(release, context)];
+    return failedContent(failure, () => inputs);
+  });
   const deployable: Deployable = {
     ...declared,
     ...names,
@@ -83,6 +86,21 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
     content: content.failure ? { ...content, pins: [{ pin: () => writtenPin(release) }] } : content,
   };
   return withUnreadFields(deployable, [release, ...(chart?.objects ?? [])]);
+}
+
+/** All that a release which cannot be resolved refers to, so that a change to any of it is seen to reach the release. */
+async function writtenInputs(release: Resource, context: FluxContext): Promise<Json> {
+  const ofChart = async (): Promise<Json> => {
+    const chart = await lookUpChart(release, context.lookup);
+    const artifact = await artifactOf(chart, context).catch(badInputOnly);
+    const local = artifact instanceof CheckError ? undefined : artifact.local;
+    const digest = local && isChartFolder(local.path) ? attempt(() => chartDigest(local)) : undefined;
+    return [chart.objects.map(({ body }) => body), typeof digest === 'string' ? digest : folderDigest(local)];
+  };
+  const ofValues = async (): Promise<Json> =>
+    Promise.all(readHelmRelease(release).valuesFrom.map(async (entry) => (await context.lookup(entry))?.body ?? null));
+  const parts = await Promise.all([ofChart, ofValues].map((read) => read().catch(badInputOnly)));
+  return [release.body, ...parts.map((part) => (part instanceof CheckError ? null : part))];
 }
 
 const GUESSED_METHOD = 'Releases apply server-side; for those installed before Flux 2.8, give --server-side false';

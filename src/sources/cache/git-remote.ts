@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
 import { isOnThisMachine, withoutCredentials } from '../../util/address';
-import { CheckError } from '../../util/errors';
+import { CheckError, expectedOnly } from '../../util/errors';
 import { exportRevision, git } from '../git';
 import { scratchFolder } from '../scratch';
+
+/** The server answered, and has no such branch or tag. */
+class RevisionNotFound extends CheckError {}
 
 /** A repo may name a server. Only the user, through a mirror, may name a folder. */
 export function gitAddress(url: string, mirror: string | undefined): string {
@@ -30,7 +33,10 @@ export async function fetchRevision(address: string, revision: string): Promise<
   const doing = `could not fetch ${revision} from ${withoutCredentials(address)}`;
   const repo = await emptyRepository();
   const fetch = (...args: string[]): Promise<Buffer> =>
-    git(doing, repo, ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...args]);
+    git(doing, repo, ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...args]).catch((error: unknown) => {
+      const { message } = expectedOnly(error);
+      throw message.includes("couldn't find remote ref") ? new RevisionNotFound(message) : error;
+    });
 
   // A server gives a commit only by its full name.
   const abbreviated = /^[\da-f]{7,39}$/.test(revision);

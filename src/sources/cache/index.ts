@@ -4,7 +4,7 @@ import type { Chart } from '../../model/chart';
 import type { RemoteChart } from '../../model/remote-chart';
 import { hideUrlCredentials } from '../../model/secrets';
 import { type Mirrors, mirrorOf, repositoryId, withoutCredentials, withoutSlash } from '../../util/address';
-import { CheckError, expectedOnly } from '../../util/errors';
+import { CheckError, FetchFailed, expectedOnly } from '../../util/errors';
 import { memoize, once } from '../../util/memoize';
 import { floorOf, isExactVersion, isInRange, newestIn } from '../../util/version-range';
 import { download } from '../download';
@@ -128,7 +128,10 @@ export class Sources {
 
   #read(entry: Entry): Promise<Buffer> {
     return throughCache(entry, this.options.offline ?? false).catch((error: unknown) => {
-      throw error instanceof CheckError ? error.reworded(hideUrlCredentials(error.message)) : error;
+      const failure = expectedOnly(error);
+      const message = hideUrlCredentials(failure.message);
+      // A server's answer that it has no such thing is of a class of its own.
+      throw failure.constructor === CheckError ? new FetchFailed(message) : failure.reworded(message);
     });
   }
 }

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { textOf } from '../../declarations/fields';
 import type { RemoteChart } from '../../model/remote-chart';
 import { withoutCredentials, withoutSlash } from '../../util/address';
-import { CheckError } from '../../util/errors';
+import { type CheckError, FetchFailed } from '../../util/errors';
 import { type JsonObject, asString, objectsIn } from '../../util/json';
 import { parseMap } from '../../yaml/documents';
 import { exists, readText } from '../files';
@@ -45,7 +45,7 @@ export async function repositoryEntry(url: string, flags: readonly string[]): Pr
 }
 
 /** A repository turned the request away for want of a login. */
-export class LoginMissing extends CheckError {}
+export class LoginMissing extends FetchFailed {}
 
 const REFUSED = /\b40[13]\b(?! ?[./])|unauthorized|denied|credential not found/i;
 const NOT_FOUND = /\b404\b/;
