@@ -42,3 +42,12 @@ export interface ValuesEvidence {
   readonly droppedRefused: readonly FieldPath[];
   readonly notChecked: readonly NotChecked[];
 }
+
+/** A key for which the new chart does not render. */
+export interface Fault {
+  readonly path: FieldPath;
+  /** Helm's error, from a render in which no other key was in the way. */
+  readonly failure: string;
+  /** `value`: the chart has the key in this shape, and a template refuses what it holds. `missing`: it must be set. */
+  readonly cause: 'schema' | 'template' | 'value' | 'missing';
+}

@@ -117,7 +117,7 @@ function namedSuccessors(key: FieldPath, charts: readonly Chart[], catalog: Depr
   });
 }
 
-function wordsOf(path: FieldPath): string[] {
+export function wordsOf(path: FieldPath): string[] {
   const words = path.flatMap((step) => String(step).match(/[A-Z]+(?![a-z])|[A-Z]?[a-z\d]+/g) ?? []);
   return [...new Set(words.map((word) => word.toLowerCase().replace(/(?<=\w{3})s$/, '')))];
 }

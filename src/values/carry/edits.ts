@@ -6,21 +6,27 @@ import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { formatYaml } from '../../yaml/format';
 import { parseYaml } from '../../yaml/parse';
 
-export function applyEdits(values: JsonObject, edits: readonly ValuesEdit[]): JsonObject {
+/** A list keeps an emptied item that is written to, or is to be: `reserved`. */
+export function applyEdits(
+  values: JsonObject,
+  edits: readonly ValuesEdit[],
+  reserved: readonly FieldPath[] = [],
+): JsonObject {
   const taken = edits.flatMap((edit) => ('keep' in edit && edit.keep ? [] : sourcesOf(edit)));
   // A value that moves as a whole goes without the parts that other edits take.
   const read = (from: FieldPath): Json | undefined => {
     const inside = below(taken, from).filter((path) => path.length > 0);
-    return without(valueAt(values, from), inside);
+    return without(valueAt(values, from), inside, []);
   };
   const writes = edits.flatMap((edit) => {
     const path = destinationOf(edit);
     const value = writtenBy(edit, read);
     return path && value !== undefined ? [{ path, value }] : [];
   });
+  const rest = without(values, taken, [...reserved, ...writes.map(({ path }) => path)]);
   return writes
     .toSorted((a, b) => a.path.length - b.path.length)
-    .reduce((result, { path, value }) => withValueAt(result, path, value), asObject(without(values, taken)));
+    .reduce((result, { path, value }) => withValueAt(result, path, value), asObject(rest));
 }
 
 function writtenBy(edit: ValuesEdit, read: (from: FieldPath) => Json | undefined): Json | undefined {
@@ -36,16 +42,23 @@ function below(paths: readonly FieldPath[], parent: FieldPath): FieldPath[] {
 }
 
 /** Undefined when nothing is left. */
-function without(value: Json | undefined, paths: readonly FieldPath[]): Json | undefined {
+function without(
+  value: Json | undefined,
+  paths: readonly FieldPath[],
+  written: readonly FieldPath[],
+): Json | undefined {
   if (paths.length === 0) return value;
   if (paths.some((path) => path.length === 0)) return undefined;
   if (Array.isArray(value)) {
-    const items = value.map((item, index) => without(item, below(paths, [index]))).filter((item) => item !== undefined);
-    return items.length > 0 ? items : undefined;
+    const items = value.map((item, index) => without(item, below(paths, [index]), below(written, [index])));
+    if (items.every((item) => item === undefined)) return undefined;
+    return items.flatMap((item, index) =>
+      item !== undefined ? [item] : below(written, [index]).length > 0 ? [{}] : [],
+    );
   }
   if (!isObject(value)) return value;
   const entries = Object.entries(value)
-    .map(([key, item]) => [key, without(item, below(paths, [key]))] as const)
+    .map(([key, item]) => [key, without(item, below(paths, [key]), below(written, [key]))] as const)
     .filter(([, item]) => item !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
@@ -86,7 +99,8 @@ function booleanIn(text: string): boolean | undefined {
   return text === 'true' || text === 'false' ? text === 'true' : undefined;
 }
 
-function yamlIn(text: string): Json | undefined {
+/** Undefined for a text that is not YAML. */
+export function yamlIn(text: string): Json | undefined {
   try {
     return parseYaml(text, '');
   } catch (error) {

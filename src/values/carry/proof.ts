@@ -1,0 +1,80 @@
+// When a render proves a step: the user's values stand where they stood, and nothing else of theirs has moved.
+import { sourcesOf } from '../../model/values-edit';
+import { startsWithPath } from '../../util/path';
+import { type Comparison, type Progress, familyOf, isNamesake, progressBetween } from './comparison';
+import { type Effect, unmet } from './effects';
+import { type Fact, prints } from './facts';
+import type { Step } from './plan';
+
+export interface Proof {
+  /** The values that work again. */
+  readonly carried: readonly Effect[];
+  readonly gained: readonly Fact[];
+  /** Of two proven steps for the same values, the one with more is taken. */
+  readonly merit: number;
+}
+
+/** A step may bring a Service or a Role along, as the new chart sees fit. These would be a surprise. */
+const WEIGHTY = new Set(['workload', 'Ingress', 'PersistentVolumeClaim', 'CronJob', 'HTTPRoute']);
+/** What a switch turns on differs between two versions of a chart, so this share of it is enough. */
+const ENOUGH = 0.4;
+
+export function effectsIn(step: Step, effects: readonly Effect[]): Effect[] {
+  const sources = step.flatMap(sourcesOf);
+  return effects.filter(({ path }) => sources.some((source) => startsWithPath(path, source)));
+}
+
+/** Whether enough of what was wrong with an effect in one output is right in the other. */
+export function isMended(effect: Effect, worse: Comparison, better: Comparison): boolean {
+  const [before, after] = [unmet(effect, worse).length, unmet(effect, better).length];
+  return before > after && (effect.kind === 'prints' || before - after >= ENOUGH * before);
+}
+
+/** Undefined when the step does harm. It is proven only if it also carries something, or gains a fact that it is for. */
+export function judgeStep(
+  step: Step,
+  effects: readonly Effect[],
+  before: Comparison,
+  after: Comparison,
+): Proof | undefined {
+  const progress = progressBetween(before, after);
+  if (disturbs(effects, before, after, progress)) return undefined;
+  const moved = effectsIn(step, effects);
+  const carried = moved.filter((effect) => isMended(effect, before, after));
+  if (spills(moved, after, progress)) return undefined;
+
+  const removals = carried.filter(({ kind }) => kind === 'removes');
+  const cleared = removals.reduce((sum, effect) => sum + unmet(effect, before).length - unmet(effect, after).length, 0);
+  const sets = step.filter(({ op }) => op === 'set').length;
+  const merit = progress.gained.length + cleared + 2 * carried.length - progress.extra.length / 4 - sets / 2;
+  return { carried, gained: progress.gained, merit };
+}
+
+export function disturbs(
+  effects: readonly Effect[],
+  before: Comparison,
+  after: Comparison,
+  progress = progressBetween(before, after),
+): boolean {
+  // An object that was paired by likeness alone may have found a better partner.
+  const isOnlyRepaired = (fact: Fact): boolean => {
+    const partner = before.pairs.get(fact.object);
+    return partner !== undefined && !isNamesake(partner, fact.object) && after.output.includes(partner);
+  };
+  const weightyIn = ({ added }: Comparison): number => added.filter((object) => WEIGHTY.has(familyOf(object))).length;
+  const comesBack = (effect: Effect): boolean =>
+    effect.kind === 'removes' && unmet(effect, after).length - unmet(effect, before).length > effect.facts.length / 2;
+  return !progress.lost.every(isOnlyRepaired) || weightyIn(after) > weightyIn(before) || effects.some(comesBack);
+}
+
+/** A value shows in an object of the old release that it had nothing to do with, as it would from a `global` key. */
+function spills(moved: readonly Effect[], after: Comparison, { extra }: Progress): boolean {
+  const shaped = new Set(moved.flatMap(({ reach }) => reach.map(({ object }) => after.pairs.get(object))));
+  const printed = moved.filter(({ kind, facts }) => kind === 'prints' && facts.length > 0);
+  return extra.some(
+    (fact) =>
+      !shaped.has(fact.object) &&
+      !after.added.includes(fact.object) &&
+      printed.some(({ value }) => prints(fact, value)),
+  );
+}
