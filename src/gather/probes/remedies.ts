@@ -115,7 +115,7 @@ function probeFor(prober: Prober, key: Setting, path: FieldPath, id: number): Pr
   const present = valueAt(prober.values, path) ?? valueAt(allDefaultsOf(prober.chart), path);
   if (typeof key.value === 'boolean') return { path, value: typeof present === 'boolean' ? !present : true };
   if (key.value === 'true' || key.value === 'false')
-    return { path, value: String(String(present as string) !== 'true') };
+    return { path, value: String(present !== true && present !== 'true') };
   if (key.value === null) return { path, value: null };
   const { value, marker } = changedProbe({ path, value: key.value }, id);
   return { path, value, marker: marker && { text: marker.text, replaces: numberText(present) } };
