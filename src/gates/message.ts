@@ -2,6 +2,7 @@ import type { Finding, NotChecked } from '../model/finding';
 import { describeResource } from '../model/resource';
 import { hideUrlCredentials } from '../model/secrets';
 import { counted } from '../model/words';
+import { briefLists } from '../report/long-lists';
 import { printable } from '../report/paint';
 import { describeDecision, titleOf } from '../report/summary';
 import { waiverExpired } from '../rules/waivers';
@@ -72,7 +73,7 @@ function paragraphs(decision: Decision, { subject, advice }: Wording, count: num
 
 function describeFinding({ severity, effect, rule, resource, location, message, fix }: Finding): string {
   const place = [resource && describeResource(resource), location && `(${formatLocation(location)})`].filter(Boolean);
-  const parts = [place.join(' '), message, fix ? describeFix(fix) : ''].filter(Boolean);
+  const parts = [place.join(' '), briefLists(message), fix ? describeFix(fix) : ''].filter(Boolean);
   const indented = parts.map((part) => clip(part, LONGEST_PART).replace(/^/gm, '  '));
   return [`${severity} (${effect}) ${titleOf(rule)} [${rule}]`, ...indented].join('\n');
 }

@@ -53,11 +53,8 @@ export function withSettings(values: JsonObject, settings: readonly { path: Fiel
   return root;
 }
 
-export function listKeys(keys: readonly { path: FieldPath }[], limit?: number): string {
-  return listOf(
-    keys.map(({ path }) => formatPath(path)),
-    limit,
-  );
+export function listKeys(keys: readonly { path: FieldPath }[]): string {
+  return listOf(keys.map(({ path }) => formatPath(path)));
 }
 
 export function nameOf(path: FieldPath): string {

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { listOf } from '../../src/model/words';
+import { FORMATS } from '../../src/report';
 import { describeDecision } from '../../src/report/summary';
 import { formatText } from '../../src/report/text';
 import { finding, reportWith } from './reports';
@@ -41,4 +43,12 @@ test('the headline counts the targets of each effect', () => {
   const targets = ['a', 'b', 'c', 'd'].map((name) => ({ name, from: '1.0.0' }));
   const findings = [finding({ target: 'a' }), finding({ target: 'b' }), finding({ target: 'c', effect: 'data-loss' })];
   expect(describeDecision(reportWith({ targets, findings }))).toMatch(/^2 of 4 .*rejected.* 1 .*data/);
+});
+
+test('a long list loses its middle, and --verbose has all of it', () => {
+  const keys = Array.from({ length: 20 }, (_, index) => `server.key${index}`);
+  const report = reportWith({ findings: [finding({ message: `It ignores ${listOf(keys)}. Move them.` })] });
+  const shown = (options) => keys.filter((key) => new RegExp(`${key}\\b`).test(FORMATS.text(report, options)));
+  expect([shown({}).length, shown({ verbose: true }).length]).toEqual([6, 20]);
+  expect(FORMATS.text(report)).toMatch(/14 more.*Move them/);
 });

@@ -119,5 +119,5 @@ function objectsShapedIn(lines: readonly ChangedLine[]): string[] {
 function notDecided(keys: readonly Setting[]): NotChecked[] {
   if (keys.length === 0) return [];
   const why = 'the new chart refuses other values there, or uses them where no render shows it';
-  return [{ what: `whether these values still work: ${listKeys(keys, 8)}`, why, limit: 'undecidable' }];
+  return [{ what: `whether these values still work: ${listKeys(keys)}`, why, limit: 'undecidable' }];
 }

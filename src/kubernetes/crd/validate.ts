@@ -39,10 +39,7 @@ function* valueProblems(value: Json, schema: Schema): Generator<string> {
 }
 
 export function describeValues(values: readonly Json[]): string {
-  return listOf(
-    values.map((value) => JSON.stringify(value)),
-    8,
-  );
+  return listOf(values.map((value) => JSON.stringify(value)));
 }
 
 function* numberProblems(value: number, schema: Schema): Generator<string> {

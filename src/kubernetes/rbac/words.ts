@@ -2,18 +2,13 @@ import { listOf } from '../../model/words';
 import { compareText, groupBy, unique } from '../../util/collections';
 import { type Permission, isUrl, withoutImplied } from './permissions';
 
-const SHOWN_PHRASES = 4;
-const SHOWN_RESOURCES = 5;
-
-/** `get and list pods and services in namespace team; patch events`, cut short when there is much to say. */
+/** `get and list pods and services in namespace team; patch events` */
 export function describePermissions(permissions: readonly Permission[]): string {
-  const phrases = phrasesOf(permissions, SHOWN_RESOURCES);
-  const more = phrases.length > SHOWN_PHRASES ? ['and more, which the JSON report lists'] : [];
-  return [...phrases.slice(0, SHOWN_PHRASES), ...more].join('; ');
+  return phrasesOf(permissions).join('; ');
 }
 
 /** One phrase for each set of resources that have their verbs and their scope in common. */
-export function phrasesOf(permissions: readonly Permission[], limit = Infinity): string[] {
+export function phrasesOf(permissions: readonly Permission[]): string[] {
   const things = [...groupBy(withoutImplied(permissions), (one) => `${thingOf(one)}\0${one.namespace}`).values()].map(
     (same) => ({
       thing: thingOf(same[0]),
@@ -23,7 +18,7 @@ export function phrasesOf(permissions: readonly Permission[], limit = Infinity):
   );
   return [...groupBy(things, ({ verbs, scope }) => verbs + scope).values()].map((alike) => {
     const names = alike.map(({ thing }) => thing).sort(compareText);
-    return `${alike[0].verbs} ${listOf(names, limit)}${alike[0].scope}`;
+    return `${alike[0].verbs} ${listOf(names)}${alike[0].scope}`;
   });
 }
 

@@ -78,7 +78,7 @@ function* secretKeys({ resource, endpoint, old, fresh, after }: Prediction): Gen
     effect: 'note',
     resource,
     path: ['stringData'],
-    message: `stringData no longer has ${listOf(stale, 5)}, but the live Secret keeps the old data.`,
+    message: `stringData no longer has ${listOf(stale)}, but the live Secret keeps the old data.`,
     fix: `Remove it after the upgrade:\n${kubectl('patch', resource, '--type=merge', '-p', patch)}`,
   };
 }

@@ -54,7 +54,7 @@ function judge(upgrade: Upgrade, prediction: Prediction, problem: Problem): Dete
     resource,
     path,
     related,
-    message: `${formatPath(path)} ${says}, and ${listOf(changes, 3)}.`,
+    message: `${formatPath(path)} ${says}, and ${listOf(changes)}.`,
     fix: (key) => recreateAdvice(upgrade, prediction, key),
   });
   const change = { before: valueAt(before, path), after: valueAt(after, path) };

@@ -78,7 +78,7 @@ function describeGap(shipped: ShippedCrd): string | undefined {
   );
   const names = unique(newFirst.map(({ field, id }) => (field ? formatField(field) : id)));
   const outcome = shipped.applied === 'maybe' ? "Flux's default policy may leave" : 'the upgrade leaves';
-  return `It differs in ${listOf(names, 4)}, and ${outcome} the ${shipped.existing.live ? 'live' : 'old'} CRD in force.`;
+  return `It differs in ${listOf(names)}, and ${outcome} the ${shipped.existing.live ? 'live' : 'old'} CRD in force.`;
 }
 
 export const crdObjectNeedsUpdate: Rule = {

@@ -49,7 +49,7 @@ function lossOf({ objects }: Upgrade, resource: Resource): string {
     resource.kind === 'Namespace' ? object.namespace === resource.name : defines(resource, object),
   );
   const named = [...indexByKey(held).values()].map(describeResource);
-  return `${LOSSES.get(groupKindOf(resource))}${named.length > 0 ? `, including ${listOf(named, 3)}` : ''}`;
+  return `${LOSSES.get(groupKindOf(resource))}${named.length > 0 ? `, including ${listOf(named)}` : ''}`;
 }
 
 function uselessKeep({ engine }: Upgrade, { resource, hook }: Removal): string {

@@ -37,7 +37,7 @@ export const namespaceMissing: Rule = {
         ...missing(
           'Namespace',
           upgrade,
-          `It does not exist, so the server refuses ${listOf(objects.map(describeResource), 3)}.`,
+          `It does not exist, so the server refuses ${listOf(objects.map(describeResource))}.`,
         ),
         fix: `Set the value that names it, or create it first:\n${command}`,
       };

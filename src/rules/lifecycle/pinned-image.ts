@@ -33,7 +33,7 @@ export const flagAheadOfImage: Rule = {
         const dropped = before.filter((flag) => !after.includes(flag));
         const pin = added.length > 0 ? pinOf(upgrade, image) : undefined;
         if (!pin) continue;
-        const flags = listOf(added, 5) + (dropped.length > 0 ? ` in place of ${listOf(dropped, 5)}` : '');
+        const flags = listOf(added) + (dropped.length > 0 ? ` in place of ${listOf(dropped)}` : '');
         yield {
           resource: workload.new,
           path: [...next.path, 'args'],

@@ -35,7 +35,7 @@ export const boundRoleNarrowed: Rule = {
       const stillGives = allowedBy(next.permissionsOf(after));
       const lost = through.filter(({ grant }) => !stillGives(grant));
       if (lost.length === 0) continue;
-      const subjects = listOf(unique(lost.map(({ subject }) => describeSubject(subject))), 3);
+      const subjects = listOf(unique(lost.map(({ subject }) => describeSubject(subject))));
       const grants = lost.map(({ grant }) => grant);
       yield {
         resource: binding,
@@ -97,9 +97,9 @@ function lossesInWords({ after }: SubjectChange, lost: readonly Grant[]): string
   const names = unique(after.flatMap(({ name }) => name ?? []));
   const remainderOf = (grant: Permission): string => {
     const inNamespaces = grant.namespace ? [] : namespaces.filter((namespace) => isAllowed({ ...grant, namespace }));
-    if (inNamespaces.length > 0) return ` across the cluster, only in namespace ${listOf(inNamespaces, 3)}`;
+    if (inNamespaces.length > 0) return ` across the cluster, only in namespace ${listOf(inNamespaces)}`;
     const onNames = grant.name ? [] : names.filter((name) => isAllowed({ ...grant, name }));
-    return onNames.length > 0 ? `, except for those named ${listOf(onNames, 3)}` : '';
+    return onNames.length > 0 ? `, except for those named ${listOf(onNames)}` : '';
   };
   return [...groupBy(lost, remainderOf)].map(
     ([remainder, some]) => `can no longer ${describePermissions(some)}${remainder}`,

@@ -70,9 +70,6 @@ function departureOf(upgrade: Upgrade, account: Subject): { outcome: string; suc
       successors: successors.length === 0 && successor ? [successor] : successors,
     };
   }
-  const workloads = listOf(
-    moves.map(({ workload }) => describeResource(workload)),
-    3,
-  );
+  const workloads = listOf(moves.map(({ workload }) => describeResource(workload)));
   return moves.length > 0 ? { outcome: `which ${workloads} will no longer use`, successors } : undefined;
 }

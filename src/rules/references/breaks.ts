@@ -38,7 +38,7 @@ export function breakOf(upgrade: Upgrade, reference: Reference): Break | undefin
 
 function lostPort({ port }: Reference, old: Resource, next: Resource): Break | undefined {
   if (port === undefined || !hasPort(old, port) || hasPort(next, port)) return undefined;
-  const offered = listOf(portsOf(next).map(describePort), 6);
+  const offered = listOf(portsOf(next).map(describePort));
   return {
     what: `port ${port} of ${describeResource(next)}, which goes away`,
     fix: offered ? `Use a port that stays; the Service now has ${offered}.` : 'Keep the port through your values.',
@@ -53,10 +53,9 @@ function lostKeys({ keys = [], readsAllKeys }: Reference, old: Resource, next: R
   const added = [...after.keys()].filter((key) => !before.has(key));
   return {
     what: readsAllKeys
-      ? `all of ${describeResource(next)}, which loses ${listOf(lost, 5)}`
-      : `key ${listOf(lost, 5)} of ${describeResource(next)}, which goes away`,
-    fix:
-      added.length > 0 ? `Move to a key that stays; new there: ${listOf(added, 5)}.` : 'Take the value from elsewhere.',
+      ? `all of ${describeResource(next)}, which loses ${listOf(lost)}`
+      : `key ${listOf(lost)} of ${describeResource(next)}, which goes away`,
+    fix: added.length > 0 ? `Move to a key that stays; new there: ${listOf(added)}.` : 'Take the value from elsewhere.',
     uncertain: readsAllKeys,
   };
 }

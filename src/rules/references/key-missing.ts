@@ -41,7 +41,7 @@ export const keyMissing: Rule = {
       const missing = fresh.filter(({ key }) => !holder?.keys.includes(key));
       if (missing.length === 0) continue;
       const keys = listOf(unique(missing.map(({ key }) => key)));
-      const readers = listOf(unique(missing.map(({ reader }) => describeResource(reader))), 3);
+      const readers = listOf(unique(missing.map(({ reader }) => describeResource(reader))));
       if (!holder) {
         // That the cluster lacks the whole object is another rule's finding.
         if (lookUp(upgrade, ofTarget[0].target).status === 'absent') continue;
@@ -58,7 +58,7 @@ export const keyMissing: Rule = {
         // A Job or a controller of the release may add the key to one of its own.
         effect: upgrade.new.resources.includes(holder.resource) ? 'breaking' : undefined,
         parts: missing.map(({ key }) => key),
-        message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys, 6) || 'no keys'}.`,
+        message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys) || 'no keys'}.`,
         fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
       };
       yield unlessPrepared(lack, preparationOf(upgrade, 'update', ofTarget[0].target, Infinity));

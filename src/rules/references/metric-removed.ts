@@ -37,7 +37,7 @@ export const metricRemoved: Rule = {
       const uses = expressions.flatMap((expression) => usesIn(expression, withdrawn));
       for (const [metric, [{ expression, recorded, successor }, ...others]] of groupBy(uses, (use) => use.metric)) {
         const alerts = [expression, ...others.map((use) => use.expression)].flatMap(({ alert }) => alert ?? []);
-        const reader = alerts.length > 0 ? `Alert ${listOf(alerts, 3)}` : 'It';
+        const reader = alerts.length > 0 ? `Alert ${listOf(alerts)}` : 'It';
         const outcome = recorded ? 'the chart no longer records' : "the chart's own rules no longer use";
         yield {
           resource,

@@ -82,7 +82,7 @@ function* lostPorts(
   const hasNewNumber = offered.some(({ number }) => !isIn(matched, number));
   for (const { path, port } of ports) {
     if (!isIn(matched, port) || isIn(matching, port) || (typeof port === 'number' && !hasNewNumber)) continue;
-    const choices = listOf(unique(offered.map(describePort)), 6);
+    const choices = listOf(unique(offered.map(describePort)));
     yield {
       resource: source,
       path,
@@ -112,10 +112,10 @@ function explain(
   );
   return {
     message: `It no longer selects ${namesOf(relabelled)}, where ${listOf(unmet.map(describeRequirement))} stops matching.`,
-    fix: `Add the old labels through your values${offered.length > 0 ? `, or select by the new ones: ${listOf(offered, 4)}` : ''}.`,
+    fix: `Add the old labels through your values${offered.length > 0 ? `, or select by the new ones: ${listOf(offered)}` : ''}.`,
   };
 }
 
 function namesOf(objects: readonly Resource[]): string {
-  return listOf(objects.map(describeResource), 3);
+  return listOf(objects.map(describeResource));
 }

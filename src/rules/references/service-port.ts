@@ -21,9 +21,9 @@ export const servicePortRemoved: Rule = {
       const lost = before.filter((port) => !laterFormOf(port));
       const renamed = before.filter(({ name }) => name && !after.some((port) => port.name === name));
       const path = ['spec', 'ports'];
-      const offer = `It now has ${listOf(after.map(describePort), 6) || 'none'}.`;
+      const offer = `It now has ${listOf(after.map(describePort)) || 'none'}.`;
       if (lost.length > 0) {
-        const message = `It no longer has port ${listOf(lost.map(describePort), 6)}. ${offer}`;
+        const message = `It no longer has port ${listOf(lost.map(describePort))}. ${offer}`;
         yield {
           resource,
           path,
@@ -32,7 +32,7 @@ export const servicePortRemoved: Rule = {
           fix: 'Move its clients over, or set the old port in your values.',
         };
       } else if (renamed.length > 0) {
-        const message = `Port ${listOf(renamed.map(describePort), 6)} changes its name. ${offer}`;
+        const message = `Port ${listOf(renamed.map(describePort))} changes its name. ${offer}`;
         yield { resource, path, effect: 'note', message };
       }
     }

@@ -70,10 +70,7 @@ function deployerOf(upgrade: Upgrade): Deployer | undefined {
 
 function describe({ engine }: Upgrade, { name }: Deployer, same: readonly [Demand, ...Demand[]]): Detection {
   const [{ object, purpose }] = same;
-  const objects = listOf(
-    same.map((demand) => describeResource(demand.object)),
-    3,
-  );
+  const objects = listOf(same.map((demand) => describeResource(demand.object)));
   const lacking = same.flatMap(({ permissions }) => permissions);
   const rights = describePermissions(
     purpose === 'grant'

@@ -7,7 +7,6 @@ import { typeOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';
 import { mayBeSecret } from './wording';
 
-const KEYS_SHOWN = 8;
 const LONGEST_VALUE = 24;
 
 /** A key that the user sets is judged by rendering instead. */
@@ -24,7 +23,7 @@ function summary(
 ): Detection[] {
   if (changes.length === 0) return [];
   const path = changes.length === 1 ? changes[0]?.path : undefined;
-  return [{ path, message: `${lead}: ${listOf(changes.map(describe), KEYS_SHOWN)}.` }];
+  return [{ path, message: `${lead}: ${listOf(changes.map(describe))}.` }];
 }
 
 export const defaultRemoved: Rule = {

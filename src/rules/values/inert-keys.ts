@@ -64,7 +64,7 @@ export const keyLost: Rule = {
     byRoot('lost', upgrade, (keys) => {
       const shaped = unique(keys.flatMap((key) => key.shaped));
       return {
-        message: `${ignores(keys)}, which shaped ${listOf(shaped, 3) || 'the old output'}.`,
+        message: `${ignores(keys)}, which shaped ${listOf(shaped) || 'the old output'}.`,
         fix: remedyFor(keys, upgrade),
       };
     }),
@@ -90,7 +90,7 @@ export const keyUnproven: Rule = {
     const unlisted = keysThatAre('unlisted', upgrade);
     if (unlisted.length > 0) {
       yield {
-        what: `whether these values, which the new chart ignores, worked before: ${listKeys(unlisted, 8)}`,
+        what: `whether these values, which the new chart ignores, worked before: ${listKeys(unlisted)}`,
         why: 'the old chart could not be probed for them; for a deployed release, pass it with --old-chart',
         limit: 'not-given',
       };
@@ -123,7 +123,7 @@ export const keyLeftOver: Rule = {
     yield {
       path: names.length === 1 ? names[0] : undefined,
       location: locateValue(upgrade.new.values, first.path),
-      message: `The new chart ignores ${counted(keys.length, 'key')} holding ${reason}: ${listOf(names, 12)}.`,
+      message: `The new chart ignores ${counted(keys.length, 'key')} holding ${reason}: ${listOf(names)}.`,
     };
   },
 };

@@ -55,7 +55,7 @@ export function remedyFor(keys: readonly InertKey[], upgrade: Upgrade): string {
     ? 'reaches the same place'
     : 'is read, and is the likely successor';
   const sentences = [
-    stranded.length > 0 && `No key was found that takes over from ${listKeys(stranded, 5)}.`,
+    stranded.length > 0 && `No key was found that takes over from ${listKeys(stranded)}.`,
     switches.length > 0 &&
       `${formatPath(switches[0]?.path ?? [])} is off by default, and a render with it on uses your values again.`,
     moves.length > 0 && `A render shows that ${moves.length === 1 ? listKeys(moves) : 'each key below'} ${proof}.`,

@@ -47,7 +47,7 @@ export class Reader {
   /** Rights that forbid a kind are the user's choice. A server that fails is a fault. */
   notChecked(): NotChecked[] {
     const refused = [...groupBy(this.#refusals, ({ status }) => status)].map(([status, refusals]): NotChecked => ({
-      what: `live objects of kind ${listOf(unique(refusals.map(({ api }) => api.kind)).sort(), 12)}`,
+      what: `live objects of kind ${listOf(unique(refusals.map(({ api }) => api.kind)).sort())}`,
       why: status === 403 ? FORBIDDEN : `the cluster answered ${status}`,
       limit: status === 403 ? 'forbidden' : undefined,
     }));

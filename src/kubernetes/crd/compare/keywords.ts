@@ -159,7 +159,7 @@ function compareRules(before: Schema, after: Schema): KeywordImpact {
   const added = [...now].flatMap(([rule, wording]) => (old.has(rule) ? [] : [wording]));
   if (added.length > 0)
     return tighter(
-      `has ${added.length > 1 ? 'new or changed CEL rules' : 'a new or changed CEL rule'}: ${listOf(added, 3)}`,
+      `has ${added.length > 1 ? 'new or changed CEL rules' : 'a new or changed CEL rule'}: ${listOf(added)}`,
     );
   return now.size < old.size ? LOOSER : undefined;
 }

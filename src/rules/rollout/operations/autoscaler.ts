@@ -86,7 +86,7 @@ function* detect(
     resource: autoscaler,
     path: ['spec', autoscaler.kind === 'ScaledObject' ? 'triggers' : 'metrics'],
     effect: worked ? undefined : 'breaking',
-    message: `It cannot measure ${describeResource(workload)}, where ${listOf(unique(reasons), 3)}, so it does not scale on that metric.`,
+    message: `It cannot measure ${describeResource(workload)}, where ${listOf(unique(reasons))}, so it does not scale on that metric.`,
     fix: first.request
       ? `Set the request in ${key ?? 'your values'}, or measure one container with a ContainerResource metric.`
       : 'Name the container as the new version does.',

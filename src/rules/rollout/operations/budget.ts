@@ -44,7 +44,7 @@ export const evictionBlocked: Rule = {
         yield {
           resource: budget,
           path: ['spec', 'selector'],
-          message: `It covers the pods of ${describeResource(joined)} along with ${listOf(others.map(describeResource), 3)}, and a pod with two budgets cannot be evicted, so draining its node hangs.`,
+          message: `It covers the pods of ${describeResource(joined)} along with ${listOf(others.map(describeResource))}, and a pod with two budgets cannot be evicted, so draining its node hangs.`,
           fix: `${turnOff(upgrade, budget)}, or delete the other.`,
         };
         continue;
@@ -63,7 +63,7 @@ export const evictionBlocked: Rule = {
         resource: budget,
         path: ['spec', field],
         effect: 'breaking',
-        message: `With ${field}: ${JSON.stringify(valueAt(budget.body, ['spec', field]))} over ${counted(pods, 'pod')} of ${listOf(covered.map(describeResource), 3)} it allows no eviction, so draining a node hangs.`,
+        message: `With ${field}: ${JSON.stringify(valueAt(budget.body, ['spec', field]))} over ${counted(pods, 'pod')} of ${listOf(covered.map(describeResource))} it allows no eviction, so draining a node hangs.`,
         fix: `${turnOff(upgrade, budget)}, ${field === 'minAvailable' ? 'run more pods, or lower' : 'or raise'} ${key ?? field}.`,
       };
     }

@@ -39,10 +39,7 @@ export const tokenNotMounted: Rule = {
           cause.resource,
           ...(cause.resource === workload ? [FIELD] : [`serviceAccount.${FIELD}`, 'serviceAccount.automount']),
         ) ?? valuesKeyBehind(upgrade, cause.resource, cause.path);
-      const roles = listOf(
-        bindings.map((binding) => describeResource(roleRefOf(binding))),
-        3,
-      );
+      const roles = listOf(bindings.map((binding) => describeResource(roleRefOf(binding))));
       yield {
         resource: workload,
         path: cause.resource === workload ? cause.path : FIELD,

@@ -112,8 +112,8 @@ function lackingKeys(upgrade: Upgrade, found: Resource, step: Step, need: Need):
     ? `is applied only ${whenLater(later, step)}`
     : `is a hook that this ${upgrade.operation} does not run`;
   return {
-    message: `It reads ${listOf(late, 4)} from ${describeResource(found)}, and finds the old one without it: the new one ${why}.`,
-    fix: `Add ${listOf(late, 4)} to the live ${found.kind} first, with the value that the new version gives it.`,
+    message: `It reads ${listOf(late)} from ${describeResource(found)}, and finds the old one without it: the new one ${why}.`,
+    fix: `Add ${listOf(late)} to the live ${found.kind} first, with the value that the new version gives it.`,
     isCertain: true,
   };
 }

@@ -62,7 +62,7 @@ function unseenOf(upgrade: Upgrade): NotChecked[] {
       .filter(({ target }) => !lookUp(upgrade, target).object && !makerOf(upgrade, start, target)?.isCertain)
       .map(nameOf),
   );
-  const what = `whether the cluster has ${listOf(unique(names), 6)}`;
+  const what = `whether the cluster has ${listOf(unique(names))}`;
   return names.length > 0 ? [{ what, why: 'the new pods need that, and it was not seen', limit: 'no-cluster' }] : [];
 }
 

@@ -143,7 +143,7 @@ function refusalsBy(
       const proven = all.filter(({ isProven }) => isProven);
       const [first = all[0]] = proven;
       const { who, fix, keys } = words(by);
-      const faults = listOf(unique((proven.length > 0 ? proven : all).map(({ says }) => says)), 4);
+      const faults = listOf(unique((proven.length > 0 ? proven : all).map(({ says }) => says)));
       const cause = first.isProven
         ? `${who} refuses its pods: ${faults}.`
         : `${who} refuses its pods unless a webhook or an exemption steps in: ${faults}. The old version is no different.`;

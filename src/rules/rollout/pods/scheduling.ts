@@ -91,14 +91,7 @@ export const daemonSetLeavesNodes: Rule = {
       yield {
         ...podFinding(upgrade, start, { path: main.path, cause: '', ...REMEDIES[main.kind] }),
         effect: isGone ? 'regression' : undefined,
-        message: `Its pods leave ${
-          isGone
-            ? 'every node'
-            : listOf(
-                left.map(({ name }) => name),
-                3,
-              )
-        }: ${tally(obstacles)}.`,
+        message: `Its pods leave ${isGone ? 'every node' : listOf(left.map(({ name }) => name))}: ${tally(obstacles)}.`,
       };
     }
   },

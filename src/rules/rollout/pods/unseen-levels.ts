@@ -26,10 +26,7 @@ export function* unseenLevels(upgrade: Upgrade): Generator<NotChecked> {
       (each) => !earlier.some(({ previous }) => breaks(previous(), each)) && offenders(each).length > 0,
     );
     if (!level) continue;
-    const names = listOf(
-      offenders(level).map(({ workload }) => describeResource(workload)),
-      3,
-    );
+    const names = listOf(offenders(level).map(({ workload }) => describeResource(workload)));
     yield {
       what: `whether namespace ${name} enforces Pod Security level ${level}`,
       why: `the old pods met it, and those of ${names} do not`,

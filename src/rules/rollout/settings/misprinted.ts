@@ -108,8 +108,5 @@ const numbersOf = memoize(({ new: next }: Upgrade) =>
 
 function keysOfNumber(upgrade: Upgrade, number: number): string {
   const keys = numbersOf(upgrade).filter(([, value]) => value === number);
-  return listOf(
-    keys.map(([path]) => formatPath(path)),
-    3,
-  );
+  return listOf(keys.map(([path]) => formatPath(path)));
 }

@@ -92,8 +92,7 @@ function* changesOfAddress(upgrade: Upgrade, { old, new: service }: ResourcePair
     fix: `Keep the old one through ${valuesKeyBehind(upgrade, service, path) ?? 'your values'}, or move the clients first.`,
   });
   const lostIps = stringsIn(before.externalIPs).filter((ip) => !stringsIn(after.externalIPs).includes(ip));
-  if (lostIps.length > 0)
-    yield at(['spec', 'externalIPs'], `It no longer answers at ${listOf(lostIps, 3)}.`, 'breaking');
+  if (lostIps.length > 0) yield at(['spec', 'externalIPs'], `It no longer answers at ${listOf(lostIps)}.`, 'breaking');
   if (!isExposed(old)) return;
 
   const isMadeAnew = removalsOf(upgrade).some(({ resource, spared }) => resource === old && !spared);
@@ -139,7 +138,7 @@ function* lostHostPorts({ old, new: next }: ResourcePair): Generator<Detection> 
     resource: next,
     path: 'hostPort',
     effect: 'breaking',
-    message: `Its pods no longer listen on port ${listOf(lost.map(String), 6)} of their nodes.`,
+    message: `Its pods no longer listen on port ${listOf(lost.map(String))} of their nodes.`,
     fix: 'Keep the host ports through your values, or move their clients first.',
   };
 }

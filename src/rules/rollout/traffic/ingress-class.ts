@@ -78,7 +78,7 @@ function* detect(upgrade: Upgrade, ingress: Resource): Generator<Detection> {
 
   // A controller answers to the annotation without an IngressClass.
   if (isField && listAll(upgrade, CLASSES).isComplete && !names.some((name) => name === after)) {
-    const message = `It names the class ${after}, and the cluster has ${listOf(names, 5) || 'no IngressClass'}, so no controller serves it.`;
+    const message = `It names the class ${after}, and the cluster has ${listOf(names) || 'no IngressClass'}, so no controller serves it.`;
     yield { ...found, message };
   } else if (
     earlierFormOf(upgrade, ingress) &&
@@ -105,7 +105,7 @@ function* changesOfClasses(upgrade: Upgrade): Generator<Detection> {
   if (had.length + has.length === 0) return;
   const defaults = classesAfter(upgrade).filter(isDefaultClass);
   const ingresses = dependantsOf(upgrade).filter(isIngress);
-  const namesOf = (some: readonly Resource[]): string => listOf(some.map(describeResource), 3);
+  const namesOf = (some: readonly Resource[]): string => listOf(some.map(describeResource));
 
   for (const old of had) {
     const later = after.find(old);

@@ -55,8 +55,7 @@ export const serviceSelectsOtherPods: Rule = {
         effect: isProven ? 'regression' : undefined,
         message: `It also selects the pods of ${listOf(
           strays.map(({ workload }) => describeResource(workload)),
-          3,
-        )}, so${during} they take a share of the requests to port ${listOf(first.ports.map(describePort), 3)} from ${listOf(served.map(describeResource), 3)}.`,
+        )}, so${during} they take a share of the requests to port ${listOf(first.ports.map(describePort))} from ${listOf(served.map(describeResource))}.`,
         fix: 'Give those pods labels of their own through your values, or turn that component off.',
       };
     }

@@ -50,7 +50,7 @@ export const networkPolicyCutsOff: Rule = {
     for (const [path, [first, ...more]] of groupBy(cuts, pathOf)) {
       const all = [first, ...more];
       const { target, port } = first.connection;
-      const callers = listOf(unique(all.map(({ connection }) => describeCaller(connection))), 4);
+      const callers = listOf(unique(all.map(({ connection }) => describeCaller(connection))));
       const when = all.every(({ duringRollout }) => duringRollout) ? ' while old and new pods run side by side' : '';
       yield {
         resource: first.policy,

@@ -66,7 +66,6 @@ export function* closedPorts(upgrade: Upgrade, told: readonly Connection[]): Gen
       effect: 'breaking',
       message: `No NetworkPolicy lets anything reach port ${listOf(
         closed.map(({ port }) => describePort(port)),
-        6,
       )} of ${describeResource(pair.new)}.`,
       fix: fixForPolicy(upgrade, policy, 'Ingress'),
     };
@@ -89,7 +88,7 @@ export function* closedWaysOut(upgrade: Upgrade): Generator<Detection> {
       resource: policy,
       path: `egress from ${pair.new.name}`,
       effect: 'breaking',
-      message: `No NetworkPolicy lets the pods of ${describeResource(pair.new)} reach ${listOf(unique(closed.map(({ way }) => way.name)), 4)}.`,
+      message: `No NetworkPolicy lets the pods of ${describeResource(pair.new)} reach ${listOf(unique(closed.map(({ way }) => way.name)))}.`,
       fix: fixForPolicy(upgrade, policy, 'Egress'),
     };
   }

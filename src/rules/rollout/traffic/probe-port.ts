@@ -47,7 +47,7 @@ export const probePortMissing: Rule = {
             continue;
           const isIdle = isNamed && name === 'livenessProbe';
           const outcome = isIdle ? 'a container that hangs is no longer restarted' : FAILURES[name];
-          const offered = listOf(portsOf(workload).map(describePort), 6) || 'no port';
+          const offered = listOf(portsOf(workload).map(describePort)) || 'no port';
           const key = valuesKeyBehind(upgrade, workload, path);
           yield {
             resource: workload,

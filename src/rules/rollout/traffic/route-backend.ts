@@ -94,7 +94,7 @@ function* deadEndpoints(upgrade: Upgrade, monitor: Resource): Generator<Detectio
       resource: monitor,
       path: first.path,
       effect: old ? undefined : 'breaking',
-      message: `It scrapes port ${first.port} of ${listOf(targets.map(describeResource), 3)}, which has ${portsIn(targets)}, so no metrics arrive.`,
+      message: `It scrapes port ${first.port} of ${listOf(targets.map(describeResource))}, which has ${portsIn(targets)}, so no metrics arrive.`,
       fix: `Set ${valuesKeyBehind(upgrade, monitor, first.path) ?? 'its port in your values'} to one of those.`,
     };
   }
@@ -123,5 +123,5 @@ function* lostListeners(upgrade: Upgrade, route: Resource): Generator<Detection>
 }
 
 function portsIn(objects: readonly Resource[]): string {
-  return listOf(unique(objects.flatMap(portsOf).map(describePort)), 6) || 'no port';
+  return listOf(unique(objects.flatMap(portsOf).map(describePort))) || 'no port';
 }

@@ -36,10 +36,7 @@ export const serviceDropsRunningPods: Rule = {
         .flatMap((workload) => rollouts.get(workload) ?? [])
         .filter((rollout): rollout is Running => !!rollout.old && served.includes(rollout.old) && wouldStayUp(rollout));
       if (running.length === 0) continue;
-      const names = listOf(
-        running.map(({ workload }) => describeResource(workload)),
-        3,
-      );
+      const names = listOf(running.map(({ workload }) => describeResource(workload)));
       const isForGood = running.every(({ pods }) => pods === 'deferred');
       const until = isForGood ? 'until you replace them by hand' : 'until the first new pod is ready';
       const path = ['spec', 'selector'];

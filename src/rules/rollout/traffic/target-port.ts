@@ -43,7 +43,7 @@ export const targetPortMissing: Rule = {
           resource: service,
           path: [...path, 'targetPort'],
           effect: typeof target === 'number' ? 'breaking' : undefined,
-          message: `Its port ${describePort(port)} leads to port ${target} of ${listOf(has.map(describeResource), 3)}, which declares ${listOf(unique(offered.map(describePort)), 6) || 'none'}, so its clients get no answer.`,
+          message: `Its port ${describePort(port)} leads to port ${target} of ${listOf(has.map(describeResource))}, which declares ${listOf(unique(offered.map(describePort))) || 'none'}, so its clients get no answer.`,
           fix: `Set ${key ?? 'its targetPort'} to a port of the pods.`,
         };
       }

@@ -69,10 +69,7 @@ function canRefuse({ type, failsClosed }: Webhook): boolean {
 }
 
 function describe(upgrade: Upgrade, { webhook, why, isCertain }: Refusal, all: readonly Refusal[]): Detection {
-  const objects = listOf(
-    all.map(({ object }) => describeResource(object)),
-    3,
-  );
+  const objects = listOf(all.map(({ object }) => describeResource(object)));
   const key = valuesKeyFor(upgrade, webhook.owner, 'failurePolicy');
   const otherwise = webhook.type === 'admission' ? ` or with ${key ?? 'its failurePolicy'} set to Ignore` : '';
   return {
