@@ -19,6 +19,7 @@ const LAYERS = [
   'gather',
   'gitops',
   'check',
+  'fix',
   'audit',
   'gates',
   'migrate',

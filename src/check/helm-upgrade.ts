@@ -28,8 +28,12 @@ export interface HelmUpgrade extends Omit<CheckRequest, 'target' | 'old' | 'new'
   readonly engine?: Partial<Engine>;
 }
 
-/** Works out what `helm upgrade` would start from, and checks the step from there. */
 export async function checkHelmUpgrade(upgrade: HelmUpgrade, cluster: Cluster): Promise<Results> {
+  return checkUpgrade(await requestForHelmUpgrade(upgrade, cluster), cluster);
+}
+
+/** Works out what `helm upgrade` would start from, and the step from there. */
+export async function requestForHelmUpgrade(upgrade: HelmUpgrade, cluster: Cluster): Promise<CheckRequest> {
   const { releaseName, namespace, target = releaseName, chart } = upgrade;
   const [history, engineName] = await Promise.all([
     readHistory(cluster, releaseName, upgrade.storageNamespace ?? namespace),
@@ -41,20 +45,19 @@ export async function checkHelmUpgrade(upgrade: HelmUpgrade, cluster: Cluster): 
   if (!history || (upgrade.install && history.newest.status === 'uninstalled')) {
     if (!upgrade.install)
       throw await missingRelease(cluster, releaseName, upgrade.storageNamespace ?? namespace, 'add --install');
-    return checkUpgrade({ ...common, new: chart, engine: checked(installEngine(engineName, upgrade)) }, cluster);
+    return { ...common, new: chart, engine: checked(installEngine(engineName, upgrade)) };
   }
 
   const { newest, baseline } = history;
   const { evidence, ...values } = await valuesForUpgrade(chart.values ?? [], upgrade.valuesMode, baseline);
   const canStart = ['deployed', 'failed', 'superseded'].includes(newest.status);
-  const request: CheckRequest = {
+  return {
     ...common,
     old: { kind: 'stored', release: baseline, chartPath: await upgrade.oldChart?.(baseline.chart.version, baseline) },
     new: { ...chart, ...values },
     engine: checked(upgradeEngine(engineName, upgrade, history)),
     evidence: { ...evidence, blockingStatus: canStart ? undefined : newest.status },
   };
-  return checkUpgrade(request, cluster);
 }
 
 function installEngine(name: EngineName, { skipCrds, engine }: HelmUpgrade): Engine {

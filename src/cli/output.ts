@@ -30,8 +30,13 @@ export function collectOutput(value: string, earlier: Output[] = []): Output[] {
   return [...earlier, { format: format as Format, file }];
 }
 
-/** Text goes to stdout unless another format does. */
-export function writeReport(report: Report, outputs: readonly Output[], given: FormatOptions): void {
+/** Text goes to the stream unless another format does. */
+export function writeReport(
+  report: Report,
+  outputs: readonly Output[],
+  given: FormatOptions,
+  stream: NodeJS.WriteStream = process.stdout,
+): void {
   // An audit gives its paths from the top of the checkout already.
   const options = report.command === 'audit' ? given : { ...given, pathInRepository };
   if (outputs.some(({ format }) => format === 'github')) appendJobSummary(report, options);
@@ -39,7 +44,7 @@ export function writeReport(report: Report, outputs: readonly Output[], given: F
     if (file) onFile(file, () => writeFileSync(file, FORMATS[format](report, { ...options, color: false })));
   }
   const format = outputs.find((output) => !output.file)?.format ?? 'text';
-  process.stdout.write(FORMATS[format](report, { ...options, color: wantsColor(process.stdout) }));
+  stream.write(FORMATS[format](report, { ...options, color: wantsColor(stream) }));
 }
 
 function wantsColor(stream: NodeJS.WriteStream): boolean {

@@ -8,10 +8,11 @@ import { CheckError } from '../util/errors';
 import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
+import { type FixOptions, printsPatch } from './fixing';
 import { collectOutput, writeReport } from './output';
 import { showProgress } from './progress';
 
-export interface ReportOptions extends ContextOptions, Omit<FormatOptions, 'color'> {
+export interface ReportOptions extends ContextOptions, FixOptions, Omit<FormatOptions, 'color'> {
   failOn?: FailOn;
   baseline?: string;
   writeBaseline?: string;
@@ -46,7 +47,7 @@ export async function runReport(
   showProgress();
   const baseline = options.writeBaseline ? saveBaseline(options.writeBaseline, outcome, judgement) : judgement.baseline;
   const report = buildReport(command, outcome, { ...judgement, baseline });
-  writeReport(report, options.output ?? [], options);
+  writeReport(report, options.output ?? [], options, printsPatch(options) ? process.stderr : process.stdout);
   process.exitCode = EXIT_CODES[report.verdict];
 }
 

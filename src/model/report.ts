@@ -1,6 +1,7 @@
 import type { Location } from '../util/location';
 import type { EngineName } from './engine';
 import type { Finding, JudgedGap, NotChecked } from './finding';
+import type { FixSummary } from './fix-summary';
 import type { KnownSecrets } from './known-secrets';
 import type { ObjectChange } from './object-change';
 import type { Waiver } from './waiver';
@@ -33,6 +34,8 @@ export interface Target {
   /** Under `--show-diff`. */
   changes?: ObjectChange[];
   notes?: UpgradeNote[];
+  /** Under `--fix`. */
+  fix?: FixSummary;
 }
 
 /** What a chart's authors wrote about a version that the upgrade crosses. */

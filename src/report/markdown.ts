@@ -6,6 +6,7 @@ import { formatLocation } from '../util/location';
 import { fails } from '../verdict/verdict';
 import { ADDED_WAIVERS_HEADING, describeAddedWaivers, isAddedWaiver } from './added-waivers';
 import { changeLines } from './change';
+import { fixSections } from './fixes';
 import { fleetColumns, isFleet } from './fleet';
 import { changeSections, noteSections } from './markdown-changes';
 import { type Section, formatSection, tableHead, tableRow } from './markdown-section';
@@ -93,6 +94,10 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
     ...[...byRule.values()].map((group) => ({
       ...ruleSection(group, namesTargets, options),
       isOpen: group.every((finding) => unfolded.has(finding)),
+    })),
+    ...fixSections(report).map(({ heading, lines }) => ({
+      summary: `🔧 ${heading} (${lines.length})`,
+      entries: lines.map((line) => `- ${codeSpan(line)}`),
     })),
     { heading: `**${plain(MEANT_DELETIONS_HEADING)}**\n`, entries: waivers ? [block(waivers, 'yaml')] : [] },
     { summary: `❔ Not checked (${minorGaps.length})`, entries: minorGaps },

@@ -2,6 +2,7 @@ import type { Report, Target, Verdict } from '../model/report';
 import { listOf } from '../model/words';
 import { groupBy } from '../util/collections';
 import { ADDED_WAIVERS_HEADING, describeAddedWaivers } from './added-waivers';
+import { fixSections } from './fixes';
 import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
@@ -23,6 +24,10 @@ export function formatText(report: Report, options: FormatOptions = {}): string 
     targets.some((target) => target.pin ?? target.action)
       ? pinTable(targets, paint)
       : targets.flatMap((target) => targetLines(target, paint)),
+    ...fixSections(report).map(({ heading, lines }) => [
+      paint('bold', heading),
+      ...lines.map((line) => paint('plain', `  ${line}`)),
+    ]),
     ...targets.flatMap((target) => changeBlocks(target, options, paint)),
     ...findingBlocks(report, options, paint),
     deletionLines(report, paint),

@@ -45,6 +45,10 @@ export function startsWithPath(path: FieldPath, prefix: FieldPath): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
 }
 
+export function samePath(a: FieldPath, b: FieldPath): boolean {
+  return a.length === b.length && startsWithPath(a, b);
+}
+
 /** Every scalar below `value`, with its path. */
 export function* scalarsOf(value: Json | undefined, path: FieldPath = []): Generator<[FieldPath, Json]> {
   if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* scalarsOf(item, [...path, index]);

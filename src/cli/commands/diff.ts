@@ -1,16 +1,18 @@
 import { Command } from 'commander';
 import { checkUpgrade } from '../../check/upgrade';
+import { fixUpgrade } from '../../fix/upgrade';
 import { readOperand } from '../../gather/operand';
 import { readAhead } from '../../gather/sides';
 import { type Engine, engineOf } from '../../model/engine';
 import type { Results } from '../../model/report';
-import type { Side } from '../../model/request';
+import type { CheckRequest, Side } from '../../model/request';
 import { STDIN } from '../../sources/files';
 import { helmInUse } from '../../sources/helm/program';
 import { MissingProgram } from '../../sources/process';
 import { CheckError } from '../../util/errors';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
+import { applyFix, assertFixOptions, withFixOptions } from '../fixing';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
 import { collectList } from '../options/collect';
 import { type TargetOptions, serverSideOf, withTargetOptions } from '../options/target';
@@ -45,9 +47,14 @@ export function diffCommand(): Command {
       'after',
       '\nExample:\n  hermes-check diff repo/shop repo/shop --old-version 1.4.0 --version 2.0.0 -f values.yaml --objects manifests/',
     );
-  [withValuesOptions, withChartOptions, withTargetOptions, withObjectsOption, withReportOptions].forEach((add) =>
-    add(command),
-  );
+  [
+    withValuesOptions,
+    withChartOptions,
+    withTargetOptions,
+    withObjectsOption,
+    withFixOptions,
+    withReportOptions,
+  ].forEach((add) => add(command));
   return command.action((old: string, next: string, options: DiffOptions) =>
     runReport('diff', options, (context) => diff(old, next, options, context)),
   );
@@ -55,6 +62,7 @@ export function diffCommand(): Command {
 
 async function diff(oldOperand: string, newOperand: string, options: DiffOptions, context: Context): Promise<Results> {
   if (oldOperand === STDIN && newOperand === STDIN) throw new CheckError('only one side can come from stdin');
+  assertFixOptions(options);
   const values = valuesOf(options);
   const source = { repo: options.repo, pullFlags: pullFlagsOf(options) };
   const rendering = { skipCrds: options.skipCrds, helmFlags: renderFlagsOf(options) };
@@ -69,7 +77,7 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
   ]);
   if (values.length > 0 && !isChart(old) && !isChart(next))
     throw new CheckError('values were given, but neither side is a chart');
-  const results = await checkUpgrade({
+  const request: CheckRequest = {
     target: options.release,
     releaseName: options.release,
     namespace: options.namespace ?? (process.env.HELM_NAMESPACE || 'default'),
@@ -83,7 +91,8 @@ async function diff(oldOperand: string, newOperand: string, options: DiffOptions
     objects: await context.objects(),
     knowledge: context.knowledge,
     showDiff: context.showDiff,
-  });
+  };
+  const results = options.fix ? applyFix(await fixUpgrade(request), options) : await checkUpgrade(request);
   return withChartFolder(results, newOperand, options);
 }
 

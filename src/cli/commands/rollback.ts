@@ -38,7 +38,7 @@ export function rollbackCommand(): Command {
     .addOption(new Option('--engine <name>', 'which Helm rolls back').choices(['helm3', 'helm4']))
     .option('--server-dry-run', 'also ask the server, for admission policies and quotas; needs the right to patch')
     .addHelpText('after', '\nExample:\n  helm hermes-check rollback shop 4 -n team');
-  withIgnoredFlags(command, ['--recreate-pods']);
+  withIgnoredFlags(command, ['--dry-run', '--recreate-pods']);
   [withClusterOptions, withObjectsOption, withReportOptions].forEach((add) => add(command));
   return command.action((release: string, revision: string | undefined, options: RollbackOptions) =>
     runReport('rollback', options, (context) => rollback(release, revisionOf(revision), options, context)),

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { type HelmUpgrade, checkHelmUpgrade } from '../../check/helm-upgrade';
+import { fixHelmUpgrade } from '../../fix/upgrade';
 import { findDeployedChart, withUpdatedDependencies } from '../../gather/upgrade-charts';
 import type { Results } from '../../model/report';
 import { connectToCluster } from '../../sources/cluster/client';
@@ -7,6 +8,7 @@ import { fetchChart } from '../../sources/helm/fetch';
 import type { ValuesMode } from '../../sources/helm/reuse-values';
 import { withChartFolder } from '../ci';
 import { type Context, withObjectsOption } from '../context';
+import { applyFix, withFixOptions } from '../fixing';
 import { type ChartOptions, pullFlagsOf, renderFlagsOf, withChartOptions } from '../options/chart';
 import { withClusterOptions } from '../options/cluster';
 import { withIgnoredFlags } from '../options/ignored';
@@ -81,6 +83,7 @@ export function upgradeCommand(): Command {
     withTargetOptions,
     withClusterOptions,
     withObjectsOption,
+    withFixOptions,
     withReportOptions,
   ].forEach((add) => add(command));
   return command.action((release: string, chart: string, options: UpgradeOptions) =>
@@ -134,7 +137,10 @@ async function upgrade(
     knowledge: context.knowledge,
     showDiff: context.showDiff,
   };
-  return withChartFolder(await checkHelmUpgrade(request, cluster), chart, options);
+  const results = options.fix
+    ? applyFix(await fixHelmUpgrade(request, cluster), options)
+    : await checkHelmUpgrade(request, cluster);
+  return withChartFolder(results, chart, options);
 }
 
 function valuesModeOf({ resetValues, reuseValues, resetThenReuseValues }: UpgradeOptions): ValuesMode {

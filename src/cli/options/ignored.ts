@@ -7,7 +7,6 @@ const COMMON = [
   '--color <when>',
   '--colour <when>',
   '--content-cache <folder>',
-  '--dry-run',
   '--history-max <n>',
   '--qps <n>',
   '--timeout <duration>',

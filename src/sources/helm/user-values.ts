@@ -44,7 +44,7 @@ async function readLayers(
 ): Promise<{ values: JsonObject; layers: ValuesLayer[]; copy: string }> {
   if (input.kind === 'inline')
     return { values: input.values, layers: [input, ...(input.layers ?? [])], copy: valuesFile(input.values) };
-  const bytes = /^https?:\/\//.test(input.path) ? await download(input.path) : readBytes(input.path);
+  const bytes = input.content ?? (/^https?:\/\//.test(input.path) ? await download(input.path) : readBytes(input.path));
   const file = displayName(input.path);
   const documents = parseDocuments(decodeText(bytes), file);
   // Helm 4 merges a file's documents, and Helm 3 reads only the first.
