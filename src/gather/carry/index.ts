@@ -19,8 +19,8 @@ import { rewritesOf } from '../../values/carry/rewrites';
 import { shapeWantedAt } from '../../values/carry/suspects';
 import { withHelpersOf } from '../../values/probe-chart';
 import { settingsOf } from '../../values/settings';
-import { renderSides } from '../render-sides';
-import { findFaults, settingAt } from './faults';
+import { type RenderedSide, type RenderedSides, renderSides } from '../render-sides';
+import { type Faults, findFaults, settingAt } from './faults';
 import { type Side, measure } from './measure';
 import { searchFrom } from './search';
 import { type Search, openEffects } from './state';
@@ -30,8 +30,10 @@ import { openTrials } from './trials';
 /** Searches for the edits with which the new chart renders what the old one did with the user's values. */
 export async function carryValues(request: CheckRequest, cluster?: Cluster): Promise<CarriedValues> {
   const version = request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_SERVER_VERSION;
-  const sides = await renderSides(request, version.replace(/^v/, '').replace(/^\d+\.\d+$/, '$&.0'), cluster);
-  const [before, { renderer, failure }] = [sides.old.renderer, sides.new];
+  const gitVersion = version.replace(/^v/, '').replace(/^\d+\.\d+$/, '$&.0');
+  const sides = await renderSides(request, gitVersion, cluster);
+  const before = sides.old.renderer;
+  const { renderer, failure, found } = await faultsOf(request, sides, gitVersion);
   const nothing: CarriedValues = { rewrites: [], left: [], renders: failure === undefined, trials: 0, stopped: false };
   if (!before || !renderer) return nothing;
   const { chart } = renderer;
@@ -39,10 +41,7 @@ export async function carryValues(request: CheckRequest, cluster?: Cluster): Pro
   if (Object.keys(values).length === 0) return nothing;
 
   const read = outputReader();
-  const [old, found] = await Promise.all([
-    openOldSide(before, renderer, read),
-    failure === undefined ? undefined : findFaults(renderer, before.chart, failure),
-  ]);
+  const old = await openOldSide(before, renderer, read);
   const faults = found?.faults.filter(({ cause }) => cause !== 'missing') ?? [];
   const refused = uniqueBy(
     faults.map((fault) => ({ ...fault, path: settingAt(fault.path) })),
@@ -81,13 +80,38 @@ export async function carryValues(request: CheckRequest, cluster?: Cluster): Pro
   // Commenting out a key that the chart still has would hide a choice that is the user's to make.
   const choices = refusals.filter((_, index) => refused[index]?.cause === 'value').flat();
   const final = withoutEdits(state.plan, (edit) => standIns.includes(edit) || choices.includes(edit));
+  // A scalar that the new chart still reads is not lost, even if it is printed otherwise.
+  const reshapedOnly = settings.flatMap(({ isStranded, value, effects }) =>
+    isStranded || Array.isArray(value) ? [] : effects,
+  );
   return {
     rewrites: rewritesOf(values, final),
-    left: openEffects(search, state).map(({ path }) => path),
+    left: openEffects(search, state)
+      .filter((effect) => !reshapedOnly.includes(effect))
+      .map(({ path }) => path),
     renders: sameJson(applyEdits(values, final.flat()), state.values),
     trials: old.trials.count() + opened.trials.count(),
     stopped,
   };
+}
+
+/** A chart may refuse to upgrade for what it looks up, as when a Secret's keys changed. The values are then tried on an install. */
+async function faultsOf(
+  request: CheckRequest,
+  sides: RenderedSides,
+  gitVersion: string,
+): Promise<RenderedSide & { found?: Faults }> {
+  const examined = async (side: RenderedSide): Promise<RenderedSide & { found?: Faults }> => {
+    const { renderer, failure } = side;
+    return renderer && failure !== undefined
+      ? { ...side, found: await findFaults(renderer, sides.old.renderer?.chart, failure) }
+      : side;
+  };
+  const upgrade = await examined(sides.new);
+  if (!upgrade.found || (upgrade.found.usable && upgrade.found.faults.every(({ cause }) => cause !== 'value')))
+    return upgrade;
+  const { new: install } = await renderSides({ ...request, old: undefined }, gitVersion);
+  return install.failure === upgrade.failure ? upgrade : examined(install);
 }
 
 /** The old chart with the values of both sides, so that what the user has moved already counts as theirs. */

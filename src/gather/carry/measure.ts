@@ -3,12 +3,12 @@ import type { Setting } from '../../model/values-evidence';
 import { sameJson } from '../../util/json';
 import { type FieldPath, valueAt } from '../../util/path';
 import { type Comparison, compare, extraIn, lostIn } from '../../values/carry/comparison';
-import { effectsOf, isSwitchValue, leavesOf, unmetShare, variedValue } from '../../values/carry/effects';
+import { effectsOf, isSwitchValue, leavesOf, unmetShare, variedValue, withOwnFacts } from '../../values/carry/effects';
 import type { Output } from '../../values/carry/facts';
 import type { Measured } from '../../values/carry/measured';
 import { overlaps } from '../../values/carry/plan';
-import { isDropped } from '../../values/carry/shape';
-import { isBlank, withSettings } from '../../values/settings';
+import { defaultsInUse, isDropped } from '../../values/carry/shape';
+import { allDefaultsOf, isBlank, withSettings } from '../../values/settings';
 import type { Rendered, Trials } from './trials';
 
 /** A chart, and its render with the user's values or as many of them as it takes. */
@@ -28,19 +28,29 @@ export async function measure(
   const comparison = compare(old.base.output, next.base.output);
   const isRefused = ({ path }: Setting): boolean => refused.some((other) => overlaps(other, path));
   const isGone = ({ path }: Setting): boolean => isDropped(path, old.chart, next.chart);
+  const isUnlisted = (setting: Setting): boolean =>
+    isGone(setting) ||
+    (valueAt(allDefaultsOf(old.chart), setting.path) !== undefined &&
+      valueAt(defaultsInUse(next.chart), setting.path) === undefined);
   const isPlainlyKept = keptIn(comparison);
-  const suspects = settings.filter((setting) => isRefused(setting) || isGone(setting) || !isPlainlyKept(setting));
+  const suspects = settings.filter((setting) => isRefused(setting) || isUnlisted(setting) || !isPlainlyKept(setting));
   // What the user wrote for the new chart alone has no effect to carry.
   const known = suspects.filter(({ path, value }) => sameJson(value, valueAt(old.base.values, path)));
   const before = await variedOutputs(old, known);
-  const measured = known.map((setting) => ({
+  const found = known.map((setting) => ({
     ...setting,
     effects: effectsOf(setting, old.base.output, before.get(setting) ?? old.base.output),
   }));
 
+  const all = found.flatMap(({ effects }) => effects);
+  const measured = found.map((setting) => ({
+    ...setting,
+    effects: setting.effects.map((effect) => withOwnFacts(effect, all)),
+  }));
+
   const isHurt = ({ effects }: Pick<Measured, 'effects'>): boolean =>
     effects.some((effect) => unmetShare(effect, comparison) > 0.3);
-  const doubtful = measured.filter((setting) => isRefused(setting) || isGone(setting) || isHurt(setting));
+  const doubtful = measured.filter((setting) => isRefused(setting) || isUnlisted(setting) || isHurt(setting));
   const after = await variedOutputs(
     next,
     doubtful.filter((setting) => !isRefused(setting)),

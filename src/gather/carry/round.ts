@@ -2,13 +2,14 @@
 import { destinationOf } from '../../model/values-edit';
 import { isDefined } from '../../util/collections';
 import type { JsonObject } from '../../util/json';
-import { withValueAt } from '../../util/path';
+import { type FieldPath, withValueAt } from '../../util/path';
 import { type Comparison, compare } from '../../values/carry/comparison';
 import { applyEdits } from '../../values/carry/edits';
 import { type Effect, unmetShare, variedValue } from '../../values/carry/effects';
-import { type Plan, type Step, overlaps, takenBy, withStep } from '../../values/carry/plan';
+import { type Plan, type Step, isSamePath, overlaps, takenBy, withStep } from '../../values/carry/plan';
 import { type Proof, disturbs, effectsIn, isMended, judgeStep } from '../../values/carry/proof';
 import type { Proposal } from '../../values/carry/proposals';
+import { subchartSwitchesOf } from '../../values/templates/files';
 import { type Search, type State, statesOf } from './state';
 
 type Proven = Proposal & Proof;
@@ -60,9 +61,15 @@ export async function playRound(
   return { state: await withSteps(search, state, picked), passedOver };
 }
 
-/** A value that still works where it stands may change its form there, but not leave. */
-function isAllowed({ settings }: Search, step: Step): boolean {
+/**
+ * A value that still works where it stands may change its form there, but not leave. A subchart that the user could
+ * have switched before is not the successor of another.
+ */
+function isAllowed({ settings, charts }: Search, step: Step): boolean {
   const [taken, written] = [step.flatMap(takenBy), step.map(destinationOf).filter(isDefined)];
+  const isSwitched = (key: FieldPath): boolean =>
+    written.some((to) => isSamePath(to, key)) && !taken.some((from) => isSamePath(from, key));
+  if (subchartSwitchesOf(charts.old).some(isSwitched)) return false;
   return settings.every(
     ({ path, isStranded }) =>
       isStranded || !taken.some((source) => overlaps(source, path)) || written.some((to) => overlaps(to, path)),

@@ -1,11 +1,12 @@
-import { uniqueBy } from '../../util/collections';
-import { startsWithPath } from '../../util/path';
-import type { Effect } from '../../values/carry/effects';
+import { destinationOf } from '../../model/values-edit';
+import { isDefined, uniqueBy } from '../../util/collections';
+import { type FieldPath, differences, startsWithPath, valueAt } from '../../util/path';
+import { type Effect, leavesOf } from '../../values/carry/effects';
 import type { Measured } from '../../values/carry/measured';
 import { type Step, editFor, placeOf } from '../../values/carry/plan';
-import { type Proposal, proposalsAt, proposer, sourcesFor, withAndWithoutSwitches } from '../../values/carry/proposals';
+import { type Proposal, proposalsAt, proposer, sourcesFor, withWhatItNeeds } from '../../values/carry/proposals';
 import { playRound } from './round';
-import { type Search, type State, openEffects } from './state';
+import { type Search, type State, dormantEffects, openEffects } from './state';
 import { survey } from './survey';
 
 /** The search stops once it has rendered the new chart with this many sets of values. */
@@ -16,7 +17,7 @@ const MOST_SURVEYS = 3;
 /** Takes proven steps until no proposal is left: first by names and shapes, from the top down, then by markers. */
 export async function searchFrom(search: Search, start: State): Promise<{ state: State; stopped: boolean }> {
   const propose = proposer(search.charts);
-  const tried = new Set<string>();
+  const [tried, triedDormant] = [new Map<string, Step>(), new Map<string, Step>()];
   const keyOf = (step: Step): string => JSON.stringify(step);
   let state = start;
   let surveyed: { state?: State; proposals: Proposal[]; count: number } = { proposals: [], count: 0 };
@@ -43,16 +44,9 @@ export async function searchFrom(search: Search, start: State): Promise<{ state:
     ];
   }
 
-  function untried(proposals: readonly Proposal[]): Proposal[] {
-    const all = proposals.flatMap((proposal) => withAndWithoutSwitches(proposal, state.values, search.charts.next));
-    return uniqueBy(all, ({ step }) => keyOf(step)).filter(({ step }) => !tried.has(keyOf(step)));
-  }
-
-  /** Stranded values that the new chart happens to agree with. */
-  function dormantEffects(open: readonly Effect[]): Effect[] {
-    const unmoved = ({ path }: Effect): boolean => (editFor(state.plan, path)?.op ?? 'comment-out') === 'comment-out';
-    const stranded = search.settings.filter(({ isStranded }) => isStranded).flatMap(({ effects }) => effects);
-    return stranded.filter((effect) => effect.facts.length > 0 && !open.includes(effect) && unmoved(effect));
+  function untried(proposals: readonly Proposal[], known = tried): Proposal[] {
+    const all = proposals.flatMap((proposal) => withWhatItNeeds(proposal, state.values, search.charts.next));
+    return uniqueBy(all, ({ step }) => keyOf(step)).filter(({ step }) => !known.has(keyOf(step)));
   }
 
   while (search.trials.count() < MOST_TRIALS) {
@@ -63,23 +57,29 @@ export async function searchFrom(search: Search, start: State): Promise<{ state:
       surveyed = { state, proposals: await survey(search, state), count: surveyed.count + 1 };
       continue;
     }
-    if (proposals.length === 0) proposals = untried(byNames((dormant = dormantEffects(open))));
+    if (proposals.length === 0) proposals = untried(byNames((dormant = dormantEffects(search, state))), triedDormant);
     if (proposals.length === 0) return { state, stopped: false };
 
     const batch = proposals.slice(0, ROUND_SIZE);
     const round = await playRound(search, state, batch, dormant);
-    for (const { step } of batch) tried.add(keyOf(step));
+    const known = dormant.length > 0 ? triedDormant : tried;
+    for (const { step } of batch) known.set(keyOf(step), step);
     if (round.state === state) continue;
-    for (const step of round.passedOver) tried.delete(keyOf(step));
-    // What failed may only have lain behind a switch that is now on.
-    if (
-      [...round.state.carried].some(
-        (effect) => effect.kind === 'adds' && !state.carried.has(effect) && open.includes(effect),
-      )
-    )
-      tried.clear();
+    for (const step of round.passedOver) known.delete(keyOf(step));
+    for (const [key, step] of tried) if (mayWorkNow(step, state, round.state)) tried.delete(key);
     if (dormant.length > 0) surveyed.state = round.state;
     state = round.state;
   }
   return { state, stopped: true };
+}
+
+/** A step that failed may only have lain behind a switch that is now on: one beside its keys, or one that adds an object. */
+function mayWorkNow(step: Step, before: State, after: State): boolean {
+  const switches = [...differences(before.values, after.values)].flatMap((path) =>
+    leavesOf(valueAt(after.values, path) ?? null, path).filter(({ value }) => value === true),
+  );
+  const addsObject = after.comparison.pairs.size > before.comparison.pairs.size;
+  const isBehind = (to: FieldPath): boolean =>
+    switches.some(({ path }) => (path.length > 1 ? startsWithPath(to, path.slice(0, -1)) : addsObject));
+  return step.map(destinationOf).filter(isDefined).some(isBehind);
 }

@@ -4,7 +4,8 @@ import { applyEdits } from '../../values/carry/edits';
 import type { Effect } from '../../values/carry/effects';
 import type { Output } from '../../values/carry/facts';
 import { type Measured, isLost } from '../../values/carry/measured';
-import type { Plan } from '../../values/carry/plan';
+import { type Plan, editFor } from '../../values/carry/plan';
+import { takesScalarAt } from '../../values/carry/shape';
 import type { Charts } from '../../values/carry/proposals';
 import type { Rendered, Trials } from './trials';
 
@@ -46,5 +47,21 @@ export async function statesOf(
 export function openEffects({ settings }: Search, { comparison, carried }: State): Effect[] {
   return settings.flatMap(({ effects, isStranded }) =>
     effects.filter((effect) => !carried.has(effect) && isLost(effect, isStranded, comparison)),
+  );
+}
+
+/** The effects that hold only because the new chart's defaults agree: their values are at no key that it reads. */
+export function dormantEffects(search: Search, state: State): Effect[] {
+  const open = new Set(openEffects(search, state));
+  const isPlaced = ({ path }: Effect): boolean => {
+    const edit = editFor(state.plan, path);
+    return edit?.op === 'move'
+      ? takesScalarAt(edit.to, search.charts.next)
+      : edit !== undefined && edit.op !== 'comment-out';
+  };
+  const stranded = search.settings.filter(({ isStranded }) => isStranded);
+  const untouched = stranded.filter(({ effects }) => !effects.some((effect) => state.carried.has(effect)));
+  return untouched.flatMap(({ effects }) =>
+    effects.filter((effect) => effect.facts.length > 0 && !open.has(effect) && !isPlaced(effect)),
   );
 }

@@ -74,7 +74,11 @@ export async function survey(search: Search, state: State): Promise<Proposal[]> 
 
 /** A new chart's labels, names and images are its own business. */
 function isWorthRestoring(fact: Fact): boolean {
-  return !isBoilerplate(fact) && !/^(?:name|image|imagePullPolicy)$/.test(fact.steps.at(-1) ?? '');
+  return (
+    !isBoilerplate(fact) &&
+    fact.steps.at(-1) !== 'name' &&
+    !fact.steps.some((step) => /^image(?:PullPolicy)?$/.test(step))
+  );
 }
 
 async function landingsOf({ trials, charts }: Search, state: State, markers: readonly Marked[]): Promise<Landing[]> {

@@ -4,7 +4,7 @@ import { groupBy, isDefined } from '../../util/collections';
 import { formatPath } from '../../util/path';
 import { type Plan, type Step, editFor, overlaps, takenBy, withoutEdits } from '../../values/carry/plan';
 import { disturbs } from '../../values/carry/proof';
-import { type Search, type State, openEffects, statesOf } from './state';
+import { type Search, type State, dormantEffects, openEffects, statesOf } from './state';
 
 type Change = (plan: Plan) => Plan;
 
@@ -16,7 +16,7 @@ export async function tidied(search: Search, start: State, refusals: Plan, stand
     (plan) =>
       withoutEdits(plan, (edit) => edits.includes(edit));
   // A value that went along with its neighbours, and works no better for it, stays where the user wrote it.
-  const putBack = openEffects(search, start).flatMap(({ path }): Change[] => {
+  const putBack = [...openEffects(search, start), ...dormantEffects(search, start)].flatMap(({ path }): Change[] => {
     const [edit, refusal] = [editFor(start.plan, path), editFor(refusals, path)];
     if (edit?.op !== 'move' || isInList(path) || !(refusal ?? canStay(start.plan, edit))) return [];
     return [(plan) => [...without([edit])(plan), ...(refusal ? [[refusal]] : [])]];

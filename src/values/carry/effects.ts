@@ -82,3 +82,14 @@ function isPresent(fact: Fact, { wanted, pairs, added }: Comparison): boolean {
 export function unmetShare(effect: Effect, comparison: Comparison): number {
   return unmet(effect, comparison).length / (effect.facts.length || 1);
 }
+
+/** Leaves to a switch only the facts that no value below it accounts for, so that those cannot prove it. */
+export function withOwnFacts(effect: Effect, all: readonly Effect[]): Effect {
+  if (effect.kind !== 'adds') return effect;
+  const inner = all.filter(
+    (other) => other.kind === 'prints' || (other.kind === 'adds' && other.reach.length < effect.reach.length),
+  );
+  const theirs = new Set(inner.flatMap(({ facts }) => facts));
+  const facts = effect.facts.filter((fact) => !theirs.has(fact));
+  return facts.length > 0 ? { ...effect, facts } : effect;
+}

@@ -78,7 +78,17 @@ function collect(object: RenderedObject, node: Json | undefined, steps: string[]
     const embedded = node.length < LONGEST_EMBEDDED ? yamlIn(node) : undefined;
     if (typeof embedded === 'object' && embedded !== null) collect(object, embedded, steps, items);
     else for (const line of node.split('\n')) if (line.trim()) add(object, line.trim(), steps, items);
-  } else add(object, steps.includes('resources') ? String(node) : node, steps, items);
+  } else {
+    add(object, steps.includes('resources') ? String(node) : node, steps, items);
+    if (typeof node === 'string' && steps.at(-1) === 'image') collect(object, partsOfImage(node), steps, items);
+  }
+}
+
+/** A new chart brings a new tag, and the user's repository must still be seen to work. */
+function partsOfImage(image: string): JsonObject {
+  const [, name = '', tag] = /^(.*?)(?::([^/@]*))?(?:@.*)?$/.exec(image) ?? [];
+  const [, registry, repository] = /^([^/]+)\/(.*)/.exec(name) ?? [];
+  return { name, registry, repository, tag };
 }
 
 function add(object: RenderedObject, value: Scalar, steps: string[], items: string[]): void {

@@ -182,6 +182,7 @@ function byFields(task: Task, map: JsonObject, shape: JsonObject): ValuesEdit[] 
   };
   return Object.entries(map).flatMap(([key, child]) => {
     const to = own(shape, key) !== undefined || !/^\w+$/.test(key) ? [key] : take([key]);
+    if (!to && typeof child !== 'object') return asItIs(part(task, [key], [key]));
     if (to || !isObject(child) || isBlank(child) || entryOf(shape)) return fit(part(task, [key], to ?? [key]));
     return Object.keys(child).flatMap((inner) => fit(part(task, [key, inner], take([key, inner]) ?? [key, inner])));
   });

@@ -1,9 +1,9 @@
 // Marked values for the new chart's keys. Where a marker lands in the output tells what its key now feeds.
 import type { Setting } from '../../model/values-evidence';
 import { groupBy, uniqueBy } from '../../util/collections';
-import { type Json, type JsonObject, isObject } from '../../util/json';
+import { type Json, type JsonObject, isObject, objectsIn } from '../../util/json';
 import { type FieldPath, formatPath, valueAt } from '../../util/path';
-import { isBlank, nameOf, parentsOf } from '../settings';
+import { isBlank, nameOf, parentsOf, settingsOf } from '../settings';
 import { likenessOf } from '../successors';
 import { leavesOf } from './effects';
 import type { Charts } from './proposals';
@@ -29,6 +29,7 @@ export function markerIn([, id, letter, number]: RegExpMatchArray): { id: number
 const MOST_MARKERS = 240;
 const MOST_SWITCHES = 32;
 const GROUP_SIZE = 24;
+const FEW_ITEMS = 4;
 
 /** The keys that may have taken over from values at `places`, likeliest first. */
 export function keysToSurvey({ old, next }: Charts, values: JsonObject, places: readonly FieldPath[]): FieldPath[] {
@@ -37,7 +38,14 @@ export function keysToSurvey({ old, next }: Charts, values: JsonObject, places: 
     places.flatMap((place) => [...parentsOf(place), place].slice(-3)),
     formatPath,
   );
-  const nearby = parents.flatMap((parent) => [...keysIn(shapeAt(shape, parent), 2, parent)]);
+  const items = settingsOf(values).flatMap(({ path, value }) =>
+    places.some((place) => place[0] === path[0])
+      ? objectsIn(value)
+          .slice(0, FEW_ITEMS)
+          .map((_, index) => [...path, index])
+      : [],
+  );
+  const nearby = [...parents, ...items].flatMap((parent) => [...keysIn(shapeAt(shape, parent), 2, parent)]);
   const isNear = new Set(nearby.map(formatPath));
   const rank = (path: FieldPath): number =>
     Number(valueAt(shapeOf(old), path) === undefined) +

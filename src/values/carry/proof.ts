@@ -2,8 +2,8 @@
 import { sourcesOf } from '../../model/values-edit';
 import { startsWithPath } from '../../util/path';
 import { type Comparison, type Progress, familyOf, isNamesake, progressBetween } from './comparison';
-import { type Effect, unmet } from './effects';
-import { type Fact, prints } from './facts';
+import { type Effect, unmet, unmetShare } from './effects';
+import { type Fact, isBoilerplate, prints } from './facts';
 import type { Step } from './plan';
 
 export interface Proof {
@@ -41,7 +41,9 @@ export function judgeStep(
   if (disturbs(effects, before, after, progress)) return undefined;
   const moved = effectsIn(step, effects);
   const carried = moved.filter((effect) => isMended(effect, before, after));
-  if (spills(moved, after, progress)) return undefined;
+  if (spills(moved, after, progress) || bringsTooMuch(step, after, progress)) return undefined;
+
+  if (turnsOnAnother(effects, carried, before, after, progress)) return undefined;
 
   const removals = carried.filter(({ kind }) => kind === 'removes');
   const cleared = removals.reduce((sum, effect) => sum + unmet(effect, before).length - unmet(effect, after).length, 0);
@@ -65,6 +67,42 @@ export function disturbs(
   const comesBack = (effect: Effect): boolean =>
     effect.kind === 'removes' && unmet(effect, after).length - unmet(effect, before).length > effect.facts.length / 2;
   return !progress.lost.every(isOnlyRepaired) || weightyIn(after) > weightyIn(before) || effects.some(comesBack);
+}
+
+/**
+ * The values show in a new container or workload, but it is not the one that the user had switched on, as the rest of
+ * it tells. Any sidecar can be given their image.
+ */
+function turnsOnAnother(
+  effects: readonly Effect[],
+  carried: readonly Effect[],
+  before: Comparison,
+  after: Comparison,
+  { gained }: Progress,
+): boolean {
+  if (containerCount(after) <= containerCount(before)) return false;
+  const shown = new Set(
+    carried.flatMap(({ kind, facts }) => (kind === 'prints' ? facts.filter((fact) => gained.includes(fact)) : [])),
+  );
+  const switches = effects.filter(({ kind, reach }) => kind === 'adds' && reach.some((fact) => shown.has(fact)));
+  return switches.some((effect) => unmetShare(effect, before) > 0.5 && !isMended(effect, before, after));
+}
+
+function containerCount({ output }: Comparison): number {
+  const isImage = ({ steps }: Fact): boolean => steps.at(-1) === 'image';
+  return output.reduce(
+    (sum, object) => sum + (familyOf(object) === 'workload' ? object.facts.filter(isImage).length : 0),
+    0,
+  );
+}
+
+/** A switch that the user never set must bring back more than it adds to their objects, and nothing of the host. */
+function bringsTooMuch(step: Step, after: Comparison, { gained, extra }: Progress): boolean {
+  const unasked = extra.filter((fact) => !isBoilerplate(fact) && !after.added.includes(fact.object));
+  const isOfHost = ({ steps, value }: Fact): boolean =>
+    steps.includes('hostPath') ||
+    (value === true && /^(?:privileged|host(?:Network|PID|IPC))$/.test(steps.at(-1) ?? ''));
+  return step.some(({ op }) => op === 'set') && (unasked.length > gained.length || extra.some(isOfHost));
 }
 
 /** A value shows in an object of the old release that it had nothing to do with, as it would from a `global` key. */

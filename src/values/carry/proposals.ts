@@ -12,7 +12,8 @@ import { candidateFinder, likenessOf, wordsOf } from '../successors';
 import { isSwitchValue } from './effects';
 import { fittings, sharedKeys } from './fit';
 import { type Step, isSamePath } from './plan';
-import { defaultsInUse, entryOf, keysIn, shapeAt, shapeOf } from './shape';
+import { defaultsInUse, entryOf, keysIn, requiredNamesOf, shapeAt, shapeOf } from './shape';
+import { ANY_KEY } from './template-keys';
 
 export interface Proposal {
   readonly step: Step;
@@ -34,6 +35,7 @@ export interface Charts {
 
 const LEAST_LIKELY = 0.6;
 const DESTINATIONS_TRIED = 4;
+const CHOICES = ['kind', 'type', 'mode', 'provider', 'backend'];
 const SWITCHES = ['enabled', 'enable', 'create'];
 
 export function proposer({ old, next, catalog }: Charts): (source: Source) => Proposal[] {
@@ -50,18 +52,30 @@ export function proposer({ old, next, catalog }: Charts): (source: Source) => Pr
   function destinationsFor(source: Source): { to: FieldPath; prior: number }[] {
     const { path, place, value } = source;
     const named = candidatesOf()(path).flatMap((candidate) => (candidate.named ? [candidate.path] : []));
-    const fields = Object.keys(asObject(Array.isArray(value) ? value[0] : value));
+    const fields = [...keysIn(Array.isArray(value) ? value[0] : value, Array.isArray(value) ? 2 : 1)].map(nameOf);
     const holders = fields.flatMap(sharingWord).flatMap((key) => [key.slice(0, -1), key.slice(0, -2)]);
     const nearby = [place, place.slice(0, -1)].flatMap((parent) => [
       ...keysIn(shapeAt(shapeOf(next), parent), 2, parent),
     ]);
     const switches = isSwitchValue(value) ? sharingWord(nameOf(path.slice(0, -1))) : [];
-    const all = [...named, path, ...sharingWord(nameOf(path)), ...holders, ...nearby, ...switches];
+    const isListed = valueAt(shapeOf(next), path) !== undefined;
+    const all = [
+      ...named,
+      path,
+      ...(Array.isArray(value) ? parentsOf(path) : []),
+      ...sharingWord(nameOf(path)),
+      ...holders,
+      ...nearby,
+      ...switches,
+    ];
     const ranked = uniqueBy(
-      unique(all).filter(({ length }) => length > 0),
+      unique(all).filter((to) => to.length > 0 && (isListed || !startsWithPath(to, path))),
       formatPath,
     ).map((to) => {
-      const novelty = isNew(to) ? 0.3 : isSamePath(to, path) ? 0 : -0.25;
+      // A list of named items may join a map of such, which the old chart had too.
+      const takesItems =
+        Array.isArray(value) && isObject(value[0]) && isObject(valueAt(shapeOf(next), [...to, ANY_KEY]));
+      const novelty = takesItems ? 0.8 : isNew(to) ? 0.3 : isSamePath(to, path) ? 0 : -0.25;
       return { to, prior: Number(named.includes(to)) * 2 + novelty + affinity(source, to, shapeAt(shapeOf(next), to)) };
     });
     const likely = ranked.filter(({ prior }) => prior >= LEAST_LIKELY).toSorted((a, b) => b.prior - a.prior);
@@ -71,11 +85,28 @@ export function proposer({ old, next, catalog }: Charts): (source: Source) => Pr
     return likely.filter(({ to }, rank) => rank < DESTINATIONS_TRIED || (rank < 3 * DESTINATIONS_TRIED && isEntry(to)));
   }
 
+  /** `ebpf.enabled: true` becomes `driver.kind: ebpf`. */
+  function choicesFor({ path, value }: Source): Proposal[] {
+    const name = nameOf(SWITCHES.includes(nameOf(path)) ? path.slice(0, -1) : path);
+    const homes = value === true ? sharingWord(name).filter((key) => nameOf(key) === name && isNew(key)) : [];
+    const keys = homes.flatMap((home) => CHOICES.map((choice) => [...home.slice(0, -1), choice]));
+    return keys
+      .filter((key) => typeof valueAt(shapeOf(next), key) === 'string')
+      .map((key) => ({
+        step: [
+          { op: 'set', path: key, value: name },
+          { op: 'remove', path },
+        ],
+        prior: 1,
+      }));
+  }
+
   const made = new Map<string, Proposal[]>();
   return (source) =>
-    once(made, JSON.stringify(source), () =>
-      destinationsFor(source).flatMap(({ to, prior }) => proposalsAt(source, to, next, prior)),
-    );
+    once(made, JSON.stringify(source), () => [
+      ...destinationsFor(source).flatMap(({ to, prior }) => proposalsAt(source, to, next, prior)),
+      ...choicesFor(source),
+    ]);
 }
 
 /** How well the names and the shapes agree. */
@@ -123,13 +154,31 @@ export function switchesAbove(paths: readonly FieldPath[], values: JsonObject, n
   });
 }
 
-/** The proposal, and the same with the switches on that its keys may need. */
-export function withAndWithoutSwitches(proposal: Proposal, values: JsonObject, next: Chart): Proposal[] {
+/** The proposal, and the same with the switches and the required keys that it may need. */
+export function withWhatItNeeds(proposal: Proposal, values: JsonObject, next: Chart): Proposal[] {
   const written = proposal.step.map(destinationOf).filter((path) => path !== undefined);
   const sets = switchesAbove(written, values, next).map((path): ValuesEdit => ({ op: 'set', path, value: true }));
-  return sets.length === 0
-    ? [proposal]
-    : [proposal, { step: [...sets, ...proposal.step], prior: proposal.prior - 0.01 }];
+  const required = requiredBeside(written, values, next).map((setting): ValuesEdit => ({ op: 'set', ...setting }));
+  const additions = uniqueBy([[], sets, [...sets, ...required]], ({ length }) => length);
+  return additions.map((added, rank) => ({ step: [...added, ...proposal.step], prior: proposal.prior - rank / 100 }));
+}
+
+/** A named entry may lack defaults that a template requires. The map's other entries lend theirs. */
+function requiredBeside(paths: readonly FieldPath[], values: JsonObject, next: Chart): Setting[] {
+  const isUnset = (key: FieldPath): boolean =>
+    (valueAt(values, key) ?? valueAt(defaultsInUse(next), key)) === undefined &&
+    !paths.some((path) => startsWithPath(path, key));
+  return uniqueBy(
+    paths.map((path) => path.slice(0, -1)),
+    formatPath,
+  ).flatMap((entry) => {
+    const lent = entry.length > 1 ? entryOf(asObject(valueAt(defaultsInUse(next), entry.slice(0, -1)))) : undefined;
+    return Object.entries(lent ?? {}).flatMap(([name, value = null]) =>
+      requiredNamesOf(next).has(name) && !isBlank(value) && isUnset([...entry, name])
+        ? [{ path: [...entry, name], value }]
+        : [],
+    );
+  });
 }
 
 /** The keys at and above the `wanted` ones, each with the `movable` settings below it. A list is not taken apart. */

@@ -1,10 +1,11 @@
 // The values that a chart takes, as one example made of its defaults, comments, schema and templates.
-import { type Chart, subchartUsesOf } from '../../model/chart';
+import { type Chart, chartTree, subchartUsesOf } from '../../model/chart';
 import { type Json, type JsonObject, asArray, asObject, isObject, objectsIn, own } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { chartFileText, defaultsOf } from '../../yaml/chart-values';
 import { allDefaultsOf, isBlank } from '../settings';
+import { actionsIn } from '../templates/syntax';
 import { yamlIn } from './edits';
 import { examplesIn } from './examples';
 import { ANY_KEY, keysReadBy } from './template-keys';
@@ -80,7 +81,7 @@ function exampleOf(schema: JsonObject, root: JsonObject, above: readonly JsonObj
 export const entryOf = memoize((map: JsonObject): JsonObject | undefined => {
   const children = Object.values(map).filter((child) => child !== null && child !== undefined);
   const entry = asObject(children.filter(isObject).reduce(filled, {}));
-  return children.every(isObject) && !isBlank(entry) ? entry : undefined;
+  return (children.every(isObject) || isObject(own(map, ANY_KEY))) && !isBlank(entry) ? entry : undefined;
 });
 
 /** The shape of one child. A key that the chart does not list is like the other entries of its map. */
@@ -114,3 +115,23 @@ export function isDropped(path: FieldPath, old: Chart, next: Chart): boolean {
   const known = path.findIndex((_, index) => valueAt(shapeOf(next), path.slice(0, index + 1)) === undefined);
   return known >= 0 && valueAt(shapeOf(old), path.slice(0, known + 1)) !== undefined;
 }
+
+/** Whether the chart has a place for a scalar at this key. */
+export function takesScalarAt(path: FieldPath, chart: Chart): boolean {
+  const shape = shapeAt(shapeOf(chart), path);
+  return shape === null || (shape !== undefined && typeof shape !== 'object');
+}
+
+/** The last names of the keys that a template demands with `required`. */
+export const requiredNamesOf = memoize((chart: Chart): Set<string> => {
+  const templates = [...chartTree(chart)].flatMap((one) =>
+    [...one.files.keys()].filter((path) => path.startsWith('templates/')).map((path) => chartFileText(one, path) ?? ''),
+  );
+  const actions = templates.filter((text) => text.includes('required')).flatMap(actionsIn);
+  const tokens = actions.flatMap((action) =>
+    action.tokens.some(({ text }) => text === 'required') ? action.tokens : [],
+  );
+  return new Set(
+    tokens.flatMap(({ text }) => /^[.$][\w.]*\.(\w+)$|^\.(\w+)$/.exec(text)?.slice(1).filter(Boolean) ?? []),
+  );
+});
