@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { unique } from '../util/collections';
-import type { InputSecrets, KnownSecrets } from './known-secrets';
+import type { KnownSecrets } from './known-secrets';
 import { couldBeSecret, isPlain } from './secret-values';
 import { REDACTED, hideUrlCredentials } from './secrets';
 
@@ -8,6 +9,7 @@ type Span = readonly [start: number, end: number];
 /** Shorter text cannot be told from the words around it. */
 const SHORTEST_SECRET = 4;
 const SHORTEST_PIECE = 6;
+const BASE64 = /[A-Za-z\d+/]{8,}={0,2}/g;
 const SETTING = /^(?:- )?([\w.-]+) ?[:=](?: |$)"?(.*?)"?$/;
 
 export function redactText(text: string, known: readonly KnownSecrets[]): string {
@@ -17,11 +19,12 @@ export function redactText(text: string, known: readonly KnownSecrets[]): string
 /** Hides secrets in the parts of `whole`, which is searched once. A secret that is part of a name shows in that name. */
 export function redactorFor(whole: string, known: readonly KnownSecrets[]): (part: string) => string {
   const inputs = unique(known.flatMap((each) => each.inputs));
-  const occurring = (pick: (input: InputSecrets) => string[]): string[] =>
-    unique(unique(inputs.flatMap(pick)).flatMap(spellingsOf)).filter(
-      (spelling) => spelling.length >= SHORTEST_SECRET && whole.includes(spelling),
-    );
-  const [secrets, words] = [occurring((input) => input.secrets), occurring((input) => input.words)];
+  const occurring = (spellings: readonly string[]): string[] =>
+    unique(spellings).filter((spelling) => spelling.length >= SHORTEST_SECRET && whole.includes(spelling));
+  const given = unique(inputs.flatMap((input) => input.secrets));
+  const long = given.filter((secret) => secret.length >= SHORTEST_PIECE);
+  const secrets = occurring([...given.flatMap(spellingsOf), ...long.flatMap(conversionsOf), ...encodedIn(whole, long)]);
+  const words = occurring(unique(inputs.flatMap((input) => input.words)).flatMap(spellingsOf));
   const found = [...secrets, ...words];
   const allNames = found.length > 0 ? unique(inputs.flatMap((input) => [...input.names])) : [];
   const names = allNames.filter((name) => found.some((secret) => name.includes(secret)));
@@ -48,6 +51,29 @@ function spellingsOf(secret: string): string[] {
     goJson,
     ...[...whole, ...piecesOf(secret)].flatMap((text) => [text, text.replaceAll("'", "''")]),
   ];
+}
+
+/** What the usual template functions make of it: `upper`, `lower`, `urlquery`, `sha1sum` and `sha256sum`. */
+function conversionsOf(secret: string): string[] {
+  const escaped = [...Buffer.from(secret)]
+    .map((byte) => String.fromCharCode(byte))
+    .map((character) => (/[\w.~-]/.test(character) ? character : `%${hexOf(character)}`))
+    .join('');
+  const digests = ['sha1', 'sha256'].map((algorithm) => createHash(algorithm).update(secret).digest('hex'));
+  return [secret.toUpperCase(), secret.toLowerCase(), escaped, escaped.replaceAll('%20', '+'), ...digests];
+}
+
+function hexOf(character: string): string {
+  return character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0');
+}
+
+/** The runs of base64 in a text that hold a secret among other text, as `user:password` does. */
+function encodedIn(text: string, secrets: readonly string[]): string[] {
+  const runs = secrets.length > 0 ? unique(text.match(BASE64) ?? []) : [];
+  const decoded = runs.map((run) => Buffer.from(run, 'base64').toString());
+  const all = decoded.join('\n');
+  const held = secrets.filter((secret) => all.includes(secret));
+  return runs.filter((_, index) => held.some((secret) => decoded[index]?.includes(secret)));
 }
 
 /** Helm reads a file's numbers as floats, and prints 48291736 as 4.8291736e+07. */

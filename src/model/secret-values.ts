@@ -5,6 +5,8 @@ const SECRET_NAME =
   /pass(?:word|wd|phrase)?\b|pass(?:word|wd)|pwd|pw$|psk$|secret|token|credential|key$|dsn|salt|connection.?string|auth$/i;
 /** Keys such as `existingSecret` and `secretName` hold the name of a Secret, not its content. */
 const REFERENCE_NAME = /^existing|(?:name|namespace|ref|path|file|topologyKey|pullSecret)s?$|^key$/i;
+/** Keys such as `tokenTTL` and `passwordLength` say something about a secret. */
+const PROPERTY_NAME = /(?:ttl|timeout|lifetime|duration|length|type)$/i;
 
 const WORD = /^(?:[A-Z]?[a-z]{1,12}){1,4}$|^[A-Z]{1,8}$/;
 const LONGEST_WORD = 19;
@@ -14,12 +16,17 @@ const URL_PARTS = /^[a-z+]+:\/\/([a-z\d.-]+)(?::\d+)?(\/.*)?$/;
 /** A path of words. A webhook's path holds a token. */
 const PATH = /^(?:\/[a-z][a-z._-]{0,14}\d?)*\/?$/;
 
+const SCHEDULE = /^[\d*,/-]+(?: [\d*,/?-]+){4,5}$/;
+const TIME_ZONE = /^(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific)\/[A-Za-z_]+$/;
+const CLOUD_REGION = /^[a-z]{2,12}-(?:north|south|east|west|central){1,2}-?\d(?:-?[a-f])?$/;
+
 /** Under these keys, anything spelt as Kubernetes spells names and images is one. */
-const NAMING_KEY = /(?:name|namespace|class|claim|host|domain|image|repository|registry|tag|digest|version)s?$/i;
+const NAMING_KEY =
+  /^existing\w*Secret$|(?:name|namespace|class|claim|bucket|host|domain|image|repository|registry|tag|digest|version)s?$/i;
 const NAME = /^[a-z\d][a-z\d._/:@-]*$/;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !REFERENCE_NAME.test(name);
+  return SECRET_NAME.test(name) && !REFERENCE_NAME.test(name) && !PROPERTY_NAME.test(name);
 }
 
 /** A word, a small number or a version: text that a sentence may hold by chance. */
@@ -41,5 +48,6 @@ export function isIdentifier(key: string, text: string): boolean {
 function isOrdinary(key: string, text: string): boolean {
   const [, host, path = ''] = URL_PARTS.exec(text) ?? [];
   if (host) return PATH.test(path);
-  return isPlain(text) || PATH.test(text) || isIdentifier(key, text);
+  const isFamiliar = [PATH, SCHEDULE, TIME_ZONE, CLOUD_REGION].some((shape) => shape.test(text));
+  return isPlain(text) || isFamiliar || isIdentifier(key, text);
 }

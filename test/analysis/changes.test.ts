@@ -120,6 +120,7 @@ test('a Secret shows which keys change, and no data', () => {
     'remove data.old',
   ]);
   expect(JSON.stringify(change)).not.toMatch(/12|34|o1|n1|MzQ|bjE/);
+  expect(diffLinesOf(change).map((line) => line.split(':')[0])).toEqual(['@ data', '~ pin', '+ new', '- old']);
 });
 
 test('version labels, checksums and random output fold into a count, and a selector never does', () => {

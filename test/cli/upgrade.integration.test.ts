@@ -127,6 +127,18 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
     expect((await helm([...args, '--install'])).code).toBe(0);
   });
 
+  test('a wrong namespace or name leads to the release that exists', async () => {
+    const chart = shop(deployment());
+    const namespace = `t-${randomUUID().slice(0, 8)}`;
+    const name = `cart-${engine}`;
+    await succeed(HELM[engine], ['install', name, chart, '-n', namespace, '--create-namespace'], environment());
+    const elsewhere = await helm(['hermes-check', name, chart, '-n', 'default']);
+    const misspelt = await helm(['hermes-check', `crat-${engine}`, chart, '-n', namespace]);
+    expect(elsewhere.stderr).toMatch(new RegExp(`"${namespace}".*--install`));
+    expect(misspelt.stderr).toMatch(new RegExp(`"${name}".*--install`));
+    expect([elsewhere.code, misspelt.code]).toEqual([2, 2]);
+  });
+
   test('--take-ownership decides whether an existing object is adopted', async () => {
     const release = await installed(shop(deployment()));
     await cluster.kubectl(['-n', release.namespace, 'create', 'configmap', 'shop']);

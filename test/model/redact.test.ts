@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { secretsOf } from '../../src/model/known-secrets';
 import { redact } from '../../src/model/redact';
@@ -23,6 +24,15 @@ test('a field that is new to the report is cleaned like any other', () => {
     findings: [{ target: 'shop', edits: [{ path: ['db', 'password'], from: '[redacted]', to: '[redacted]' }] }],
     summary: '[redacted]',
   });
+});
+
+test.each([
+  ['upper', 'ZQ7X&KP9 W!É'],
+  ['urlquery', 'Zq7x%26Kp9+w%21%C3%A9'],
+  ['b64enc, behind a user', Buffer.from('me:Zq7x&Kp9 w!é').toString('base64')],
+  ['sha256sum', createHash('sha256').update('Zq7x&Kp9 w!é').digest('hex')],
+])('a password is hidden after %s', (_, copy) => {
+  expect(redactText(`it is ${copy}.`, known({ values: { password: 'Zq7x&Kp9 w!é' } }))).toBe('it is [redacted].');
 });
 
 test('a part of a manifest is hidden by its place, however short it is', () => {
@@ -52,6 +62,12 @@ test.each([
   ['cidr', '10.0.0.0/8'],
   ['runAsUser', 1000660000],
   ['existingSecret', 'database'],
+  ['existingSecret', 'pg-credentials'],
+  ['tokenTTL', 3600],
+  ['schedule', '*/5 3 * * 1-5'],
+  ['zone', 'America/New_York'],
+  ['location', 'ap-southeast-2'],
+  ['bucket', 'acme-logs-2024'],
 ])('an ordinary value stays readable: %s: %s', (key, value) => {
   const findings = [{ message: `it is ${value}`, change: { after: value } }];
   expect(redact({ findings, secrets: known({ values: { [key]: value } }) })).toEqual({ findings });

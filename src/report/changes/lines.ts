@@ -49,11 +49,12 @@ function fieldLines({ path, pointer, before, after }: FieldChange): string[] {
   const key = (pointer.split('/').at(-1) ?? '').replaceAll('~1', '/').replaceAll('~0', '~');
   const isItem = /[^"]\]$/.test(path);
   const [oldFile, newFile] = [fileIn(before), fileIn(after)];
-  if (oldFile !== undefined && newFile !== undefined)
-    return [`  ${key}: |`, ...lineDiff(oldFile, newFile).map((line) => `${line.slice(0, 2)}  ${line.slice(2)}`)];
+  const isFile = oldFile !== undefined && newFile !== undefined;
   const yamlOf = (value: Json | undefined): string =>
     value === undefined ? '' : formatYaml(isItem ? [value] : { [key]: value });
-  const lines = lineDiff(yamlOf(before), yamlOf(after));
+  const lines = isFile ? lineDiff(oldFile, newFile) : lineDiff(yamlOf(before), yamlOf(after));
+  if (lines.length === 0) return [`~ ${key}: only hidden values or white space differ`];
+  if (isFile) return [`  ${key}: |`, ...lines.map((line) => `${line.slice(0, 2)}  ${line.slice(2)}`)];
   return lines[0]?.startsWith('  …') ? [`  ${key}:`, ...lines] : lines;
 }
 
@@ -71,7 +72,6 @@ function fileIn(value: Json | undefined): string | undefined {
 function lineDiff(before: string, after: string): string[] {
   const patch = structuredPatch('', '', before, after, '', '', { context: CONTEXT, maxEditLength: MOST_EDITS });
   if (!patch) return [...marked('-', before), ...marked('+', after)];
-  if (patch.hunks.length === 0) return ['~ (only hidden values or white space differ)'];
   return patch.hunks.flatMap(({ oldStart, lines }) => [
     ...(oldStart > 1 ? ['  …'] : []),
     ...lines.map((line) => `${line.charAt(0)} ${line.slice(1)}`),

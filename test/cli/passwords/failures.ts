@@ -59,6 +59,9 @@ data:
   app.yaml: {{ toYaml .Values.db | toJson }}
   app.json: {{ toJson .Values.db | toJson }}
   address: {{ printf "db://shop:%v@db/shop" .Values.db.${key} | toJson }}
+  upper: {{ .Values.db.${key} | toString | upper | toJson }}
+  query: {{ .Values.db.${key} | toString | urlquery | toJson }}
+  header: {{ printf "Basic %s" (printf "me:%v" .Values.db.${key} | b64enc) | toJson }}
 `,
     };
   },
