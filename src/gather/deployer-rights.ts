@@ -1,4 +1,4 @@
-import { EVERYTHING, demandsOf } from '../analysis/deployer';
+import { EVERYTHING, demandsOf } from '../analysis/rights/deployer';
 import { type Permission, permissionKey } from '../kubernetes/rbac/permissions';
 import type { NotChecked } from '../model/finding';
 import type { Upgrade } from '../model/upgrade';

@@ -1,6 +1,6 @@
 import { referencesOf } from '../analysis/references';
 import { shippedObject } from '../analysis/sequence';
-import { rolloutsOf } from '../analysis/workloads';
+import { rolloutsOf } from '../analysis/sequence/rollouts';
 import { chartTree } from '../model/chart';
 import { type Resource, indexByKey, keyOf } from '../model/resource';
 import { type Upgrade, objectsOf } from '../model/upgrade';

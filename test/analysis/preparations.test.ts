@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { preparationOf } from '../../src/analysis/preparations';
+import { preparationOf } from '../../src/analysis/hooks/preparations';
 import { immutableFieldChanged } from '../../src/rules/apply/immutable-field';
 import { dataDeleted } from '../../src/rules/lifecycle/data-deleted';
 import { brief, claim, core, hook, preparing, rule } from '../support/hooks';

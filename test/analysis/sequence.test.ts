@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { isAwaited, objectFoundBy, stepsOf } from '../../src/analysis/sequence';
-import { rolloutsOf } from '../../src/analysis/workloads';
+import { rolloutsOf } from '../../src/analysis/sequence/rollouts';
 import { engineOf } from '../../src/model/engine';
 import { annotated, core, hook, inWave, job } from '../support/hooks';
 import { deployment } from '../support/objects';

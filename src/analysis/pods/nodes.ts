@@ -9,8 +9,8 @@ import type { Upgrade } from '../../model/upgrade';
 import { type Json, asObject, asString, sameJson } from '../../util/json';
 import { memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
-import { claimTemplatesOf } from '../claims';
 import { listAll, lookUp } from '../lookup';
+import { claimTemplatesOf } from '../storage/claims';
 import { type PodStart, changedStartsOf, policiesNeeded } from './starts';
 
 /** Above this, all the cluster's pods are too many to read, and only those of the workload's namespace count. */

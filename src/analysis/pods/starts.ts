@@ -12,8 +12,8 @@ import { lazy, memoize } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import { listAll } from '../lookup';
 import { deadlineOf, stepsOf, stepsOn } from '../sequence';
-import { runsOnce } from '../stages';
-import { type Rollout, rolloutsOf, startsPods } from '../workloads';
+import { type Rollout, rolloutsOf, startsPods } from '../sequence/rollouts';
+import { runsOnce } from '../sequence/stages';
 
 export interface PodStart extends Rollout {
   /** The moment by which its pods must have what they need. */

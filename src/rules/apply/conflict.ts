@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import type { Rule } from '../rule';
 import { predictionsOf } from './predictions';
 import { byField, sentenceOf } from './wording';

@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import { BOUND_VOLUME } from '../../kubernetes/engine/apply';
 import type { Problem } from '../../kubernetes/problem';
 import { ALLOCATED_ADDRESS, ALLOCATED_PORT } from '../../kubernetes/server/service';

@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import type { Problem } from '../../kubernetes/problem';
 import type { Upgrade } from '../../model/upgrade';
 import { kubectl } from '../../model/words';

@@ -1,5 +1,5 @@
-import { appliesOverLeftovers, hasSurelyRun, leftoverMetBy } from '../../analysis/leftovers';
 import { restsOnPlaceholder } from '../../analysis/placeholders';
+import { appliesOverLeftovers, hasSurelyRun, leftoverMetBy } from '../../analysis/sequence/leftovers';
 import { type Outcome, apply } from '../../kubernetes/engine/apply';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';
 import { hooksThatRun } from '../../kubernetes/hooks';

@@ -1,4 +1,4 @@
-import { unlessPrepared } from '../../analysis/preparations';
+import { unlessPrepared } from '../../analysis/hooks/preparations';
 import { stepOf } from '../../analysis/sequence';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import { engineFor, isLeftAlone } from '../../kubernetes/engine/settings';

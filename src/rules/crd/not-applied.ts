@@ -1,5 +1,5 @@
 import { applyCrdsAdvice } from '../../analysis/crd-files';
-import { type Preparation, preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { type Preparation, preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import { formatField } from '../../kubernetes/crd/compare/change';
 import { definitionOf, servedVersion } from '../../kubernetes/crd/definition';
 import { groupKindOf, versionOf } from '../../model/resource';

@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import { definitionOf, storageVersion } from '../../kubernetes/crd/definition';
 import { flawsOf } from '../../kubernetes/crd/soundness';
 import { type Resource, versionOf } from '../../model/resource';

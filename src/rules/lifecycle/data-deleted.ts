@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import { KEEP_POLICY, type Removal, isKnownAbsent, leftoverHooks, removalsOf } from '../../analysis/removals';
 import { hooksThatRun, replacesExisting } from '../../kubernetes/hooks';
 import { type Resource, annotationOf, describeResource, groupKindOf, indexByKey, keyOf } from '../../model/resource';

@@ -1,5 +1,5 @@
-import { mountsIn, preparerOf, runsWithApp } from '../../analysis/mounts';
 import { workloadPairs } from '../../analysis/removals';
+import { mountsIn, preparerOf, runsWithApp } from '../../analysis/storage/mounts';
 import { valuesKeyFor } from '../../analysis/values-keys';
 import { type DatabaseVersion, databaseIn } from '../../kubernetes/databases';
 import { parseImage } from '../../kubernetes/image';

@@ -1,5 +1,5 @@
-import { claimTemplatesOf } from '../../analysis/claims';
 import { type Removal, removalsOf, stemOf } from '../../analysis/removals';
+import { claimTemplatesOf } from '../../analysis/storage/claims';
 import { isBinding } from '../../kubernetes/rbac/access';
 import type { Rule } from '../rule';
 import { causeOf, keepAnnotation } from './causes';

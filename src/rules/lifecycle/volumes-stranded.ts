@@ -1,5 +1,5 @@
-import { claimTemplatesOf, claimsOf, firstClaimOf, isStatefulSet } from '../../analysis/claims';
 import { type Removal, removalsOf, workloadPairs } from '../../analysis/removals';
+import { claimTemplatesOf, claimsOf, firstClaimOf, isStatefulSet } from '../../analysis/storage/claims';
 import { changesOf } from '../../model/changes';
 import { type Resource, describeResource } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';

@@ -1,6 +1,6 @@
-import { accountChangesOf } from '../../analysis/accounts';
 import { objectsBeforeAndAfter } from '../../analysis/objects';
 import { predecessorOf, successorOf } from '../../analysis/removals';
+import { accountChangesOf } from '../../analysis/rights/accounts';
 import { isBuiltInGroup } from '../../kubernetes/discovery';
 import {
   type Access,

@@ -1,4 +1,4 @@
-import { describeSubject } from '../../analysis/accounts';
+import { describeSubject } from '../../analysis/rights/accounts';
 import { isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import type { Permission } from '../../kubernetes/rbac/permissions';
 import { describePermissions, permissionIds, phrasesOf } from '../../kubernetes/rbac/words';

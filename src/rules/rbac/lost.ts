@@ -1,5 +1,5 @@
-import { describeSubject } from '../../analysis/accounts';
 import { objectsBeforeAndAfter } from '../../analysis/objects';
+import { describeSubject } from '../../analysis/rights/accounts';
 import { type Grant, roleRefOf } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy } from '../../kubernetes/rbac/permissions';
 import { describePermissions, permissionIds, phrasesOf } from '../../kubernetes/rbac/words';

@@ -1,6 +1,6 @@
-import { accountChangesOf, describeSubject } from '../../analysis/accounts';
 import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
 import { successorOf } from '../../analysis/removals';
+import { accountChangesOf, describeSubject } from '../../analysis/rights/accounts';
 import { type Subject, isBinding, roleRefOf, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
 import { type Resource, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';

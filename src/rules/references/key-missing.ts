@@ -1,6 +1,6 @@
+import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations';
 import { lookUp } from '../../analysis/lookup';
 import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
-import { preparationOf, unlessPrepared } from '../../analysis/preparations';
 import { referencesOf } from '../../analysis/references';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { dataOf } from '../../kubernetes/keyed-data';

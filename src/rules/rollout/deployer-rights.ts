@@ -1,5 +1,5 @@
-import { type Demand, demandsOf } from '../../analysis/deployer';
 import { accessAt } from '../../analysis/rights';
+import { type Demand, demandsOf } from '../../analysis/rights/deployer';
 import { defaultObjects, roleRefOf } from '../../kubernetes/rbac/access';
 import { type Permission, allowedBy, permissionKey } from '../../kubernetes/rbac/permissions';
 import { describePermissions } from '../../kubernetes/rbac/words';

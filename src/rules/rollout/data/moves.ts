@@ -1,8 +1,8 @@
 // Whether a container still finds its files in the storage that it keeps.
 import { posix } from 'node:path';
 import { type ContainerSetting, settingsOfContainer, textGivenTo } from '../../../analysis/container-settings';
-import { type Mount, isWithin, mountsIn, resolvePath } from '../../../analysis/mounts';
 import type { Objects } from '../../../analysis/objects';
+import { type Mount, isWithin, mountsIn, resolvePath } from '../../../analysis/storage/mounts';
 import { DATA_SETTING, SCRATCH_DIRECTORY, defaultDataDirectoryOf } from '../../../kubernetes/data-directories';
 import type { Part } from '../../../kubernetes/pods';
 import type { Resource } from '../../../model/resource';

@@ -1,9 +1,9 @@
-import { claimTemplatesOf, claimsOf, firstClaimOf } from '../../../analysis/claims';
+import { preparationOf } from '../../../analysis/hooks/preparations';
 import { objectsInSight } from '../../../analysis/in-sight';
-import { type Mount, mountsIn, mountsOf, preparerOf, resolvePath, runsWithApp } from '../../../analysis/mounts';
 import { isPlaceholder } from '../../../analysis/placeholders';
-import { preparationOf } from '../../../analysis/preparations';
 import { predecessorOf, removalsOf, workloadPairs } from '../../../analysis/removals';
+import { claimTemplatesOf, claimsOf, firstClaimOf } from '../../../analysis/storage/claims';
+import { type Mount, mountsIn, mountsOf, preparerOf, resolvePath, runsWithApp } from '../../../analysis/storage/mounts';
 import { valuesKeyFor } from '../../../analysis/values-keys';
 import { SCRATCH_DIRECTORY } from '../../../kubernetes/data-directories';
 import { containerPairs } from '../../../kubernetes/pods';

@@ -1,5 +1,5 @@
 import { objectsInSight } from '../../../analysis/in-sight';
-import { type Mount, mountsIn, mountsOf, preparerOf, runsWithApp } from '../../../analysis/mounts';
+import { type Mount, mountsIn, mountsOf, preparerOf, runsWithApp } from '../../../analysis/storage/mounts';
 import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
 import { databaseIn } from '../../../kubernetes/databases';
 import { type Part, containerPairs, podTemplateOf } from '../../../kubernetes/pods';

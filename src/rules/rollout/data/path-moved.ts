@@ -1,6 +1,6 @@
 import { objectsInSight } from '../../../analysis/in-sight';
-import { preparerOf, runsWithApp } from '../../../analysis/mounts';
 import { isPlaceholder } from '../../../analysis/placeholders';
+import { preparerOf, runsWithApp } from '../../../analysis/storage/mounts';
 import { valuesKeyBehind } from '../../../analysis/values-keys';
 import { containerPairs } from '../../../kubernetes/pods';
 import { uniqueBy } from '../../../util/collections';

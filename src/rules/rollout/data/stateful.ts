@@ -1,6 +1,6 @@
-import { mountsOf } from '../../../analysis/mounts';
 import { workloadPairs } from '../../../analysis/removals';
-import { runsOnce } from '../../../analysis/stages';
+import { runsOnce } from '../../../analysis/sequence/stages';
+import { mountsOf } from '../../../analysis/storage/mounts';
 import type { ResourcePair } from '../../../model/changes';
 import type { Upgrade } from '../../../model/upgrade';
 import { memoize } from '../../../util/memoize';

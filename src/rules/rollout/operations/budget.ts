@@ -1,9 +1,9 @@
 import { objectsInSight } from '../../../analysis/in-sight';
 import type { Objects } from '../../../analysis/objects';
-import { matchesIn, selectionsOf } from '../../../analysis/selectors';
 import { predecessorOf } from '../../../analysis/removals';
+import { matchesIn, selectionsOf } from '../../../analysis/selectors';
+import { rolloutsOf, shareOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
-import { rolloutsOf, shareOf } from '../../../analysis/workloads';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { counted, listOf } from '../../../model/words';

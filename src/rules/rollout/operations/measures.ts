@@ -1,6 +1,6 @@
 // What the autoscalers of Kubernetes and KEDA need of the pods that they measure.
-import { runsWithApp } from '../../../analysis/mounts';
 import type { Name } from '../../../analysis/objects';
+import { runsWithApp } from '../../../analysis/storage/mounts';
 import { type Part, containersOf, podTemplateOf } from '../../../kubernetes/pods';
 import type { Resource } from '../../../model/resource';
 import { asObject, asString, objectsIn } from '../../../util/json';

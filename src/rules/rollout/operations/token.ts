@@ -1,8 +1,8 @@
-import { ownBindingsOf } from '../../../analysis/accounts';
 import { objectsInSight } from '../../../analysis/in-sight';
-import { mountsOf } from '../../../analysis/mounts';
 import { type Objects, dependantsOf } from '../../../analysis/objects';
 import { workloadPairs } from '../../../analysis/removals';
+import { ownBindingsOf } from '../../../analysis/rights/accounts';
+import { mountsOf } from '../../../analysis/storage/mounts';
 import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
 import { accountOf, partsAt, podTemplateOf } from '../../../kubernetes/pods';
 import { roleRefOf } from '../../../kubernetes/rbac/access';

@@ -1,9 +1,9 @@
 // Why something that the release brings is not there when a pod needs it.
+import { jobsThatCreate } from '../../../analysis/hooks/preparations';
 import type { Name } from '../../../analysis/objects';
-import { jobsThatCreate } from '../../../analysis/preparations';
 import { SECRET_MAKERS } from '../../../analysis/reference-fields';
 import { type Step, objectAt, shippedObject, stepOf, stepsOn } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { helmEventsOf } from '../../../kubernetes/hooks';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';

@@ -1,7 +1,7 @@
 import { listAll } from '../../../analysis/lookup';
 import { referencesOf } from '../../../analysis/references';
 import { isAwaited, objectAtStart, stepOf } from '../../../analysis/sequence';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { changesOf } from '../../../model/changes';
 import { type Resource, annotationOf, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';

@@ -1,11 +1,11 @@
-import { scriptOf } from '../../../analysis/hook-scripts';
-import { objectUnder } from '../../../analysis/leftovers';
-import { jobsThatRun, preparationBy } from '../../../analysis/preparations';
+import { jobsThatRun, preparationBy } from '../../../analysis/hooks/preparations';
+import { scriptOf } from '../../../analysis/hooks/scripts';
 import { referencesOf } from '../../../analysis/references';
 import { grantsAt } from '../../../analysis/rights';
 import { objectAtStart, shippedObject } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { objectUnder } from '../../../analysis/sequence/leftovers';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { hooksThatRun, replacesExisting } from '../../../kubernetes/hooks';
 import { isAddOn } from '../../../kubernetes/served-apis';
 import { standsForState } from '../../../kubernetes/stateful-kinds';

@@ -1,6 +1,6 @@
-import { appliesOverLeftovers, leftoverMetBy } from '../../../analysis/leftovers';
-import { preparationOf, unlessPrepared } from '../../../analysis/preparations';
-import { runsOnce } from '../../../analysis/stages';
+import { preparationOf, unlessPrepared } from '../../../analysis/hooks/preparations';
+import { appliesOverLeftovers, leftoverMetBy } from '../../../analysis/sequence/leftovers';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { hooksThatRun } from '../../../kubernetes/hooks';
 import { type Resource, isCrd, keyOf } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';

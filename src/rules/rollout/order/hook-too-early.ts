@@ -1,7 +1,7 @@
-import { scriptOf } from '../../../analysis/hook-scripts';
+import { isComputed } from '../../../analysis/hooks/kubectl-commands';
+import { jobsThatRun } from '../../../analysis/hooks/preparations';
+import { scriptOf } from '../../../analysis/hooks/scripts';
 import { hostReferencesOf } from '../../../analysis/hosts';
-import { isComputed } from '../../../analysis/kubectl-commands';
-import { jobsThatRun } from '../../../analysis/preparations';
 import { accountNameOf, apisOf, grantsAt, permissionOn } from '../../../analysis/rights';
 import {
   type Step,

@@ -1,6 +1,6 @@
+import { preparationOf, unlessPrepared } from '../../../analysis/hooks/preparations';
 import { lookUp } from '../../../analysis/lookup';
 import type { Name } from '../../../analysis/objects';
-import { preparationOf, unlessPrepared } from '../../../analysis/preparations';
 import { type Reference, referencesOf } from '../../../analysis/references';
 import {
   type Step,
@@ -11,8 +11,8 @@ import {
   shippedObject,
   stepOf,
 } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
-import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/workloads';
+import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/sequence/rollouts';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { dataOf } from '../../../kubernetes/keyed-data';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';

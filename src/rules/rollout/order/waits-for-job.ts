@@ -1,5 +1,5 @@
 import { type Step, deadlineOf, isAwaited, objectAt, stepOf } from '../../../analysis/sequence';
-import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/workloads';
+import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/sequence/rollouts';
 import { hasWord } from '../../../deprecations/uses/scripts';
 import { type Part, partsAt, podTemplateOf } from '../../../kubernetes/pods';
 import { type Resource, describeResource, keyOf } from '../../../model/resource';

@@ -2,17 +2,17 @@
 import { type Name, objectsBeforeAndAfter } from '../../../analysis/objects';
 import type { PodStart } from '../../../analysis/pods/starts';
 import { SECRET_MAKERS } from '../../../analysis/reference-fields';
+import { referencesOf } from '../../../analysis/references';
 import { apiOf, grantsAt, permissionOn } from '../../../analysis/rights';
-import { runsOnce } from '../../../analysis/stages';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
+import { runsOnce } from '../../../analysis/sequence/stages';
+import { claimTemplatesOf } from '../../../analysis/storage/claims';
 import { allowedBy } from '../../../kubernetes/rbac/permissions';
 import { isAddOn } from '../../../kubernetes/served-apis';
 import { type Resource, describeResource, isCrd } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { asString } from '../../../util/json';
 import { scalarsOf, valueAt } from '../../../util/path';
-import { referencesOf } from '../../../analysis/references';
-import { claimTemplatesOf } from '../../../analysis/claims';
 
 export interface Maker {
   readonly isCertain: boolean;

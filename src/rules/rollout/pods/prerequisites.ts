@@ -1,9 +1,9 @@
+import { jobsThatCreate, preparationOf, unlessPrepared } from '../../../analysis/hooks/preparations';
 import { listAll, lookUp } from '../../../analysis/lookup';
 import { objectsBeforeAndAfter } from '../../../analysis/objects';
 import { isPlaceholder } from '../../../analysis/placeholders';
 import { isUp } from '../../../analysis/pods/running';
 import { type PodStart, changedStartsOf } from '../../../analysis/pods/starts';
-import { jobsThatCreate, preparationOf, unlessPrepared } from '../../../analysis/preparations';
 import { shippedObject } from '../../../analysis/sequence';
 import { SYSTEM_PRIORITIES } from '../../../kubernetes/pod/admission';
 import { type Prerequisite, prerequisitesOf } from '../../../kubernetes/pod/prerequisites';

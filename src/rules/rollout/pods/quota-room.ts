@@ -1,4 +1,5 @@
 // Room in a quota for pods. Other workloads are counted at their smallest, so that an excess is certain.
+import { dependantsOf } from '../../../analysis/objects';
 import { nodesOf } from '../../../analysis/pods/nodes';
 import {
   type PodStart,
@@ -8,9 +9,8 @@ import {
   podStartsOf,
   policiesNeeded,
 } from '../../../analysis/pods/starts';
-import { dependantsOf } from '../../../analysis/objects';
 import { objectAt } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { nodeObstacle } from '../../../kubernetes/pod/nodes';
 import type { Pod } from '../../../kubernetes/pod/pod';
 import { covers, hardLimitsOf, podUsage } from '../../../kubernetes/pod/quota';

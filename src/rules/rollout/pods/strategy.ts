@@ -1,7 +1,7 @@
 import { nodesOf } from '../../../analysis/pods/nodes';
 import { stallsOf } from '../../../analysis/pods/placement';
 import { type PodStart, changedStartsOf } from '../../../analysis/pods/starts';
-import { paceOf } from '../../../analysis/workloads';
+import { paceOf } from '../../../analysis/sequence/rollouts';
 import { repulsion, sharedPort } from '../../../kubernetes/pod/constraints';
 import type { Pod } from '../../../kubernetes/pod/pod';
 import type { Upgrade } from '../../../model/upgrade';

@@ -1,7 +1,7 @@
 import { objectsInSight } from '../../../analysis/in-sight';
 import type { Objects } from '../../../analysis/objects';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyBehind } from '../../../analysis/values-keys';
-import { rolloutsOf } from '../../../analysis/workloads';
 import { dataOf } from '../../../kubernetes/keyed-data';
 import { type Part, containerPairs, containersOf, partsAt } from '../../../kubernetes/pods';
 import type { Resource } from '../../../model/resource';

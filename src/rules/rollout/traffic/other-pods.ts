@@ -10,7 +10,7 @@ import { objectsInSight } from '../../../analysis/in-sight';
 import { describePort, portsOf } from '../../../analysis/ports';
 import { stemOf } from '../../../analysis/removals';
 import { stepOf } from '../../../analysis/sequence';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { parseImage } from '../../../kubernetes/image';
 import { containersOf, partsAt } from '../../../kubernetes/pods';
 import type { ResourcePair } from '../../../model/changes';

@@ -5,7 +5,7 @@ import { podPortFor, servicePortsOf, workloadsBehind } from '../../../analysis/e
 import { objectsInSight } from '../../../analysis/in-sight';
 import { type Port, describePort, isService, portsOf } from '../../../analysis/ports';
 import { workloadPairs } from '../../../analysis/removals';
-import { ownBindingsOf } from '../../../analysis/accounts';
+import { ownBindingsOf } from '../../../analysis/rights/accounts';
 import { type Direction, type Peer, policiesThatDeny } from '../../../kubernetes/network-policy';
 import { containersOf } from '../../../kubernetes/pods';
 import type { ResourcePair } from '../../../model/changes';

@@ -1,6 +1,6 @@
 import { describePort, hasPort, portsOf } from '../../../analysis/ports';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyBehind } from '../../../analysis/values-keys';
-import { rolloutsOf } from '../../../analysis/workloads';
 import { type Part, containerPairs, containersOf, partsAt } from '../../../kubernetes/pods';
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';

@@ -1,9 +1,9 @@
 import { servicePortsOf, podPortFor, workloadsBehind } from '../../../analysis/endpoints';
 import { objectsBeforeAndAfter } from '../../../analysis/objects';
-import { isService } from '../../../analysis/ports';
 import { restsOnPlaceholder } from '../../../analysis/placeholders';
+import { isService } from '../../../analysis/ports';
 import { labelsOf } from '../../../analysis/selectors';
-import { type Rollout, rolloutsOf } from '../../../analysis/workloads';
+import { type Rollout, rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { describeRequirement, meets, requirementsOf } from '../../../kubernetes/label-selector';
 import { changesOf } from '../../../model/changes';
 import { type Resource, describeResource } from '../../../model/resource';

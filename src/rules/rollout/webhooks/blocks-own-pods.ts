@@ -1,4 +1,4 @@
-import { preparationOf, unlessPrepared } from '../../../analysis/preparations';
+import { preparationOf, unlessPrepared } from '../../../analysis/hooks/preparations';
 import { valuesKeyFor } from '../../../analysis/values-keys';
 import { type Webhook, intercepts } from '../../../kubernetes/webhooks';
 import { type Resource, describeResource, keyOf } from '../../../model/resource';

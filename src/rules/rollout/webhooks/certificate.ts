@@ -1,7 +1,7 @@
-import { type Preparation, preparationBy, preparationOf, unlessPrepared } from '../../../analysis/preparations';
+import { type Preparation, preparationBy, preparationOf, unlessPrepared } from '../../../analysis/hooks/preparations';
 import { stepOf } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { certificatesIn, isTrusted } from '../../../kubernetes/certificates';
 import type { Webhook } from '../../../kubernetes/webhooks';
 import { type Resource, describeResource, keyOf } from '../../../model/resource';

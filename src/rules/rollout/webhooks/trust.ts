@@ -1,11 +1,11 @@
 // Which certificate a webhook's pods serve, and who tells the API server to trust it.
 import type { X509Certificate } from 'node:crypto';
-import { preparationOf } from '../../../analysis/preparations';
+import { preparationOf } from '../../../analysis/hooks/preparations';
 import { referencesOf } from '../../../analysis/references';
 import { apiOf, grantsAt, permissionOn } from '../../../analysis/rights';
 import { objectAt } from '../../../analysis/sequence';
-import { runsOnce } from '../../../analysis/stages';
-import { rolloutsOf } from '../../../analysis/workloads';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
+import { runsOnce } from '../../../analysis/sequence/stages';
 import { certificatesIn } from '../../../kubernetes/certificates';
 import { dataOf } from '../../../kubernetes/keyed-data';
 import { allowedBy } from '../../../kubernetes/rbac/permissions';

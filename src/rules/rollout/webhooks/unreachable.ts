@@ -1,8 +1,8 @@
 import { lookUp } from '../../../analysis/lookup';
 import { hasPort } from '../../../analysis/ports';
 import { stepsOn } from '../../../analysis/sequence';
+import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyFor } from '../../../analysis/values-keys';
-import { rolloutsOf } from '../../../analysis/workloads';
 import { isAddOn } from '../../../kubernetes/served-apis';
 import type { Webhook } from '../../../kubernetes/webhooks';
 import type { NotChecked } from '../../../model/finding';

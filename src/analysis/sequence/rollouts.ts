@@ -1,13 +1,13 @@
 // Which pods an operation starts, and which of the old ones are still there when it does.
-import { hooksThatRun } from '../kubernetes/hooks';
-import { podTemplateOf } from '../kubernetes/pods';
-import { liveObject } from '../model/changes';
-import { type Resource, indexByKey, keyOf } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { type Json, asObject, isObject } from '../util/json';
-import { memoize } from '../util/memoize';
-import { differences, valueAt } from '../util/path';
-import { isKnownAbsent, workloadPairs } from './removals';
+import { hooksThatRun } from '../../kubernetes/hooks';
+import { podTemplateOf } from '../../kubernetes/pods';
+import { liveObject } from '../../model/changes';
+import { type Resource, indexByKey, keyOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { type Json, asObject, isObject } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { differences, valueAt } from '../../util/path';
+import { isKnownAbsent, workloadPairs } from '../removals';
 
 /** What becomes of one workload's pods. */
 export interface Rollout {

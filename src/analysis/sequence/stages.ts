@@ -1,12 +1,12 @@
-// What each engine does, in which order, and where it stops to wait. Rules ask sequence.ts.
-import { byKind } from '../kubernetes/engine/kind-order';
-import { syncOptionsOn } from '../kubernetes/engine/settings';
-import { argoPhasesOf, helmEventsOf, hooksThatRun, isDeletedOnSuccess, waveOf, weightOf } from '../kubernetes/hooks';
-import { type Resource, groupKindOf, indexByKey, keyOf } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { compareText, groupBy } from '../util/collections';
-import { memoize } from '../util/memoize';
-import { removalsOf } from './removals';
+// What each engine does, in which order, and where it stops to wait. Rules ask index.ts.
+import { byKind } from '../../kubernetes/engine/kind-order';
+import { syncOptionsOn } from '../../kubernetes/engine/settings';
+import { argoPhasesOf, helmEventsOf, hooksThatRun, isDeletedOnSuccess, waveOf, weightOf } from '../../kubernetes/hooks';
+import { type Resource, groupKindOf, indexByKey, keyOf } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { compareText, groupBy } from '../../util/collections';
+import { memoize } from '../../util/memoize';
+import { removalsOf } from '../removals';
 
 /** Before the release's own objects are applied, along with them, or after. */
 export type Phase = 'pre' | 'main' | 'post';

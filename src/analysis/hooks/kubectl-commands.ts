@@ -1,5 +1,5 @@
 // Reads the kubectl commands in a script, as far as they can be read without running it.
-import { linesOf, wordsOf } from '../deprecations/uses/scripts';
+import { linesOf, wordsOf } from '../../deprecations/uses/scripts';
 
 export interface KubectlCommand {
   /** Such as `delete`, or `rollout restart`. */

@@ -1,10 +1,10 @@
 // A hook is not tracked, so what an earlier run left in the cluster is still there when it runs again.
-import { helmEventsOf, replacesExisting } from '../kubernetes/hooks';
-import { TIMESTAMP } from '../kubernetes/randomness';
-import type { Resource } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { valueAt } from '../util/path';
-import { objectAt, stepsOn } from './sequence';
+import { helmEventsOf, replacesExisting } from '../../kubernetes/hooks';
+import { TIMESTAMP } from '../../kubernetes/randomness';
+import type { Resource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { valueAt } from '../../util/path';
+import { objectAt, stepsOn } from '.';
 
 /** An object that has a hook's name when the hook is sent. */
 export interface Leftover {

@@ -1,24 +1,24 @@
 // A chart's own hook may prepare the way. A rule asks here before it calls something an error.
-import { hasWord } from '../deprecations/uses/scripts';
-import { meetsAll } from '../kubernetes/label-selector';
-import { podTemplateOf } from '../kubernetes/pods';
-import type { Grant } from '../kubernetes/rbac/access';
-import { allowedBy } from '../kubernetes/rbac/permissions';
-import type { ApiResource } from '../model/cluster';
-import type { Finding } from '../model/finding';
-import { type Resource, describeResource } from '../model/resource';
-import { type Upgrade, objectsOf } from '../model/upgrade';
-import { asObject } from '../util/json';
-import { memoize } from '../util/memoize';
-import { valueAt } from '../util/path';
-import { scriptOf } from './hook-scripts';
+import { hasWord } from '../../deprecations/uses/scripts';
+import { meetsAll } from '../../kubernetes/label-selector';
+import { podTemplateOf } from '../../kubernetes/pods';
+import type { Grant } from '../../kubernetes/rbac/access';
+import { allowedBy } from '../../kubernetes/rbac/permissions';
+import type { ApiResource } from '../../model/cluster';
+import type { Finding } from '../../model/finding';
+import { type Resource, describeResource } from '../../model/resource';
+import { type Upgrade, objectsOf } from '../../model/upgrade';
+import { asObject } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { valueAt } from '../../util/path';
+import type { Name } from '../objects';
+import { referencesOf } from '../references';
+import { accountNameOf, apiOf, grantsAt, permissionOn } from '../rights';
+import { objectAtStart, shippedObject, stepOf, stepsOn } from '../sequence';
+import { rolloutsOf } from '../sequence/rollouts';
+import { runsOnce } from '../sequence/stages';
 import { type KubectlCommand, isComputed } from './kubectl-commands';
-import type { Name } from './objects';
-import { referencesOf } from './references';
-import { accountNameOf, apiOf, grantsAt, permissionOn } from './rights';
-import { objectAtStart, shippedObject, stepOf, stepsOn } from './sequence';
-import { runsOnce } from './stages';
-import { rolloutsOf } from './workloads';
+import { scriptOf } from './scripts';
 
 export type Action = 'create' | 'update' | 'label' | 'delete' | 'keep' | 'migrate' | 'restart';
 

@@ -1,11 +1,11 @@
-import { accountOf } from '../kubernetes/pods';
-import { type Subject, isBinding, subjectKey, subjectsOf } from '../kubernetes/rbac/access';
-import { type Resource, describeResource } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { groupBy } from '../util/collections';
-import { memoize } from '../util/memoize';
-import { objectsInSight } from './in-sight';
-import { workloadPairs } from './removals';
+import { accountOf } from '../../kubernetes/pods';
+import { type Subject, isBinding, subjectKey, subjectsOf } from '../../kubernetes/rbac/access';
+import { type Resource, describeResource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { groupBy } from '../../util/collections';
+import { memoize } from '../../util/memoize';
+import { objectsInSight } from '../in-sight';
+import { workloadPairs } from '../removals';
 
 /** A workload that comes to run as another service account. */
 export interface AccountChange {

@@ -1,14 +1,14 @@
 // The rights that it takes to carry an operation out.
-import { replacesExisting } from '../kubernetes/hooks';
-import { isAggregated, isBinding, isRole, roleRefOf } from '../kubernetes/rbac/access';
-import { type Permission, isUrl, permissionsOfRule } from '../kubernetes/rbac/permissions';
-import { type Resource, indexByKey, keyOf, sameText } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { objectsIn, sameJson } from '../util/json';
-import { memoize } from '../util/memoize';
-import { accessAt, apiOf, permissionOn } from './rights';
-import { type Step, isAwaited, objectAt, stepsOf } from './sequence';
-import { runsOnce } from './stages';
+import { replacesExisting } from '../../kubernetes/hooks';
+import { isAggregated, isBinding, isRole, roleRefOf } from '../../kubernetes/rbac/access';
+import { type Permission, isUrl, permissionsOfRule } from '../../kubernetes/rbac/permissions';
+import { type Resource, indexByKey, keyOf, sameText } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { objectsIn, sameJson } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { type Step, isAwaited, objectAt, stepsOf } from '../sequence';
+import { runsOnce } from '../sequence/stages';
+import { accessAt, apiOf, permissionOn } from '.';
 
 /** What the deployer must be allowed for one step. */
 export interface Demand {

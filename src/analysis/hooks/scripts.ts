@@ -1,13 +1,13 @@
 // What a hook runs, as its containers and the scripts that it mounts show.
-import { dataOf } from '../kubernetes/keyed-data';
-import { containersOf } from '../kubernetes/pods';
-import type { Resource } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { type JsonObject, asArray, objectsIn } from '../util/json';
-import { memoize } from '../util/memoize';
+import { dataOf } from '../../kubernetes/keyed-data';
+import { containersOf } from '../../kubernetes/pods';
+import type { Resource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { type JsonObject, asArray, objectsIn } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { referencesOf } from '../references';
+import { shippedObject } from '../sequence';
 import { type KubectlCommand, isKubectlVerb, kubectlCommandOf, kubectlCommandsIn } from './kubectl-commands';
-import { referencesOf } from './references';
-import { shippedObject } from './sequence';
 
 export interface HookScript {
   /** Its commands, arguments, variables and scripts. It may hold secrets, so it is for searching only. */

@@ -1,7 +1,7 @@
-import { partsAt, podTemplateOf } from '../kubernetes/pods';
-import { type Resource, groupKindOf } from '../model/resource';
-import { asString } from '../util/json';
-import { valueAt } from '../util/path';
+import { partsAt, podTemplateOf } from '../../kubernetes/pods';
+import { type Resource, groupKindOf } from '../../model/resource';
+import { asString } from '../../util/json';
+import { valueAt } from '../../util/path';
 
 export function isStatefulSet(resource: Resource): boolean {
   return groupKindOf(resource) === 'StatefulSet.apps';

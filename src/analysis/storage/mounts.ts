@@ -1,14 +1,14 @@
 // Which storage a container has at which path.
 import { posix } from 'node:path';
-import { NODE_DIRECTORY } from '../kubernetes/data-directories';
-import { hooksThatRun } from '../kubernetes/hooks';
-import { type Part, containersOf, partsAt, podTemplateOf } from '../kubernetes/pods';
-import type { Resource } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { type JsonObject, asObject, asString } from '../util/json';
-import { memoize } from '../util/memoize';
+import { NODE_DIRECTORY } from '../../kubernetes/data-directories';
+import { hooksThatRun } from '../../kubernetes/hooks';
+import { type Part, containersOf, partsAt, podTemplateOf } from '../../kubernetes/pods';
+import type { Resource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { type JsonObject, asObject, asString } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { commandLineOf } from '../container-settings';
 import { claimsOf } from './claims';
-import { commandLineOf } from './container-settings';
 
 export interface Mount extends Part {
   readonly container: Part;

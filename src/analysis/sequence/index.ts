@@ -1,11 +1,11 @@
 // Which object exists, and in which version, at each moment of an install, upgrade, rollback or uninstall.
-import { liveObject } from '../model/changes';
-import type { Resource } from '../model/resource';
-import type { Upgrade } from '../model/upgrade';
-import { groupBy } from '../util/collections';
-import { memoize } from '../util/memoize';
-import type { Name } from './objects';
-import { isSeenLive, leftoverHooks } from './removals';
+import { liveObject } from '../../model/changes';
+import type { Resource } from '../../model/resource';
+import type { Upgrade } from '../../model/upgrade';
+import { groupBy } from '../../util/collections';
+import { memoize } from '../../util/memoize';
+import type { Name } from '../objects';
+import { isSeenLive, leftoverHooks } from '../removals';
 import { type Stage, stagesOf } from './stages';
 
 /** One object being applied or deleted. */

@@ -1,15 +1,15 @@
 // What a workload's account may do at a moment of the operation.
-import { accountOf } from '../kubernetes/pods';
-import { type Access, type Grant, accessOf, isBinding, isRole } from '../kubernetes/rbac/access';
-import type { Permission } from '../kubernetes/rbac/permissions';
-import { apisDefinedBy } from '../kubernetes/served-apis';
-import type { ApiResource } from '../model/cluster';
-import { type Resource, groupOf, keyOf } from '../model/resource';
-import { type Upgrade, objectsOf } from '../model/upgrade';
-import { uniqueBy } from '../util/collections';
-import { memoize, once } from '../util/memoize';
-import type { Name } from './objects';
-import { objectAt, stepsOn } from './sequence';
+import { accountOf } from '../../kubernetes/pods';
+import { type Access, type Grant, accessOf, isBinding, isRole } from '../../kubernetes/rbac/access';
+import type { Permission } from '../../kubernetes/rbac/permissions';
+import { apisDefinedBy } from '../../kubernetes/served-apis';
+import type { ApiResource } from '../../model/cluster';
+import { type Resource, groupOf, keyOf } from '../../model/resource';
+import { type Upgrade, objectsOf } from '../../model/upgrade';
+import { uniqueBy } from '../../util/collections';
+import { memoize, once } from '../../util/memoize';
+import type { Name } from '../objects';
+import { objectAt, stepsOn } from '../sequence';
 
 const accessByMoment = memoize((upgrade: Upgrade) => {
   const { old, new: next, objects, cluster } = upgrade;
