@@ -67,8 +67,8 @@ export function configOf(options: ContextOptions, folder: string): Config {
 
 export function contextWith(options: ContextOptions, config: Config): Context {
   const versions = new Map([...Object.entries(config.targets ?? {}), ...(options.target ?? [])]);
-  const kubeVersion = options.kubeVersion ?? versions.get('kubernetes');
-  if (kubeVersion) versions.set('kubernetes', kubeVersion);
+  const kubeVersion = options.kubeVersion ?? versions.get('k8s') ?? versions.get('kubernetes');
+  if (kubeVersion !== undefined) versions.set('kubernetes', kubeVersion);
   const registryFiles = [...(config.registries ?? []), ...(options.registry ?? [])].map((path) => ({
     file: path,
     text: readText(path),

@@ -10,6 +10,8 @@ import { isVersion } from './versions';
 /** The project whose version the cluster gives. */
 export const KUBERNETES = 'kubernetes';
 
+const KUBERNETES_NAMES = [KUBERNETES, 'k8s'];
+
 interface KnowledgeInput {
   /** The user's registry files, which add to the built-in entries or override them. */
   readonly registryFiles?: readonly { file: string; text: string }[];
@@ -20,6 +22,9 @@ interface KnowledgeInput {
 export function knowledgeOf({ registryFiles = [], versions = new Map(), today }: KnowledgeInput): DeprecationCatalog {
   for (const [name, version] of versions) {
     if (!isVersion(version)) throw new CheckError(`"${version}" is not a version of ${name}, such as 1.2.3`);
+    // `135` would pass for a version far ahead, and `1` for one before every removal.
+    if (KUBERNETES_NAMES.includes(name) && !/^v?1\.\d+(?:\.\d+)?(?:[-+][\w.+-]*)?$/.test(version))
+      throw new CheckError(`"${version}" is not a Kubernetes version such as 1.34.3`);
   }
   const userFiles = registryFiles.map(({ file, text }) => parseRegistry(text, file));
   return { projects: lazy(() => withRegistries(builtInProjects(), userFiles)), userFiles, versions, pins: [], today };

@@ -1,7 +1,10 @@
 // What the versions that the user names say about the APIs that the cluster serves.
+import { builtInApis } from '../kubernetes/discovery';
 import { guessedApi, isAddOn, joinApis } from '../kubernetes/served-apis';
 import type { DeprecationCatalog } from '../model/catalog';
 import type { ApiResource } from '../model/cluster';
+import type { ClusterVersion } from '../model/readiness';
+import { KUBERNETES } from './catalog';
 import { targetNamesOf } from './project';
 import { entriesFor, statusOf, tooOldFor, versionsOf } from './status';
 
@@ -25,4 +28,18 @@ export function withTargetedApis(apis: readonly ApiResource[], catalog: Deprecat
   const isLacking = ({ apiVersion, kind }: ApiResource): boolean =>
     lacking.has(`${apiVersion}/${kind}`) || lacking.has(`${apiVersion}/*`);
   return joinApis(apis, served).filter((api) => isAddOn(api) && !isLacking(api));
+}
+
+/** What a cluster serves once Kubernetes is at `version`. Its add-ons stay, and so does what it has switched on. */
+export function apisAfterUpgrade(
+  { apis }: ClusterVersion,
+  version: string,
+  catalog: DeprecationCatalog,
+): ApiResource[] {
+  const removed = (catalog.projects().find(({ name }) => name === KUBERNETES)?.entries ?? []).filter(
+    (entry) => entry.surface === 'api' && statusOf(entry, [{ name: KUBERNETES, version }]) === 'removed',
+  );
+  const isRemoved = ({ apiVersion, kind }: ApiResource): boolean =>
+    removed.some(({ name, kinds }) => name === apiVersion && (kinds?.includes(kind) ?? true));
+  return joinApis(apis, builtInApis(version)).filter((api) => !isRemoved(api));
 }

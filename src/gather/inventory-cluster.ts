@@ -6,7 +6,7 @@ import { type Resource, annotationOf, groupKindOf, groupOf, isCrd } from '../mod
 import type { StoredRelease } from '../model/stored-release';
 import { listOf } from '../model/words';
 import type { Cluster, ServedApi } from '../sources/cluster/client';
-import { ApiError } from '../sources/cluster/http';
+import { ApiError, isForbidden } from '../sources/cluster/http';
 import { readReleases } from '../sources/cluster/releases';
 import { groupBy, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
@@ -14,6 +14,8 @@ import { objectsIn } from '../util/json';
 import { valueAt } from '../util/path';
 import { parseRendered } from '../yaml/rendered';
 import type { Reading } from './inventory';
+
+const NAMESPACES = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
 
 /** Where pod templates, values, queries and scripts are kept, whichever kinds the entries name. */
 const HOLDERS = [
@@ -38,15 +40,18 @@ export async function readClusterInventory(
   cluster: Cluster,
   catalog: DeprecationCatalog,
   namespace?: string,
-): Promise<Reading> {
+): Promise<Reading & { releases: StoredRelease[] }> {
   const servedApis = await cluster.apis();
+  const isInDoubt = namespace !== undefined && !(await confirmNamespace(cluster, namespace));
   const [stored, live] = await Promise.all([
     readReleases(cluster, namespace).catch((error: unknown) => [forbiddenOnly(error)]),
     readLive(cluster, apisToList(servedApis, catalog, namespace), namespace),
   ]);
   const releases = stored.flatMap((release) => (release instanceof CheckError ? [] : [release]));
   const seenIn = new Map(
-    releases.flatMap((release) => objectsOf(release, servedApis).map((object) => [object, placeOf(release)] as const)),
+    releases.flatMap((release) =>
+      storedObjectsOf(release, servedApis).map((object) => [object, placeOf(release)] as const),
+    ),
   );
   const names = new Set(releases.map((release) => `${release.namespace}/${release.name}`));
   // What a release wrote is judged from its record, which shows it as the chart spelt it.
@@ -55,7 +60,10 @@ export async function readClusterInventory(
       `${annotationOf(object, 'meta.helm.sh/release-namespace')}/${annotationOf(object, 'meta.helm.sh/release-name')}`,
     );
   const unreadable = stored.flatMap((release) => (release instanceof CheckError ? [release] : []));
+  // Every namespace holds something, so an empty one that cannot be looked up is most likely misspelt.
+  const mayNotExist = isInDoubt && stored.length + live.objects.length === 0;
   return {
+    releases,
     inventory: {
       resources: [
         ...seenIn.keys(),
@@ -71,8 +79,22 @@ export async function readClusterInventory(
     notChecked: [
       ...unreadable.map(({ message }) => ({ what: 'stored Helm releases', why: message })),
       ...live.notChecked,
+      ...(mayNotExist
+        ? [{ what: `namespace ${namespace}`, why: 'nothing is in it, and your rights do not show whether it exists' }]
+        : []),
     ],
   };
+}
+
+/** It throws for a namespace that does not exist, and is false where the user may not ask. */
+async function confirmNamespace(cluster: Cluster, name: string): Promise<boolean> {
+  try {
+    if (name && (await cluster.get(NAMESPACES, undefined, name))) return true;
+  } catch (error) {
+    if (isForbidden(error)) return false;
+    throw error;
+  }
+  throw new CheckError(`the cluster has no namespace "${name}"`);
 }
 
 function apisToList(served: readonly ServedApi[], catalog: DeprecationCatalog, namespace?: string): ServedApi[] {
@@ -140,7 +162,7 @@ function placeOf({ revision, namespace, name }: StoredRelease): string {
   return `revision ${revision} of the Helm release ${namespace}/${name}`;
 }
 
-function objectsOf({ manifest, hooks, namespace }: StoredRelease, apis: readonly ServedApi[]): Resource[] {
+export function storedObjectsOf({ manifest, hooks, namespace }: StoredRelease, apis: readonly ServedApi[]): Resource[] {
   const texts = [manifest, ...hooks.map((hook) => `# Source: ${hook.path}\n${hook.manifest}`)];
   return texts.flatMap(parseRendered).map(namespaceResolver(apis, namespace));
 }

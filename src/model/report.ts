@@ -21,6 +21,8 @@ export interface Target {
   /** What was taken for granted because nothing said otherwise. */
   assumed?: string[];
   objects?: { added: number; changed: number; removed: number; unchanged: number };
+  /** Under `scan --cluster`: how much was read. */
+  scanned?: Scanned;
   /** Where the new chart lies, when the user named a folder. A template's `location` counts from it. */
   chartFolder?: string;
   pin?: Pin;
@@ -36,6 +38,16 @@ export interface Target {
   notes?: UpgradeNote[];
   /** Under `--fix`. */
   fix?: FixSummary;
+}
+
+export interface Scanned {
+  /** Absent for the whole cluster. */
+  namespace?: string;
+  releases: number;
+  /** Those in the releases' records, and the other live ones. */
+  objects: number;
+  /** Read only for a target version of Kubernetes, and not for one namespace. */
+  nodes?: number;
 }
 
 /** What a chart's authors wrote about a version that the upgrade crosses. */

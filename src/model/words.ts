@@ -22,3 +22,8 @@ export function kubectl(verb: string, ref: ResourceRef, ...rest: readonly string
   const scope = ref.namespace ? ['-n', ref.namespace] : [];
   return shellCommand('kubectl', ...scope, verb, `${groupKindOf(ref).toLowerCase()}/${ref.name}`, ...rest);
 }
+
+/** Marks a finding that does not wait for the upgrade. */
+export function brokenAlready(versionInUse: string): string {
+  return `This is broken already, on ${versionInUse}`;
+}

@@ -1,7 +1,7 @@
 // The sentences that every format for people shares.
 import type { EngineName } from '../model/engine';
 import type { Effect, Finding } from '../model/finding';
-import { type AuditSubject, type Report, type Target, shortCommit } from '../model/report';
+import { type AuditSubject, type Report, type Scanned, type Target, shortCommit } from '../model/report';
 import { counted, listOf } from '../model/words';
 import { bumpBetween, isAtLeastBump } from '../policy/calendar';
 import { allRules } from '../rules';
@@ -36,13 +36,25 @@ export function describeAction({ action, summary, unapplied }: Target): string |
 
 /** `shop 1.4.0 → 2.0.0 (Helm 4, server-side apply, Kubernetes 1.34.3)` */
 export function describeTarget(target: Target): string {
-  const { name, engine, serverSide, kubeVersion } = target;
+  const { name, engine, serverSide, kubeVersion, scanned } = target;
   const versions = describeVersions(target);
   const apply = serverSide === undefined ? undefined : `${serverSide ? 'server' : 'client'}-side apply`;
-  const setting = [engine && ENGINES[engine], apply, kubeVersion && `Kubernetes ${kubeVersion}`]
+  const setting = [
+    engine && ENGINES[engine],
+    apply,
+    kubeVersion && `Kubernetes ${kubeVersion}`,
+    scanned && describeScanned(scanned),
+  ]
     .filter(Boolean)
     .join(', ');
   return [name, versions, setting && `(${setting})`].filter(Boolean).join(' ');
+}
+
+/** `scanned 3 Helm releases, 120 objects and 2 Nodes in all namespaces` */
+function describeScanned({ namespace, releases, objects, nodes }: Scanned): string {
+  const counts = [counted(releases, 'Helm release'), counted(objects, 'object')];
+  if (nodes !== undefined) counts.push(counted(nodes, 'Node'));
+  return `scanned ${listOf(counts)} in ${namespace ? `namespace ${namespace}` : 'all namespaces'}`;
 }
 
 /** `audit of 3f9c1e0 against origin/main (7b52d86)`, `audit --to minor of 3f9c1e0` */

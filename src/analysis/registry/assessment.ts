@@ -31,6 +31,8 @@ export interface Assessment {
   readonly uses: readonly JudgedUse[];
   readonly early: readonly EarlyUse[];
   readonly today: string;
+  /** In a scan of a cluster: the catalog without the user's targets, which gives the versions that run now. */
+  readonly running?: DeprecationCatalog;
   readonly paths?: readonly string[];
   readonly notChecked: readonly NotChecked[];
 }

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { checkReadiness } from '../../check/readiness';
 import { KUBERNETES, assertTargetsKnown, withPins } from '../../deprecations/catalog';
 import { withCarried } from '../../deprecations/charts';
 import { valuesOfInstalls } from '../../deprecations/inventory';
@@ -8,7 +9,7 @@ import { readClusterInventory } from '../../gather/inventory-cluster';
 import type { DeprecationCatalog } from '../../model/catalog';
 import { type Results, joinResults } from '../../model/report';
 import { scanInventory } from '../../rules/registry';
-import { connectToCluster } from '../../sources/cluster/client';
+import { connectToCluster, namespaceGivenToHelm } from '../../sources/cluster/client';
 import { STDIN, displayName, isFolder } from '../../sources/files';
 import { fetchChart } from '../../sources/helm/fetch';
 import { CheckError } from '../../util/errors';
@@ -21,6 +22,7 @@ import { type ReportOptions, runReport, settingsOf, withReportOptions } from '..
 
 interface ScanOptions extends ReportOptions, ValuesOptions, ChartOptions {
   cluster?: boolean;
+  allNamespaces?: boolean;
   namespace?: string;
   valuesOf?: string;
 }
@@ -31,6 +33,7 @@ export function scanCommand(): Command {
     .argument('[paths...]', 'files, folders or charts; - is stdin')
     .option('--cluster', 'scan the cluster: its stored Helm releases and its live objects')
     .option('-n, --namespace <name>', 'with --cluster, only this namespace; for a chart, the one to render in')
+    .option('-A, --all-namespaces', 'with --cluster, all of it: the default, and it wins over -n')
     .option('--kube-version <version>', 'the Kubernetes version to judge by, as --target kubernetes=VERSION')
     .option('--values-of <chart>', 'take files that are no manifests as values of this chart')
     .addHelpText(
@@ -41,10 +44,11 @@ export function scanCommand(): Command {
     async (paths: string[], options: ScanOptions) => {
       if (paths.length === 0 && !options.cluster)
         throw new CheckError('name files, folders or charts to scan, or give --cluster');
+      if (options.allNamespaces && !options.cluster) throw new CheckError('--all-namespaces needs --cluster');
       const scan = async ({ knowledge: catalog, kubeVersion }: Context): Promise<Results> =>
         joinResults([
           paths.length > 0 ? await scanPaths(paths, options, catalog, kubeVersion) : {},
-          options.cluster ? await scanCluster(options, catalog) : {},
+          options.cluster ? await scanCluster(options, catalog, kubeVersion) : {},
         ]);
       await runReport('scan', options, scan, settingsOf(options, paths.find(isFolder)));
     },
@@ -80,11 +84,30 @@ async function scanPaths(
   return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, catalog, target, options);
 }
 
-async function scanCluster(options: ScanOptions, catalog: DeprecationCatalog): Promise<Results> {
+/** With a version of Kubernetes to go to, it also tells whether the releases and the Nodes are ready for it. */
+async function scanCluster(
+  options: ScanOptions,
+  catalog: DeprecationCatalog,
+  wantedVersion?: string,
+): Promise<Results> {
   const cluster = await connectToCluster();
-  const version = (await cluster.gitVersion()).replace(/^v|[-+].*/g, '');
-  const reading = await readClusterInventory(cluster, catalog, options.namespace);
-  return judge(reading, withPins(catalog, [{ name: KUBERNETES, version }]), 'cluster', options);
+  const namespace = options.allNamespaces ? undefined : (options.namespace ?? (await namespaceGivenToHelm()));
+  const currentVersion = (await cluster.gitVersion()).replace(/^v|[-+].*/g, '');
+  const { releases, ...reading } = await readClusterInventory(cluster, catalog, namespace);
+  const target = 'cluster';
+  const results = judge(reading, withPins(catalog, [{ name: KUBERNETES, version: currentVersion }]), target, options);
+  const withNodes = namespace === undefined;
+  const readiness =
+    wantedVersion === undefined
+      ? undefined
+      : await checkReadiness(cluster, { target, currentVersion, wantedVersion, releases, withNodes, catalog });
+  const nodes = withNodes ? readiness?.nodes : undefined;
+  const scanned = { namespace, releases: releases.length, objects: reading.inventory.resources.length, nodes };
+  const kubeVersion = readiness?.kubeVersion ?? currentVersion;
+  return {
+    ...joinResults([results, readiness ?? {}]),
+    targets: results.targets.map((each) => ({ ...each, kubeVersion, scanned })),
+  };
 }
 
 function judge(

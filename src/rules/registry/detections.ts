@@ -1,10 +1,10 @@
 import type { Assessment, JudgedUse } from '../../analysis/registry/assessment';
 import { rewriteOf } from '../../deprecations/rewrite';
-import { afterRemovalOf, tooOldFor } from '../../deprecations/status';
+import { afterRemovalOf, statusOf, tooOldFor, versionsOf } from '../../deprecations/status';
 import type { Listed } from '../../deprecations/uses/use';
 import { describePin, describeReplacement, describeSurface, describeTimeLeft } from '../../deprecations/wording';
 import { type Resource, keyOf } from '../../model/resource';
-import { counted, shellCommand } from '../../model/words';
+import { brokenAlready, counted, shellCommand } from '../../model/words';
 import { groupBy, isDefined, uniqueBy } from '../../util/collections';
 import { formatPath } from '../../util/path';
 import type { Detection } from '../rule';
@@ -38,7 +38,7 @@ export function detectionsOf(uses: readonly JudgedUse[], assessment: Assessment)
       resource,
       path,
       location: use.locate(),
-      message: messageOf(subject, use, assessment.today),
+      message: messageOf(subject, use, assessment),
       fix: fixOf(use, assessment),
       removal: { project: project.name, version, date },
     };
@@ -70,7 +70,7 @@ const CONSEQUENCES = {
 /** For a surface that others read, the harm is that it is no longer there. */
 const READ_BY_USERS = new Set(['condition', 'reason', 'metric', 'metric-label', 'warning', 'short-name', 'rbac-verb']);
 
-function messageOf(subject: string, use: JudgedUse, today: string): string {
+function messageOf(subject: string, use: JudgedUse, { today, running }: Assessment): string {
   const { project, entry, versions, status, strict, seenIn } = use;
   const [lowest, highest] = [versions[0], versions.at(-1)];
   const replacement = describeReplacement(entry);
@@ -78,8 +78,10 @@ function messageOf(subject: string, use: JudgedUse, today: string): string {
   const seen = seenIn && `Seen in ${seenIn}`;
   if (status === 'removed' && lowest) {
     const consequence = READ_BY_USERS.has(entry.surface) ? 'no longer has it' : CONSEQUENCES[afterRemovalOf(entry)];
+    const [inUse] = running && use.effect !== 'deprecated' ? versionsOf(project, running) : [];
     return sentences(
       `${subject} was removed in ${entry.removedIn}, so ${describePin(project, lowest)} ${consequence}${successor}`,
+      inUse && statusOf(entry, [inUse]) === 'removed' ? brokenAlready(inUse.version) : undefined,
       seen,
     );
   }

@@ -47,7 +47,9 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
   const { catalog, notChecked } = catalogFor(inventory, given);
   const uses = judgedUses(inventory, catalog);
   const early = earlyUses(inventory.resources, catalog);
-  const judged = runRules(RULES, { uses, early, today: catalog.today, paths: inventory.paths, notChecked }, target);
+  const running = inventory.servedApis && { ...catalog, versions: new Map() };
+  const assessment = { uses, early, running, today: catalog.today, paths: inventory.paths, notChecked };
+  const judged = runRules(RULES, assessment, target);
   const versions = catalog.projects().flatMap((project) => {
     const pins = uniqueBy(versionsOf(project, catalog), ({ name, version }) => `${name} ${version}`);
     return pins.map((pin) => describePin(project, pin));

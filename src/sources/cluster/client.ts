@@ -34,6 +34,14 @@ export async function connectToCluster(): Promise<Cluster> {
   return new Cluster(helmConnection());
 }
 
+/** Helm takes `-n` off a plugin's command line, and sets `HELM_NAMESPACE` whether or not it was there. */
+export async function namespaceGivenToHelm(): Promise<string | undefined> {
+  const { HELM_NAMESPACE, ...others } = process.env;
+  if (!others.HELM_PLUGIN_NAME) return undefined;
+  const { helmConnection } = await import('./kubeconfig');
+  return HELM_NAMESPACE === helmConnection(others).namespace ? undefined : HELM_NAMESPACE;
+}
+
 /** A cluster to read from. Its only other requests are dry runs, so nothing here can write. */
 export class Cluster {
   /** Where the user's commands go by default. */
