@@ -134,6 +134,13 @@ deprecations:
     replacement: admissionregistration.k8s.io/v1
     replacementSince: '1.36'
   - surface: api
+    name: admissionregistration.k8s.io/v1beta1
+    kinds: [MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding]
+    deprecatedIn: '1.37'
+    earliestRemoval: { version: '1.40' }
+    replacement: admissionregistration.k8s.io/v1
+    replacementSince: '1.36'
+  - surface: api
     name: apiextensions.k8s.io/v1beta1
     kinds: [CustomResourceDefinition]
     deprecatedIn: '1.16'
@@ -249,6 +256,13 @@ deprecations:
     removedIn: '1.35'
     replacement: certificates.k8s.io/v1beta1
     replacementSince: '1.35'
+  - surface: api
+    name: certificates.k8s.io/v1beta1
+    kinds: [ClusterTrustBundle, PodCertificateRequest]
+    deprecatedIn: '1.37'
+    earliestRemoval: { version: '1.40' }
+    replacement: certificates.k8s.io/v1
+    replacementSince: '1.37'
   - surface: api
     name: coordination.k8s.io/v1beta1
     kinds: [Lease]
@@ -436,6 +450,18 @@ deprecations:
     replacementSince: '1.34'
     rewrite: true
   - surface: api
+    name: resource.k8s.io/v1beta2
+    kinds: [DeviceTaintRule]
+    deprecatedIn: '1.39'
+    earliestRemoval: { version: '1.42' }
+    replacement: resource.k8s.io/v1
+    replacementSince: '1.37'
+  - surface: api
+    name: resource.k8s.io/v1alpha3
+    kinds: [ResourcePoolStatusRequest]
+    deprecatedIn: '1.39'
+    earliestRemoval: { version: '1.42' }
+  - surface: api
     name: scheduling.k8s.io/v1alpha1
     kinds: [PriorityClass]
     deprecatedIn: '1.14'
@@ -455,8 +481,15 @@ deprecations:
     name: scheduling.k8s.io/v1alpha1
     kinds: [Workload]
     removedIn: '1.36'
-    replacement: scheduling.k8s.io/v1alpha2
-    replacementSince: '1.36'
+    replacement: scheduling.k8s.io/v1beta1
+    replacementSince: '1.37'
+    advice: 1.36 has it only in scheduling.k8s.io/v1alpha2.
+  - surface: api
+    name: scheduling.k8s.io/v1alpha2
+    kinds: [PodGroup, Workload]
+    removedIn: '1.37'
+    replacement: scheduling.k8s.io/v1beta1
+    replacementSince: '1.37'
   - surface: api
     name: settings.k8s.io/v1alpha1
     kinds: [PodPreset]
@@ -539,6 +572,13 @@ deprecations:
     replacement: storagemigration.k8s.io/v1beta1
     replacementSince: '1.35'
   - surface: api
+    name: storagemigration.k8s.io/v1beta1
+    kinds: [StorageVersionMigration]
+    deprecatedIn: '1.37'
+    earliestRemoval: { version: '1.40' }
+    replacement: storagemigration.k8s.io/v1
+    replacementSince: '1.37'
+  - surface: api
     name: v1
     kinds: [Endpoints]
     deprecatedIn: '1.33'
@@ -567,7 +607,7 @@ deprecations:
     equals: PreferClose
     deprecatedIn: '1.35'
     replacement: PreferSameZone
-    replacementSince: '1.35'
+    replacementSince: '1.34'
     rewrite: true
   - surface: field
     name: spec.externalIPs
@@ -596,8 +636,17 @@ deprecations:
     kinds: [PersistentVolume]
     equals: Recycle
     advice: Use dynamic provisioning.
+  - surface: field
+    name: spec.externalID
+    kinds: [Node]
+    advice: Kubernetes does not read it.
+  - surface: field
+    name: spec.configSource
+    kinds: [Node]
+    advice: Kubelets no longer read it. Give them a configuration file.
 
-  # Node labels
+  # Node labels. The server also warns of app.kubernetes.io/created-by in a node selector. It is left out, since a label
+  # is looked for on every object, and most that carry it are no Nodes.
   - surface: label
     name: beta.kubernetes.io/os
     deprecatedIn: '1.14'
@@ -637,6 +686,11 @@ deprecations:
     name: node-role.kubernetes.io/master
     replacement: node-role.kubernetes.io/control-plane
     advice: Check which of the two your nodes carry.
+    source: https://github.com/kubernetes/kubernetes/blob/master/pkg/api/node/util.go
+  - surface: label
+    name: scheduler.alpha.kubernetes.io/preferAvoidPods
+    deprecatedIn: '1.22'
+    advice: Use taints and tolerations.
     source: https://github.com/kubernetes/kubernetes/blob/master/pkg/api/node/util.go
 
   # Annotations
@@ -695,6 +749,16 @@ deprecations:
     kinds: [ServiceAccount]
     deprecatedIn: '1.32'
     advice: Keep Secrets apart with separate namespaces.
+  - surface: annotation
+    name: volume.beta.kubernetes.io/storage-class
+    kinds: [PersistentVolumeClaim, PersistentVolume]
+    deprecatedIn: '1.8'
+    advice: Set spec.storageClassName to the same class.
+  - surface: annotation
+    name: volume.beta.kubernetes.io/mount-options
+    kinds: [PersistentVolume]
+    deprecatedIn: '1.31'
+    advice: List the options in spec.mountOptions.
 
   # Volume types that stop working. The field stays in the API, so the manifest applies and the pod then fails.
   - surface: volume
