@@ -58,3 +58,49 @@ jobs:
         run: |
           sha256sum -- *.tgz > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes -- *.tgz SHA256SUMS
+
+  npm:
+    needs: publish
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v5
+        with:
+          name: ubuntu-latest
+      - name: Publish the package that the release holds
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#*:}:_authToken" "${NPM_TOKEN:?set the secret NPM_TOKEN}"
+          case "$GITHUB_REF_NAME" in *-*) tag=next ;; *) tag=latest ;; esac
+          npm publish --tag "$tag" "./hermes-check-npm-${GITHUB_REF_NAME#v}.tgz"
+
+  image:
+    needs: publish
+    strategy:
+      matrix:
+        # The sidecar renders with Argo CD's own Helm, so each minor release of Argo CD has its image.
+        argocd: [v3.4.3, v3.5.1]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: docker/setup-qemu-action@v3
+      - uses: docker/setup-buildx-action@v3
+      - name: Build and push the image
+        env:
+          ARGOCD_VERSION: ${{ matrix.argocd }}
+          IMAGE: ${{ vars.IMAGE }}
+          REGISTRY_USER: ${{ secrets.REGISTRY_USER || github.actor }}
+          REGISTRY_TOKEN: ${{ secrets.REGISTRY_TOKEN || github.token }}
+        run: |
+          : "${IMAGE:?set the variable IMAGE to the full name of the image, without a tag}"
+          minor=${ARGOCD_VERSION%.*}
+          docker login --username "$REGISTRY_USER" --password-stdin "${IMAGE%%/*}" <<< "$REGISTRY_TOKEN"
+          docker buildx build --push --platform linux/amd64,linux/arm64 --file deploy/Dockerfile \
+            --build-arg ARGOCD_VERSION --tag "$IMAGE:${GITHUB_REF_NAME#v}-argocd${minor#v}" .

@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, readFileSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { minVersion } from 'semver';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { VERSION, installedClone, freshClone } from '../install/clone';
@@ -73,3 +74,36 @@ test(
     expect((await succeed('sha256sum', ['--check', 'SHA256SUMS'], { cwd: downloads })).match(/OK/g)).toHaveLength(3);
   },
 );
+
+test('CI tests on the oldest Node that is supported, and on the one that releases are built with', () => {
+  const { build } = readYaml('.github/workflows/release.yml').jobs;
+  const builtWith = build.steps.find((step) => step.with?.['node-version']).with['node-version'];
+  const oldest = minVersion(readYaml('package.json').engines.node).version;
+  expect(readYaml('.github/workflows/ci.yml').jobs.test.strategy.matrix.node).toEqual([oldest, String(builtWith)]);
+});
+
+test.each([
+  [
+    'npm',
+    'NPM_TOKEN',
+    /^npm config set \/\/packages\.test\/:_authToken a\nnpm publish --tag latest \S+npm-1\.2\.3\.tgz$/m,
+  ],
+  [
+    'image',
+    'IMAGE',
+    /^docker login .* images\.test\ndocker buildx build --push .* images\.test\/a:1\.2\.3-argocd3\.5 \.$/m,
+  ],
+])("the release workflow's %s job publishes, and fails without %s", async (job, setting, commands) => {
+  const tools = temporaryFolder({
+    npm: '#!/bin/sh\nif [ "$2" = get ]; then echo https://packages.test/; else echo "npm $*"; fi\n',
+    docker: '#!/bin/sh\necho "docker $*"\n',
+  });
+  for (const tool of readdirSync(tools)) chmodSync(join(tools, tool), 0o755);
+  const env = { GITHUB_REF_NAME: 'v1.2.3', PATH: tools + delimiter + process.env.PATH };
+  const { steps } = readYaml('.github/workflows/release.yml').jobs[job];
+  const run = (given) => runSteps(steps, { matrix: { argocd: 'v3.5.1' }, ...given }, { cwd: tools, env });
+  const given = { secrets: { NPM_TOKEN: 'a' }, vars: { IMAGE: 'images.test/a' } };
+  expect(await run(given)).toEqual({ code: 0, log: expect.stringMatching(commands) });
+  const { code, log } = await run({});
+  expect([code > 0, log]).toEqual([true, expect.stringContaining(setting)]);
+});
