@@ -46,6 +46,8 @@ export class Sources {
     const isPinned = !reference && isExactVersion(version);
     const entry = {
       name: `chart ${withoutCredentials(address)}${reference ?? ` ${version}`}`,
+      // The first generation was not held against the digest in its repository's index.
+      generation: address.startsWith('oci://') ? undefined : 2,
       moves: !isPinned && !reference?.startsWith('@'),
       fetch: async () => intactChart(await this.#signedIn(chart, this.#pull(address, chart))),
       isSound: (bytes: Buffer) => !isPinned || isInRange(unpacked(bytes).version, version),

@@ -9,6 +9,8 @@ import { onFile } from '../files';
 export interface Entry {
   /** What it is, for people and as the key. It holds no credentials. */
   readonly name: string;
+  /** Raised when `fetch` starts to verify more, so that what was stored without that check is fetched again. */
+  readonly generation?: number;
   /** The source may give something else tomorrow, so the cache serves it only offline. */
   readonly moves: boolean;
   readonly fetch: () => Promise<Uint8Array>;
@@ -24,8 +26,11 @@ function cacheFolder(): string {
 }
 
 /** An entry's content: from the cache where that is allowed and intact, else from its source. */
-export async function throughCache({ name, moves, fetch, isSound }: Entry, offline: boolean): Promise<Buffer> {
-  const file = join(cacheFolder(), digestOf(name));
+export async function throughCache(
+  { name, generation, moves, fetch, isSound }: Entry,
+  offline: boolean,
+): Promise<Buffer> {
+  const file = join(cacheFolder(), digestOf(generation ? `${name}\0${generation}` : name));
   const cached = (offline || !moves) && existsSync(file);
   const intact = cached ? readEntry(file, name) : undefined;
   if (intact && isSound?.(intact) !== false) return intact;

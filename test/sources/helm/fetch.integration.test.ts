@@ -48,9 +48,15 @@ describe('a repository that serves another archive than its index lists', () => 
 
   test('is not believed from the cache either', async () => {
     const wrong = () => Promise.resolve(readFileSync(archive('2.0.0')));
-    await throughCache({ name: `chart ${server.url}/shop 1.0.0`, moves: false, fetch: wrong }, false);
+    await throughCache({ name: `chart ${server.url}/shop 1.0.0`, generation: 2, moves: false, fetch: wrong }, false);
     await expect(new Sources({ offline: true }).chart(pinned('1.0.0'))).rejects.toThrow('corrupt');
     expect(loadChart((await new Sources().chart(pinned('1.0.0'))).root).version).toBe('1.0.0');
+  });
+
+  test('is not believed from a cache that was filled before digests were verified', async () => {
+    const wrong = () => Promise.resolve(readFileSync(archive('2.0.0')));
+    await throughCache({ name: `chart ${server.url}/shop 2.0.0`, moves: false, fetch: wrong }, false);
+    await expect(new Sources().chart(pinned('2.0.0'))).rejects.toThrow('digest');
   });
 
   test('is told by the version alone when its index is JSON and has no digests', async () => {
