@@ -7,6 +7,7 @@ import { LIMITS, formatMebibytes } from '../util/limits';
 import { decodeText } from '../yaml/text';
 
 export const STDIN = '-';
+const HEAD_BYTES = 64 * 1024;
 const WRONG_PATH = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP', 'ENAMETOOLONG']);
 export const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
@@ -45,6 +46,16 @@ function drain(path: string): Buffer {
 
 export function readText(path: string): string {
   return decodeText(readBytes(path));
+}
+
+/** The start of a file, which tells what one that is too large to read holds. */
+export function readHead(path: string): string {
+  return onFile(path, () => {
+    const [descriptor, buffer] = [openSync(path, 'r'), Buffer.alloc(HEAD_BYTES)];
+    const size = readSync(descriptor, buffer);
+    closeSync(descriptor);
+    return buffer.toString('utf8', 0, size);
+  });
 }
 
 export function statOf(path: string): Stats {
@@ -95,6 +106,7 @@ export function listFiles(
   folder: string,
   enter: (folder: string) => boolean = () => true,
   boundary = folder,
+  passedOver: ReadonlySet<string> = NEVER_ENTERED,
 ): string[] {
   const entries = onFile(folder, () => readdirSync(folder, { withFileTypes: true }));
   return entries
@@ -102,7 +114,7 @@ export function listFiles(
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory())
-        return !NEVER_ENTERED.has(entry.name) && enter(path) ? listFiles(path, enter, boundary) : [];
+        return !passedOver.has(entry.name) && enter(path) ? listFiles(path, enter, boundary, passedOver) : [];
       if (entry.isSymbolicLink())
         return exists(path) && isInside(boundary, path) && statOf(path).isFile() ? [path] : [];
       return entry.isFile() ? [path] : [];

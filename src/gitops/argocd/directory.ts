@@ -8,11 +8,14 @@ import { NotGiven } from '../../util/errors';
 import type { JsonObject } from '../../util/json';
 import { objectsInFile } from './directory-file';
 
+/** Argo CD enters `node_modules` like any folder, and prunes whatever a plugin leaves out. */
+const PASSED_OVER = new Set(['.git']);
+
 /** The manifests of a directory source. */
 export function readDirectory({ tree, path }: Place, { recurse, include, exclude }: JsonObject): Resource[] {
   const isIncluded = matcherOf(textOf(include) ?? '*');
   const isExcluded = matcherOf(textOf(exclude) ?? '/');
-  return listFiles(path, () => recurse === true, tree.root)
+  return listFiles(path, () => recurse === true, tree.root, PASSED_OVER)
     .filter((file) => /\.(?:ya?ml|json|jsonnet)$/.test(file))
     .filter((file) => isIncluded(relative(path, file)) && !isExcluded(relative(path, file)))
     .flatMap((file) => {
