@@ -33,7 +33,7 @@ export interface BaseRender {
 /** A digest tells that something changed, and does nothing itself. */
 const CHECKSUM = /^\S*(?:checksum|hash|sha256)\S*: ["']?[\da-f]{8,}["']?$/i;
 const TEST_HOOK = /helm\.sh\/hook["']?: *["']?test/;
-const INLINE_NAME = /^metadata: *\{ *name: *["']?([^\s"',}]+)/m;
+const INLINE_NAME = /^metadata: *\{(?:(?:[^{}]|\{[^{}]*\})*?,)??\s*["']?name["']?: *["']?([^\s"',}]+)/m;
 const TRAILING_COMMENT = /^([^"'#]*(?:"[^"]*"|'[^']*')?) +#.*/;
 const ENCODED = /^\S+: ["']?([A-Za-z\d+/]{2,}={0,2})["']?$/;
 /** What tells a line from its siblings: `key:`, `--flag=` or `name =`. */
