@@ -85,7 +85,7 @@ describe('the baseline', () => {
     expectBlock(result, /\(2 errors[^]*spec\.selector[^]*data-deleted[^]*only live objects/);
   });
 
-  it('is missing after a force push, which blocks an app with values, unless the clone is shallow', async () => {
+  it('is missing after a force push, which blocks an app with values, in a shallow clone too', async () => {
     const { repo, source, patch, run } = await deployed('forced');
     await patch({ status: { history: [{ id: 0, revision: 'a'.repeat(40), source }] } });
     const parameters = { values: 'tag: mine' };
@@ -93,7 +93,7 @@ describe('the baseline', () => {
     expectPass(await run({}));
     expectPass(await run({}, { parameters, HERMES_CHECK_WITHOUT_BASELINE: 'pass' }));
     writeFiles(repo.folder, { '.git/shallow': `${repo.first}\n` });
-    expectPass(await run({}, { parameters }));
+    expectBlock(await run({}, { parameters }), /Not checked: [^]*a{40}/, 2);
   });
 
   it('holds tracked objects that the history does not show, as when the namespace changes', async () => {

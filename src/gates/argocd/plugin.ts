@@ -99,7 +99,7 @@ async function renderLastSync(
 function needsGitServer(source: PinnedSource, { source: own, folder, fromGit }: Invocation): boolean {
   const [was = '', is = ''] = [source, own].map(({ value }) => textOf(value.repoURL));
   if (source.value.chart || was.startsWith('oci://')) return false;
-  const hasHistory = fromGit && exists(join(folder.root, '.git')) && !exists(join(folder.root, '.git/shallow'));
+  const hasHistory = fromGit && exists(join(folder.root, '.git'));
   return !hasHistory || repositoryId(was) !== repositoryId(is);
 }
 
