@@ -38,7 +38,7 @@ export async function applicationGate(
     folder,
     async check(extras) {
       const [next, synced] = await Promise.all([
-        renderSources(coming, coming, setting),
+        renderSources(coming, coming, { ...setting, keepsFailure: true }),
         deployed.length > 0 ? renderSources(deployed, deployed, setting).catch(expectedOnly) : undefined,
       ]);
       return checkSync(name, { application, instanceName, next, whole: true, synced, destination }, extras);

@@ -16,7 +16,7 @@ import type { Resource } from '../../model/resource';
 import { objectsOf } from '../../model/upgrade';
 import type { Sources } from '../../sources/cache';
 import type { Tree } from '../../sources/tree';
-import { CheckError } from '../../util/errors';
+import { CheckError, badInputOnly } from '../../util/errors';
 import { formatJsonAsYaml } from '../../yaml/format';
 import type { PinnedSource } from './application';
 
@@ -30,6 +30,8 @@ export interface RenderSetting {
   readonly app: AppIdentity;
   readonly capabilities: Capabilities;
   readonly sources: Sources;
+  /** A chart that does not render comes back with its `failure`. The check renders it again, and reports why. */
+  readonly keepsFailure?: boolean;
   /** A source's files, when they can be had without fetching. */
   readonly atHand?: (source: PinnedSource) => Promise<Tree | undefined>;
 }
@@ -43,6 +45,8 @@ export interface Rendered {
   readonly objects: readonly Resource[];
   /** Helm's output, for a chart. */
   readonly output?: string;
+  /** Under `keepsFailure`. There are no objects then. */
+  readonly failure?: CheckError;
 }
 
 /** Renders a source whose overrides are merged in already. */
@@ -58,8 +62,11 @@ export async function renderSource(
   };
   const cluster = { ...capabilities, exactApis: true, engine: engineOf('argocd') };
   const side = await mergedSourceSide(source, folder, { ...context, cluster });
-  const rendered = await renderSide(side, { ...cluster, releaseName, namespace });
-  return { side, releaseName, namespace, capabilities, objects: objectsOf(rendered), output: rendered.output };
+  const release = { side, releaseName, namespace, capabilities };
+  const rendered = await renderSide(side, { ...cluster, releaseName, namespace }).catch(badInputOnly);
+  if (!(rendered instanceof CheckError)) return { ...release, objects: objectsOf(rendered), output: rendered.output };
+  if (context.keepsFailure && side.kind === 'chart') return { ...release, objects: [], failure: rendered };
+  throw rendered;
 }
 
 /** The manifests for Argo CD to read. An object's own text keeps what JSON here would round, such as a 64-bit number. */
@@ -86,6 +93,9 @@ export async function renderSources(
   );
   const main = parts.find(({ side }) => side.kind === 'chart') ?? parts[0];
   if (!main) throw new CheckError('the Application has no source');
+  // The check renders only one chart, and takes the others' objects as they are.
+  const failure = parts.find((part) => part !== main && part.failure)?.failure;
+  if (failure) throw failure;
   const at = parts.indexOf(main);
   const objectsOfAll = (others: readonly Rendered[]): Resource[] => others.flatMap(({ objects }) => objects);
   return withObjects(main, objectsOfAll(parts.slice(at + 1)), objectsOfAll(parts.slice(0, at)));
