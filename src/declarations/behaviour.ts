@@ -4,6 +4,8 @@ import semver from 'semver';
 export interface FluxBehaviour {
   /** Which version this is and how that is known, for a report. */
   readonly basis: string;
+  /** The Helm that helm-controller has built in. */
+  readonly helm: 'helm3' | 'helm4';
   /** A variable with no value and no default fails the Kustomization. */
   readonly strictSubstitution: boolean;
   /** A chart from an OCIRepository gets its digest as build metadata. */
@@ -43,6 +45,7 @@ export function fluxBehaviour(stated?: StatedVersion, settings = ''): FluxBehavi
   };
   return {
     basis: basisOf('Flux', 'flux', stated, NEWEST_FLUX),
+    helm: since('2.8') ? 'helm4' : 'helm3',
     strictSubstitution: gate('StrictPostBuildSubstitutions') ?? since('2.9'),
     tracksChartDigest: !gate('DisableChartDigestTracking'),
     postRendersHooks: since('2.9') && !gate('UseHelm3Defaults'),

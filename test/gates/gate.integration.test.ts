@@ -67,9 +67,9 @@ function setStatus(namespace, object, status) {
   return cluster.kubectl(['-n', namespace, 'patch', object, '--subresource=status', '--type=merge', '-p', patch]);
 }
 
-async function gate(args, kubeconfig) {
+async function gate(args, kubeconfig, env = {}) {
   const log = join(temporaryFolder(), 'termination-log');
-  const result = await hermesCheck([...args, `--termination-log=${log}`], { env: { KUBECONFIG: kubeconfig } });
+  const result = await hermesCheck([...args, `--termination-log=${log}`], { env: { KUBECONFIG: kubeconfig, ...env } });
   return { ...result, message: readFileSync(log, 'utf8') };
 }
 
@@ -126,14 +126,14 @@ describe('before a Flux Kustomization', () => {
   }
 
   /** Commits `objects` to a copy of the shipped example, and runs its Job's command with the stamp that it generates. */
-  async function run(objects, files = {}, more = []) {
+  async function run(objects, files = {}, more = [], env = {}) {
     const repo = temporaryFolder();
     cpSync(join(ROOT, 'deploy/flux/shop'), join(repo, 'shop'), { recursive: true });
     writeFiles(repo, { 'shop/app/release.yaml': stream(objects), ...files });
     await publish(createTar({ cwd: repo, gzip: true, sync: true }, readdirSync(repo)).read());
     const built = parseManifests(await succeed('kustomize', ['build', join(repo, 'shop')]), 'gate');
     const stamp = temporaryFolder(built.find(({ kind }) => kind === 'ConfigMap').body.data);
-    return gate([...jobArguments().map((each) => each.replace('=/stamp', `=${stamp}`)), ...more], asGate);
+    return gate([...jobArguments().map((each) => each.replace('=/stamp', `=${stamp}`)), ...more], asGate, env);
   }
 
   beforeAll(async () => {
@@ -145,6 +145,12 @@ describe('before a Flux Kustomization', () => {
     };
     await cluster.kubectl(['apply', '-f', 'deploy/flux/kustomizations.yaml']);
     await apply([source]);
+  });
+
+  it('renders with the Helm that its Flux has built in', async () => {
+    const env = { HELM_BIN: '', HERMES_CHECK_FLUX_HELM3: '/flux/helm3', HERMES_CHECK_FLUX_HELM4: '/flux/helm4' };
+    expectVerdict(await run(release(), {}, ['--target=flux=2.7.5'], env), 2, /\/flux\/helm3/);
+    expectVerdict(await run(release(), {}, ['--target=flux=2.8.8'], env), 2, /\/flux\/helm4/);
   });
 
   it('passes the first install', async () => {
@@ -395,6 +401,7 @@ describe('as a PreSync hook', () => {
     expectVerdict(await sync('1.1.0', { 'values.yaml': 'storage: false' }, { prune: true }), 1, /data-deleted/);
     const waiver = waiverConfig('data-deleted', 'PersistentVolumeClaim/native-data');
     expectVerdict(await sync('1.1.0', { '.hermes-check.yaml': waiver }), 0, /1 waived/);
+    expectVerdict(await sync('1.1.0', { 'values.yaml': { tag: '"' } }), 1, /render-failed/);
   });
 
   it('blocks without its Application', async () => {

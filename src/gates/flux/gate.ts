@@ -14,6 +14,7 @@ import { refusalRules } from '../../rules/gitops/refusals';
 import { runRules } from '../../rules/run';
 import type { Sources } from '../../sources/cache';
 import type { Cluster } from '../../sources/cluster/client';
+import { useHelmOfFlux } from '../../sources/helm/program';
 import { CheckError } from '../../util/errors';
 import { fluxAdvice } from '../advice';
 import type { Gate } from '../gate';
@@ -54,6 +55,7 @@ export async function kustomizationGate(
     async check(extras, configFile) {
       const ignore = ignoreRulesOf(await flux.lookup(reference));
       const [behaviour, apis] = await Promise.all([flux.behaviour(extras.knowledge), cluster.apis()]);
+      useHelmOfFlux(behaviour.helm);
       const context = { sources, ignore, apis, flux: behaviour, lookup: completeLookup(flux.lookup) };
       const built = await renderKustomization(kustomization, folder, context);
       const setting = { flux, behaviour, sources, extras, lookup: lookupAfter(kustomization, built.resources, flux) };

@@ -7,6 +7,12 @@ export function helmProgram(): string {
   return process.env.HELM_BIN || 'helm';
 }
 
+/** The image holds Flux's Helms beside Argo CD's. Call it before Helm first runs. `HELM_BIN` wins. */
+export function useHelmOfFlux(helm: 'helm3' | 'helm4'): void {
+  const program = process.env[`HERMES_CHECK_FLUX_${helm.toUpperCase()}`];
+  if (program) process.env.HELM_BIN ||= program;
+}
+
 export const helmInUse = lazy(async (): Promise<'helm3' | 'helm4'> => {
   const version = await outputOf('could not run Helm', helmProgram(), ['version', '--short']);
   const major = Number(/^v(\d+)\./.exec(version)?.[1]);
