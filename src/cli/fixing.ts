@@ -1,10 +1,12 @@
-import { realpathSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { patchOf } from '../fix/patch';
+import { replacementsFor } from '../fix/replacements';
 import type { Fixed } from '../fix/upgrade';
+import { filesOfRepo, namedFiles } from '../fix/user-files';
 import type { Results } from '../model/report';
-import { repositoryOf } from '../sources/files';
+import type { FormatOptions } from '../report/options';
+import { isInside, realPathOf, repositoryOf } from '../sources/files';
 import { replaceFiles } from '../sources/replace-files';
 import { CheckError } from '../util/errors';
 
@@ -40,8 +42,20 @@ export function applyFix<Found extends Results>({ results, files }: Fixed<Found>
   };
 }
 
+/** A report's own copy of a finding is redacted, so the edits are taken from the results. */
+export function replacementsIn({ findings, secrets }: Results, checkout?: string): FormatOptions['replacementsOf'] {
+  const open = checkout === undefined ? namedFiles() : filesOfRepo(checkout);
+  return ({ fingerprint }) => {
+    const finding = findings.find((each) => each.fingerprint === fingerprint);
+    return finding && replacementsFor(finding, open, secrets);
+  };
+}
+
 /** `git apply` counts from the top of the checkout, or outside one from the current folder. It follows no link. */
 function pathForGit(path: string): string {
-  const real = realpathSync(path);
-  return relative(repositoryOf(real) ?? realpathSync('.'), real).replaceAll(sep, '/');
+  const real = realPathOf(resolve(path));
+  return relative(
+    repositoryOf(real) ?? (isInside('.', real) ? realPathOf(resolve('.')) : dirname(real)),
+    real,
+  ).replaceAll(sep, '/');
 }

@@ -8,7 +8,7 @@ import { CheckError } from '../util/errors';
 import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
-import { type FixOptions, printsPatch } from './fixing';
+import { type FixOptions, printsPatch, replacementsIn } from './fixing';
 import { collectOutput, writeReport } from './output';
 import { showProgress } from './progress';
 
@@ -22,6 +22,8 @@ export interface ReportOptions extends ContextOptions, FixOptions, Omit<FormatOp
 export interface Settings {
   readonly context: Context;
   readonly judgement: Judgement;
+  /** Where the files in the report count from, if not from the current folder. */
+  readonly checkout?: string;
 }
 
 /** The flags of every command that has findings. */
@@ -41,13 +43,14 @@ export async function runReport(
   command: string,
   options: ReportOptions,
   work: (context: Context, judgement: Judgement) => Promise<Outcome> | Outcome,
-  { context, judgement } = settingsOf(options),
+  { context, judgement, checkout } = settingsOf(options),
 ): Promise<void> {
   const outcome = await work(context, judgement);
   showProgress();
   const baseline = options.writeBaseline ? saveBaseline(options.writeBaseline, outcome, judgement) : judgement.baseline;
   const report = buildReport(command, outcome, { ...judgement, baseline });
-  writeReport(report, options.output ?? [], options, printsPatch(options) ? process.stderr : process.stdout);
+  const formatting = { ...options, replacementsOf: replacementsIn(outcome, checkout) };
+  writeReport(report, options.output ?? [], formatting, printsPatch(options) ? process.stderr : process.stdout);
   process.exitCode = EXIT_CODES[report.verdict];
 }
 

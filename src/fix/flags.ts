@@ -1,16 +1,14 @@
 // New flags, for values that are in no file.
 import type { FixSummary } from '../model/fix-summary';
-import { secretsOf } from '../model/known-secrets';
-import { redactorFor } from '../model/redact-text';
-import { isSecretName } from '../model/secret-values';
 import { type ValuesEdit, destinationOf, sourcesOf } from '../model/values-edit';
 import { shellCommand } from '../model/words';
 import { unique } from '../util/collections';
 import { type Json, type JsonObject, asObject, isObject, sameJson } from '../util/json';
-import { type FieldPath, differences, formatPath, scalarsOf, startsWithPath, valueAt } from '../util/path';
+import { type FieldPath, differences, formatPath, startsWithPath, valueAt } from '../util/path';
 import { applyEdits } from '../values/carry/edits';
 import type { Holder } from './holders';
 import { setKeyOf } from './parameters';
+import { holdsSecret } from './secrets';
 import { type Share, editsFor } from './shares';
 
 export function newFlags(holders: readonly Holder[], shares: readonly Share[]): FixSummary['flags'] {
@@ -56,7 +54,7 @@ function flagOf(path: FieldPath, value: Json, before: JsonObject, edits: readonl
   const flag = isText ? '--set-string' : typeof value === 'boolean' || Number.isInteger(value) ? '--set' : '--set-json';
   const origins = originsOf(path, edits);
   const shown = isText ? value.replace(/[\\,]|^\{/g, '\\$&') : JSON.stringify(value);
-  const isHidden = shown.includes('\n') || holdsSecret(before, origins, [path, value]);
+  const isHidden = shown.includes('\n') || holdsSecret(before, origins, [[path, value]]);
   return shellCommand(flag, `${setKeyOf(path)}=${isHidden ? `<from ${origins.map(formatPath).join(', ')}>` : shown}`);
 }
 
@@ -68,20 +66,4 @@ function originsOf(path: FieldPath, edits: readonly ValuesEdit[]): FieldPath[] {
     return to && (startsWithPath(path, to) || startsWithPath(to, path)) ? sourcesOf(edit) : [];
   });
   return origins.length > 0 ? origins : [path];
-}
-
-/** A secret may lose its telling name on the way, or be cut into parts, so the old keys count as much as the new. */
-export function holdsSecret(
-  before: JsonObject,
-  origins: readonly FieldPath[],
-  ...written: [FieldPath, Json][]
-): boolean {
-  const settings = [...origins.map((path) => [path, valueAt(before, path)] as const), ...written];
-  const scalars = settings
-    .flatMap(([path, value]) => [...scalarsOf(value, path)])
-    .filter(([, value]) => typeof value !== 'boolean');
-  const texts = scalars.map(([, value]) => (typeof value === 'string' ? value : JSON.stringify(value)));
-  const clean = redactorFor(texts.join('\n'), [secretsOf({ values: [before] })]);
-  const names = scalars.flatMap(([path], index) => (path.at(-1) === 'name' ? [texts[index] ?? ''] : path.map(String)));
-  return names.some(isSecretName) || texts.some((text) => clean(text) !== text);
 }

@@ -23,6 +23,8 @@ export function sharesOf({ edits }: Rewrite, holders: readonly Holder[]): Share[
   if (edits.some((edit) => !shares.some((share) => share.edit === edit)))
     return { why: 'it is not written out where the values are' };
   for (const { holder, edit } of shares) {
+    if (edit.op === 'comment-out' && 'file' in holder && holder.file.name.endsWith('.json'))
+      return { why: 'it has to be commented out, and JSON has no comments' };
     const read = sourcesOf(edit).map((path) => valueAt(holder.values, path));
     if (read.includes(undefined)) return { why: 'it has to be joined with a value that is written elsewhere' };
     if (edit.op === 'convert' && convert(read, edit.as) === undefined)

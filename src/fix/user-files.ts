@@ -1,6 +1,6 @@
 // The files that a fix may write.
 import { dirname, isAbsolute, join } from 'node:path';
-import { STDIN, exists, isInside, readBytes, repositoryOf, statOf } from '../sources/files';
+import { STDIN, exists, isInside, readBytes, realPathOf, repositoryOf, statOf } from '../sources/files';
 import { identityOf } from '../sources/replace-files';
 import { once } from '../util/memoize';
 import { encoderOf } from '../yaml/splice';
@@ -39,6 +39,7 @@ export function filesOfRepo(root: string): OpenFile {
   return (name) => {
     const path = join(root, name);
     if (isAbsolute(name) || !isInside(root, path) || !exists(path)) return { why: `${name} is not in this repository` };
+    if ((repositoryOf(realPathOf(path)) ?? root) !== root) return { why: `${name} belongs to a submodule` };
     return once(opened, identityOf(path), () => read(name, path));
   };
 }

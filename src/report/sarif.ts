@@ -4,6 +4,7 @@ import type { Report } from '../model/report';
 import { allRules } from '../rules';
 import { uniqueBy } from '../util/collections';
 import { EXIT_CODES } from '../verdict/verdict';
+import { describeEdit } from './fixes';
 import type { FormatOptions } from './options';
 import { type Remark, remarksOf, requiredPlace, withFix } from './remarks';
 import { describeDecision } from './summary';
@@ -16,7 +17,8 @@ export function formatSarif(report: Report, options: FormatOptions = {}): string
   const run = {
     tool: { driver: { name: 'hermes-check', version, rules: uniqueBy(remarks, ({ rule }) => rule).map(toRule) } },
     invocations: [toInvocation(report, remarks)],
-    results: remarks.map(toResult),
+    columnKind: 'utf16CodeUnits',
+    results: remarks.map((remark) => ({ ...toResult(remark), fixes: fixesOf(remark, options) })),
     properties: { verdict: report.verdict },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
@@ -66,6 +68,20 @@ function toResult(remark: Remark): object {
     suppressions: finding?.waived && [{ kind: 'external', status: 'accepted', justification: finding.waived.reason }],
     properties: { target, effect: finding?.effect, path: finding?.path },
   };
+}
+
+function fixesOf({ finding, place }: Remark, { replacementsOf }: FormatOptions): object[] | undefined {
+  const isAtFinding = place?.line !== undefined && place.line === finding?.location?.line;
+  const replacements = finding && isAtFinding ? replacementsOf?.(finding) : undefined;
+  if (!place || !replacements?.length) return undefined;
+  const change = {
+    artifactLocation: { uri: toUri(place.file), uriBaseId: '%SRCROOT%' },
+    replacements: replacements.map(({ start, end, text }) => ({
+      deletedRegion: { startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column },
+      insertedContent: { text },
+    })),
+  };
+  return [{ description: plainText((finding?.edits ?? []).map(describeEdit).join('; ')), artifactChanges: [change] }];
 }
 
 /** In a SARIF message, `{0}` is a placeholder and `[text](target)` a link. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { formatYaml } from '../../src/yaml/format';
+import { shop as versionOfShop } from '../fix/charts';
 import { startHelmRepository } from '../support/chart-servers';
 import { startCluster } from '../support/cluster';
 import { temporaryChart, temporaryFolder } from '../support/files';
@@ -55,6 +56,23 @@ describe.each(['helm3', 'helm4'])('as a plugin of %s', (engine) => {
     };
     return { namespace, check, upgrade: (next, ...more) => helm(['upgrade', 'shop', next, '-n', namespace, ...more]) };
   }
+
+  test.runIf(engine === 'helm4')(
+    '--fix rewrites a file, and prints flags for stored values that Helm then takes',
+    async () => {
+      const [old, next] = [1, 2].map(versionOfShop);
+      const file = join(temporaryFolder({ 'values.yaml': 'greeting: hi\n' }), 'values.yaml');
+      const release = await installed(old, '-f', file);
+      const fixed = await release.check(next, ['-f', file, '--fix']);
+      expect([raisedRules(fixed), readFileSync(file, 'utf8')]).toEqual([[], 'server:\n  greeting: hi\n']);
+
+      const stored = await release.check(next, ['--fix']);
+      expect(stored.code).toBe(1);
+      expect((await release.upgrade(next, ...stored.targets[0].fix.flags.add.join(' ').split(' '))).code).toBe(0);
+      const { stdout } = await helm(['get', 'values', 'shop', '-n', release.namespace, '-o', 'json']);
+      expect(JSON.parse(stdout)).toEqual({ server: { greeting: 'hi' } });
+    },
+  );
 
   test('finds a break on each surface, writes nothing, and Helm then fails as foreseen', async () => {
     const loggedBefore = readFileSync(auditLog, 'utf8').length;

@@ -23,11 +23,14 @@ function shell(script, { cwd = ROOT, env = {} } = {}) {
   return execute('bash', ['-c', script], { cwd, env: { ...env, PATH: `${ROOT}/bin:${process.env.PATH}` } });
 }
 
-test('the report that the README shows is the real one', async () => {
-  const lines = example('README.md', '$ hermes-check diff').split('\n');
+test.each([
+  ['report', '$ hermes-check diff', 1],
+  ['patch', '--fix --dry-run', 0],
+])('the %s that the README shows is the real one', async (_, text, code) => {
+  const lines = example('README.md', text).split('\n');
   const commands = lines.filter((line) => line.startsWith('$ ')).map((line) => line.slice(2));
   expect(await shell(commands.join('\n'))).toEqual({
-    code: 1,
+    code,
     stdout: lines.slice(commands.length).join('\n'),
     stderr: '',
   });

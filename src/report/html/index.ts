@@ -9,6 +9,7 @@ import { SCRIPT, STYLES } from './assets';
 import { changesSection } from './changes';
 import { filterForm, menusOf } from './filters';
 import { FINDING_FACETS, findingsSection } from './findings';
+import { fixesSection } from './fixes';
 import { TARGET_FACETS, fleetSection } from './fleet';
 import { notesSection } from './notes';
 import { addedWaiversSection, gapsSection, overview } from './overview';
@@ -43,7 +44,7 @@ export function formatHtml(report: Report): string {
         </header>
         <main>
           ${overview(report, summaries)}
-          ${addedWaiversSection(report)}${gapsSection(report, true)}
+          ${addedWaiversSection(report)}${gapsSection(report, true)}${fixesSection(report)}
           ${hasLists && filterForm(menus)}
           ${isFleet(summaries) && fleetSection(summaries)}
           ${timelineSection(report.findings)}
