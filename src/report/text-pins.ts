@@ -27,7 +27,11 @@ const PLANS: Column[] = [
 
 /** An audit's targets, as one table. */
 export function pinTable(targets: readonly Target[], paint: Paint): string[] {
-  const columns = targets.some(({ plan }) => plan) ? PLANS : targets.some(({ action }) => action) ? CHANGES : LIST;
+  const columns = targets.some(({ plan }) => plan)
+    ? PLANS
+    : targets.some(({ action, from }) => action ?? from)
+      ? CHANGES
+      : LIST;
   const rows = [
     columns.map(([heading]) => heading),
     ...targets.map((target) => columns.map(([, cell]) => cell(target) || '-')),
