@@ -36,9 +36,9 @@ const NAMING_FIELD = /^(?:name|\w+Name|namespace|image|kind|apiVersion|apiGroups
 const BESIDE_KEY = ['name', 'operator', 'path', 'effect'];
 const ARGUMENTS = /^(?:args|command)$/;
 const FLAG = /^--?[a-zA-Z][\w.-]*(?==|$)/;
-/** `--token=abc`, or `password: abc` in a configuration file. `$VARIABLE` and `{{ template }}` are no values. */
+/** `--token=abc`, or `password: abc` in a configuration file. `$VARIABLE`, `%a.field` and `{{ template }}` are no values. */
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]+)["']?[ \t]*[:=][ \t]*(?![$]|["']?(?:\$[({]|\{\{))(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))/g;
+  /(?<![\w.-])([\w.-]+)["']?[ \t]*[:=][ \t]*(?![$]|%[a-z]+\.[a-z]|["']?(?:\$[({]|\{\{))(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))/g;
 const SWITCH = /^(?:true|false|null|none)$/i;
 
 export function secretsOf(

@@ -25,7 +25,9 @@ const NAMING_KEY =
   /^existing\w*Secret$|(?:name|namespace|class|claim|bucket|host|domain|image|repository|registry|tag|digest|version)s?$/i;
 const NAME = /^[a-z\d][a-z\d._/:@-]*$/;
 
-export function isSecretName(name: string): boolean {
+/** The prefix of a label, as in `external-secrets.io/component`, says nothing about its value. */
+export function isSecretName(key: string): boolean {
+  const name = key.replace(/^[a-z\d-]+(?:\.[a-z\d-]+)+\//, '');
   return SECRET_NAME.test(name) && !REFERENCE_NAME.test(name) && !PROPERTY_NAME.test(name);
 }
 

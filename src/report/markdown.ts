@@ -27,7 +27,8 @@ const MOST_NAMED = 5;
 const OPEN_TABLE_ROWS = 15;
 /** Up to this many errors start unfolded. */
 const OPEN_ERRORS = 5;
-const ALL_CUT = "_The changes and the charts' notes did not fit; the HTML and JSON reports have them._";
+/** For the lines that say that the changes and the notes did not fit. */
+const ROOM_FOR_CUTS = 200;
 
 const VERDICT_ICONS: Record<Verdict, string> = { pass: '✅', fail: '❌', incomplete: '⚠️' };
 const SEVERITY_ICONS = { error: '🔴', warning: '🟡', info: '🔵' };
@@ -45,13 +46,19 @@ function formatWithin(bytes: number, report: Report, options: FormatOptions): st
   const { verdict } = report;
   const decision = `### ${VERDICT_ICONS[verdict]} hermes-check: ${verdict.toUpperCase()}\n\n${capitalized(describeDecision(report))}`;
   const essential = sectionsOf(report, options);
-  const optional = [
-    ...report.targets.flatMap(noteSections),
-    ...(options.showDiff ? report.targets.flatMap(changeSections) : []),
-  ];
-  const cut = optional.length > 0 ? `\n\n${ALL_CUT}` : '';
-  const findings = fitted(decision, essential, bytes - cut.length) ?? listing(decision, essential, 0);
-  return `${fitted(findings, optional, bytes) ?? findings + cut}\n`;
+  const changes = options.showDiff ? report.targets.flatMap(changeSections) : [];
+  const notes = report.targets.flatMap(noteSections);
+  const room = changes.length + notes.length > 0 ? bytes - ROOM_FOR_CUTS : bytes;
+  const findings = fitted(decision, essential, room) ?? listing(decision, essential, 0);
+  // A long changelog must not crowd out the changes, so the notes get what is left.
+  const withChanges = appended(findings, changes, 'The changes', room);
+  return `${appended(withChanges, notes, "The charts' notes", room)}\n`;
+}
+
+/** The sections after `start`, or a line that says that they did not fit. */
+function appended(start: string, sections: readonly Section[], what: string, bytes: number): string {
+  if (sections.length === 0) return start;
+  return fitted(start, sections, bytes) ?? `${start}\n\n_${what} did not fit; the HTML and JSON reports have them._`;
 }
 
 /** The sections after `start`, all shortened alike until they fit. */

@@ -26,6 +26,17 @@ test('a field that is new to the report is cleaned like any other', () => {
   });
 });
 
+test("a label of an operator for secrets, and a placeholder in a chart's file, are no secrets", () => {
+  const map = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'rules', labels: { 'external-secrets.io/component': 'webhook' } },
+    data: { output: 'read secret=%event.name' },
+  };
+  const targets = [{ name: 'shop', changes: [{ after: map }] }];
+  expect(redact({ targets, secrets: known({ objects: map }) })).toEqual({ targets });
+});
+
 test.each([
   ['upper', 'ZQ7X&KP9 W!É'],
   ['urlquery', 'Zq7x%26Kp9+w%21%C3%A9'],

@@ -96,3 +96,18 @@ test("the changes are cut before any finding is, and the chart's notes stay text
   expect([markdown.includes('map-0'), markdown.includes('map-399')]).toEqual([true, false]);
   expect(marked.parse(formatMarkdown(WITH_CHANGES))).not.toMatch(/<img|<h1|<a /);
 });
+
+test('a long changelog is cut before the changes are', () => {
+  const changes = Array.from({ length: 40 }, (_, index) => ({
+    ...CHANGES[1],
+    resource: { ...CHANGES[1].resource, name: `map-${index}` },
+  }));
+  const notes = changes.map((_, index) => ({
+    file: 'CHANGELOG.md',
+    heading: `1.${index}.0`,
+    text: 'A line about a change.\n'.repeat(100),
+  }));
+  const markdown = formatMarkdown(reportWith({ targets: [{ name: 'shop', changes, notes }] }), { showDiff: true });
+  expect(Buffer.byteLength(markdown)).toBeLessThan(60_000);
+  expect([markdown.includes('map-39'), markdown.includes('1.0.0')]).toEqual([true, true]);
+});
