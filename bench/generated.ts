@@ -96,7 +96,7 @@ export const shopCharts = () =>
 export async function releases(count, changed, repositoryUrl) {
   const release = (index, version) => {
     const sourceRef = { kind: 'HelmRepository', name: 'charts' };
-    const spec = { chart: { spec: { chart: 'shop', version, sourceRef } } };
+    const spec = { chart: { spec: { chart: 'shop', version, sourceRef } }, interval: '1h' };
     return [
       `apps/shop-${index}/release.yaml`,
       formatYaml({

@@ -3,8 +3,18 @@ import { join } from 'node:path';
 import { temporaryFolder } from '../test/support/files';
 import { HERMES_CHECK, ROOT, execute } from '../test/support/programs';
 
+/** The shell knows the CPU time of all that it started, Helm and git included. */
+const WITH_TIMES = '"$@"; code=$?; times > "$0"; exit $code';
+
+function cpuSecondsIn(times) {
+  return [...times.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
+    (sum, [, minutes, seconds]) => sum + minutes * 60 + +seconds,
+    0,
+  );
+}
+
 /** One whole process with a cold cache. A run that could not check is no measurement. */
-async function timed([program, ...args], { env = {}, cwd = ROOT, verify = undefined }) {
+async function timed([program, ...args], { env = {}, cwd = ROOT, verify = undefined, countsCpu = false }) {
   const folder = temporaryFolder();
   const memoryFile = join(folder, 'peak');
   const cold = {
@@ -14,8 +24,10 @@ async function timed([program, ...args], { env = {}, cwd = ROOT, verify = undefi
     NODE_OPTIONS: `--require "${ROOT}/bench/peak-memory.cjs"`,
   };
   const started = performance.now();
-  const { code, stdout, stderr } = await execute(program, args, { cwd, env: { ...env, ...cold } });
-  const seconds = (performance.now() - started) / 1000;
+  const cpuFile = join(folder, 'cpu');
+  const [first, ...rest] = [...(countsCpu ? ['sh', '-c', WITH_TIMES, cpuFile] : []), program, ...args];
+  const { code, stdout, stderr } = await execute(first, rest, { cwd, env: { ...env, ...cold } });
+  const seconds = countsCpu ? cpuSecondsIn(readFileSync(cpuFile, 'utf8')) : (performance.now() - started) / 1000;
   if (code > (program === HERMES_CHECK ? 1 : 0))
     throw new Error(`${program} ${args.join(' ')} exited ${code}: ${stderr}${stdout.slice(-2000)}`);
   verify?.(JSON.parse(stdout));

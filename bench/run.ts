@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { installConda, pathWithTools } from '../scripts/tools.mjs';
 import { startHelmRepository } from '../test/support/chart-servers';
 import { removeTemporaryFolders } from '../test/support/files';
+import { fleet } from './fleet';
 import * as generated from './generated';
 import { sideBySide } from './measure';
 import * as realChart from './real-chart';
@@ -25,6 +26,11 @@ async function audits(work, against) {
   return { work: await generated.releases(...work, url), against: await generated.releases(...against, url), stop };
 }
 
+async function fleets() {
+  const { url, stop } = await startHelmRepository(generated.shopCharts());
+  return { work: await fleet(1000, url), against: await fleet(100, url), stop };
+}
+
 const bumps = options.bump.map((paths) => {
   const [old, next, values] = paths.split(',').map((path) => resolve(path));
   return [
@@ -39,6 +45,7 @@ const COMPARISONS = {
   '`upgrade`, against a server dry run': () => realChart.upgrade(...charts),
   '`diff` with 100 values, against two renders': () => realChart.diffWithValues(...charts),
   '`audit --base`, 1 of 500 releases changed, against all': () => audits([500, 1], [500, 500]),
+  'CPU for 100 bumps in 1,000 releases, against 10 in 100': fleets,
   '2,000 objects, against 200': tenfold(generated.objects, 200),
   '20,000 CRD fields, against 2,000': tenfold(generated.crdFields, 2000),
   '1,000 values keys, against 100': tenfold(generated.valuesKeys, 100),

@@ -85,6 +85,12 @@ export const NAMING_FIELDS: readonly (readonly [string, NamingField])[] = [
 /** A longer name that ends in one of these means the same: `passwordSecretRef`, `tlsSecretName`. */
 export const NAMING_SUFFIX = /(?:SecretRef|SecretKeyRef|SecretName|ConfigMapRef|ConfigMapKeyRef)$/;
 
+/** Annotations that name an object, each with its kind. */
+export const NAMING_ANNOTATIONS = [
+  ['cert-manager.io/cluster-issuer', 'ClusterIssuer'],
+  ['cert-manager.io/issuer', 'Issuer'],
+] as const;
+
 /** Below these, keys are the user's own words or the server's, and name nothing. */
 export const FREE_FIELDS = new Set([
   'metadata',

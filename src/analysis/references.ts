@@ -1,10 +1,17 @@
-import type { Resource } from '../model/resource';
+import { type Resource, annotationOf } from '../model/resource';
 import { groupBy } from '../util/collections';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn } from '../util/json';
 import { lazy, memoize } from '../util/memoize';
 import type { FieldPath } from '../util/path';
 import type { Name } from './objects';
-import { FREE_FIELDS, NAMING_FIELDS, NAMING_SUFFIX, type NamingField, SECRET_MAKERS } from './reference-fields';
+import {
+  FREE_FIELDS,
+  NAMING_ANNOTATIONS,
+  NAMING_FIELDS,
+  NAMING_SUFFIX,
+  type NamingField,
+  SECRET_MAKERS,
+} from './reference-fields';
 
 /** One place where an object names another. */
 export interface Reference {
@@ -20,7 +27,19 @@ export interface Reference {
 
 const fieldsByName = lazy(() => groupBy(NAMING_FIELDS, ([name]) => name));
 
-export const referencesOf = memoize((source: Resource): Reference[] => [...walk(source, source.body, [])]);
+export const referencesOf = memoize((source: Resource): Reference[] => [
+  ...walk(source, source.body, []),
+  ...annotatedIn(source),
+]);
+
+function annotatedIn(source: Resource): Reference[] {
+  return NAMING_ANNOTATIONS.flatMap(([annotation, kind]) => {
+    const name = annotationOf(source, annotation);
+    return name
+      ? { path: ['metadata', 'annotations', annotation], target: { kind, namespace: source.namespace, name } }
+      : [];
+  });
+}
 
 function* walk(source: Resource, value: Json | undefined, path: FieldPath): Generator<Reference> {
   const field = fieldAt(source, path);

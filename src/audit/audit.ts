@@ -13,6 +13,7 @@ import { exists, isFolder, realPathOf, repositoryOf, statOf } from '../sources/f
 import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
 import { CheckError, messageOf } from '../util/errors';
+import { once } from '../util/memoize';
 import type { Outcome } from '../verdict/verdict';
 import { changeJobs } from './changes';
 import type { Revisions } from './history';
@@ -25,25 +26,33 @@ import { scanJobs } from './scan';
 import { isInShard } from './shard';
 import { identified } from './shard-identity';
 import { subjectOf } from './subject';
+import { clusterJobs } from './whole-repo/jobs';
+import { sopsJob } from './whole-repo/sops';
 
 /** Audits the GitOps repo at `folder`. A target that cannot be checked is reported as such, and hides no other. */
 export async function audit(folder: string, options: AuditOptions): Promise<Outcome> {
   const repo = await openRepo(folder, options);
   const { subject, notChecked } = await subjectOf(repo.checkout, options);
   const isExcluded = excluding(options.exclude);
+  const exported = new Map<string, Promise<string>>();
+  const isLeftOut = await orIgnored(repo, isExcluded);
+  const rootOf = (commit: string): Promise<string> =>
+    once(exported, commit, () => exportRevision(repo.checkout, commit));
   const revisions = subject.base && {
     checkout: repo.checkout,
     base: subject.base.commit,
-    deployablesAt: (commit: string) => deployablesAt(commit, repo, isExcluded),
+    deployablesAt: async (commit: string) => deployablesIn(await rootOf(commit), repo, isExcluded),
   };
   const [before, after] = await Promise.all([
     revisions?.deployablesAt(revisions.base) ?? [],
-    workingDeployables(repo, isExcluded),
+    discover(repo, isLeftOut),
   ]);
   if (before.length + after.length === 0)
     throw new CheckError('it pins no release and holds no manifests', { file: relative('', repo.scope) || '.' });
-  const jobs = narrowed(await jobsOf(before, after, revisions, options), options.only).filter(({ name }) =>
-    isInShard(name, options.shard),
+  const ofFiles =
+    options.list || options.to ? [] : [sopsJob(repo, isLeftOut, revisions && (await rootOf(revisions.base)))];
+  const jobs = narrowed([...(await jobsOf(before, after, revisions, options)), ...ofFiles], options.only).filter(
+    ({ name }) => isInShard(name, options.shard),
   );
 
   const total = jobs.filter(({ isInstant }) => !isInstant).length;
@@ -104,29 +113,36 @@ async function jobsOf(
 ): Promise<Job[]> {
   if (revisions) return [...(await changeJobs(before, after, revisions, options)), ...refusalJobs(after, before)];
   if (options.list) return listJobs(after);
-  return options.to ? planJobs(after, options.to, options) : [...scanJobs(after, options), ...refusalJobs(after)];
+  const own = options.to ? planJobs(after, options.to, options) : [...scanJobs(after, options), ...refusalJobs(after)];
+  return [...own, ...clusterJobs(after, options)];
 }
 
-async function deployablesAt(ref: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
-  const root = await exportRevision(repo.checkout, ref);
+async function deployablesIn(root: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
   const scope = join(root, relative(repo.checkout, repo.scope));
   return isFolder(scope) ? discover({ ...repo, tree: { root, label: '.' }, scope }, isExcluded) : [];
 }
 
 /** What git ignores, such as rendered output, reaches no controller. */
-async function workingDeployables(repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
+async function orIgnored(repo: Repo, isExcluded: (name: string) => boolean): Promise<(name: string) => boolean> {
   const audited = `${relative(repo.checkout, repo.scope)}/`;
   const ignored = (await ignoredPaths(repo.checkout)).filter((path) => !audited.startsWith(path));
   const isIgnored = (name: string): boolean =>
     ignored.some((path) => (path.endsWith('/') ? name.startsWith(path) : name === path));
-  return discover(repo, (name) => isExcluded(name) || isIgnored(name));
+  return (name) => isExcluded(name) || isIgnored(name);
 }
 
 /** A misspelt pattern would pass for a clean run, so it is refused. */
 function narrowed(jobs: readonly Job[], only: readonly string[] = []): readonly Job[] {
   if (only.length === 0) return jobs;
   const isWanted = picomatch([...only], { bash: true, dot: true, contains: true });
-  const wanted = jobs.filter(({ name }) => isWanted(name));
+  const wanted = jobs.flatMap((job) => {
+    if (isWanted(job.name)) return job;
+    const run = async (): Promise<Partial<Results>> => {
+      const results = await job.run();
+      return { ...results, findings: results.findings?.filter(({ target }) => isWanted(target)) };
+    };
+    return job.covers?.some((name) => isWanted(name)) ? { ...job, run } : [];
+  });
   if (wanted.length === 0) throw new CheckError(`no target matches --only ${listOf(only)}; --list shows their names`);
   return wanted;
 }

@@ -9,6 +9,7 @@ import { type Pair, pairDeployables } from './pairs';
 import { withBuildsThatWorked } from './repairs';
 import { gapsJob } from './targets';
 import { isReachKnown, unappliedJob } from './unapplied';
+import { clusterChangeJobs } from './whole-repo/jobs';
 
 /** The jobs of `--base`: one for each deployable whose inputs differ between the revisions. */
 export async function changeJobs(
@@ -55,8 +56,9 @@ export async function changeJobs(
     return [...own, ...branchJobs(next, old)];
   };
   const jobs = [...notes];
-  for (const pair of pairDeployables(before, after)) jobs.push(...(await jobsOf(pair)));
-  return jobs;
+  const pairs = pairDeployables(before, after);
+  for (const pair of pairs) jobs.push(...(await jobsOf(pair)));
+  return [...jobs, ...clusterChangeJobs(before, after, pairs, context)];
 }
 
 /** The loose files whose YAML the change breaks. What they declared is not removed, but unknown. */

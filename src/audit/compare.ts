@@ -46,7 +46,7 @@ export async function compare(comparison: Comparison, options: Comparing): Promi
   ]);
   const gathered = await requestOf(comparison, unresolved, options)
     .then((request) => gatherUpgrade(request))
-    .then((sides) => amongOtherDeployables(withFieldsKept(sides, deployable), deployable, options.manifests))
+    .then((sides) => amongOtherDeployables(withFieldsKept(sides, deployable), deployable, options))
     .catch((error: unknown) => {
       throw explained(error, unresolved);
     });
@@ -78,7 +78,8 @@ async function requestOf(
     ...renderSettings(deployable, options),
     engine: install?.engine ?? { ...upgrade, wasServerSide: deployed.engine.serverSide },
     noHooks: comparison.old ? deployable.upgrade?.noHooks : install?.noHooks,
-    objects: [...options.manifests.around(deployable), ...(options.objects ?? [])],
+    objects: [...options.manifests.near(deployable), ...(options.objects ?? [])],
+    distantObjects: options.manifests.distant(deployable),
     addOns: [comparison.old, comparison.new].some((side) => side?.kind === 'chart')
       ? await options.manifests.addOnsAround(deployable)
       : [],
@@ -87,6 +88,7 @@ async function requestOf(
       hasPlaceholders: true,
       unknownValues: unknownValuesOf(unresolved),
       objectsAreNeighbours: options.manifestsAtBase !== undefined,
+      reviewsNewKeys: options.manifestsAtBase && !comparison.replaces && comparison.old?.kind !== 'manifests',
     },
     featureGates: options.featureGates,
     showDiff: options.showDiff,
@@ -108,19 +110,25 @@ export function renderSettings(
   };
 }
 
-/** Other deployables are rendered only where they can matter: when a CRD changes, or an object leaves. */
+/** Other deployables are rendered only where they can matter: when a CRD changes, a name goes or a host is claimed. */
 async function amongOtherDeployables(
   gathered: GatheredUpgrade,
   deployable: Deployable,
-  manifests: ClusterManifests,
+  { manifests, manifestsAtBase }: Comparing,
 ): Promise<GatheredUpgrade> {
   const { upgrade } = gathered;
   if (upgrade.evidence.renderFailure !== undefined) return gathered;
-  const { objects, notChecked } = await manifests.renderedAround(deployable, groupsOfChangedCrds(upgrade));
+  const { objects, notChecked } = await manifests.renderedAround(deployable, upgrade, groupsOfChangedCrds(upgrade));
   const mayHandOver = changesOf(upgrade).removed.length > 0 && !upgrade.circumstances.reinstalledFor;
   const inOtherSources = mayHandOver ? await manifests.inOtherSources(deployable) : undefined;
-  const known = { ...upgrade, circumstances: { ...upgrade.circumstances, inOtherSources } };
-  return withObjects({ ...gathered, upgrade: known, notChecked: [...gathered.notChecked, ...notChecked] }, objects);
+  const takenOver = mayHandOver ? manifests.takenOver(deployable, changesOf(upgrade).removed, objects) : undefined;
+  const known = { ...upgrade, circumstances: { ...upgrade.circumstances, inOtherSources, takenOver } };
+  // With no change under review, what is deprecated in any manifest is reported.
+  const distant = manifests.distant(deployable, manifestsAtBase && upgrade);
+  return withObjects({ ...gathered, upgrade: known, notChecked: [...gathered.notChecked, ...notChecked] }, [
+    ...distant,
+    ...objects,
+  ]);
 }
 
 function groupsOfChangedCrds({ old, new: next }: Upgrade): string[] {

@@ -39,6 +39,8 @@ export interface Job {
   readonly run: () => Promise<Partial<Results>>;
   /** What to report of the target when `run` fails. */
   readonly target?: () => Target;
+  /** The targets that it reports on, when those are several. */
+  readonly covers?: readonly string[];
   /** It only reports what is known already. */
   readonly isInstant?: boolean;
 }

@@ -9,13 +9,6 @@ import { didYouMean } from '../util/suggest';
 import { locationOf } from './fields';
 import { type Fields, SPEC_SHAPES, type Shape } from './shapes';
 
-export interface UnreadFields {
-  /** Mistakes: what the user wrote there was not checked, so each keeps a run from passing. */
-  readonly gaps: readonly NotChecked[];
-  /** Fields that resemble none that is known. A newer controller may have them. */
-  readonly assumed: readonly string[];
-}
-
 interface Fault {
   readonly path: FieldPath;
   /** Absent when it may be a new field. */
@@ -25,24 +18,22 @@ interface Fault {
 /** A variable, a template or a placeholder may yet turn into a value of any type. */
 const UNFILLED = new RegExp(`\\$\\{|\\{\\{|${PLACEHOLDER}`);
 
-/** For the Flux and Argo CD objects among `resources`. A live one has been through its CRD. */
-export function unreadFieldsOf(resources: readonly Resource[]): UnreadFields {
-  const faults = resources.flatMap((resource) => faultsOf(resource).map((fault) => ({ ...fault, resource })));
-  return {
-    gaps: faults.flatMap(({ resource, path, mistake }) =>
-      mistake
-        ? {
-            what: `${formatPath(path)} of ${describeResource(resource)}`,
-            why: `${formatLocation(locationOf(resource, path))}: ${mistake}`,
-          }
-        : [],
-    ),
-    assumed: faults.flatMap(({ resource, path, mistake }) =>
-      mistake
-        ? []
-        : `${formatPath(path)} is no known field of the ${resource.kind} ${resource.name}, and changes nothing`,
-    ),
-  };
+/**
+ * For the Flux and Argo CD objects among `resources`; a live one has been through its CRD. What the user wrote in such a
+ * field was not checked, so each keeps a run from passing.
+ */
+export function unreadFieldsOf(resources: readonly Resource[]): NotChecked[] {
+  return resources.flatMap((resource) =>
+    fieldMistakesOf(resource).map(({ path, mistake }) => ({
+      what: `${formatPath(path)} of ${describeResource(resource)}`,
+      why: `${formatLocation(locationOf(resource, path))}: ${mistake}`,
+    })),
+  );
+}
+
+/** In any API version. A field that resembles none that is known is no mistake, as a newer controller may have it. */
+export function fieldMistakesOf(resource: Resource): Required<Fault>[] {
+  return faultsOf(resource).flatMap(({ path, mistake }) => (mistake ? { path, mistake } : []));
 }
 
 function faultsOf(resource: Resource): Fault[] {

@@ -80,7 +80,7 @@ async function readStoredChart({ release, chartPath }: StoredSide): Promise<Side
   return { chart, values, path: chartPath };
 }
 
-const crdsInFolder = memoize(({ chart, values }: Renderer): Resource[] => crdsFolderOf(chart, values.merged));
+export const crdsInFolder = memoize(({ chart, values }: Renderer): Resource[] => crdsFolderOf(chart, values.merged));
 
 /** The rules will read each CRD that changed. Parsing those can take as long as a render, so it is done during one. */
 export async function parseChangedCrds(old: Renderer, next: Renderer): Promise<void> {

@@ -20,6 +20,7 @@ import { askForRights } from './deployer-rights';
 import { installOnlyObjects } from './install-only';
 import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
+import { findUnreadKeys } from './probes/unread';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
 import { serverSchemasFor } from './server-schemas';
 
@@ -41,7 +42,8 @@ export interface GatheredUpgrade {
 export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): Promise<GatheredUpgrade> {
   const { releaseName, namespace, engine, knowledge: catalog, circumstances = {} } = request;
   const version = parseKubeVersion(request.kubeVersion ?? (await cluster?.gitVersion()) ?? NEWEST_SERVER_VERSION);
-  const sides = await renderSides(request, version.full, cluster);
+  const inSight = request.objects?.concat(request.distantObjects ?? []);
+  const sides = await renderSides({ ...request, objects: inSight }, version.full, cluster);
 
   const [oldObjects, newObjects, files] = [objectsOf(sides.old), objectsOf(sides.new), request.objects ?? []];
   const declared = declaredApis(version.plain, request.apiVersions);
@@ -158,12 +160,13 @@ async function measure(
   request: CheckRequest,
   sides: RenderedSides,
   next: Release,
-): Promise<Pick<Evidence, 'values' | 'recordBytes'>> {
+): Promise<Pick<Evidence, 'values' | 'recordBytes' | 'unreadKeys'>> {
   const { renderer, output } = sides.new;
   if (!renderer || output === undefined) return {};
-  const [values, recordBytes] = await Promise.all([
+  const [values, recordBytes, unreadKeys] = await Promise.all([
     gatherValuesEvidence(request, sides.old, { renderer, output }),
     request.engine.helmRelease ? measureRecord(next) : undefined,
+    request.circumstances?.reviewsNewKeys ? findUnreadKeys(renderer, sides.old.renderer?.values.merged) : undefined,
   ]);
-  return { values, recordBytes };
+  return { values, recordBytes, unreadKeys };
 }

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { MAY_DECLARE, isGitOpsObject } from '../declarations/kinds';
-import { unreadFieldsOf } from '../declarations/unread-fields';
 import type { NotChecked } from '../model/finding';
 import type { Side } from '../model/request';
 import type { Resource } from '../model/resource';
@@ -11,13 +10,12 @@ import { exists, isFolder, isInside, listFiles, readBytes, readText, statOf } fr
 import { isChartFolder } from '../sources/helm/chart-files';
 import { chartDigest, chartNameOf, remoteDependencies } from '../sources/helm/dependencies';
 import { type Place, nameIn } from '../sources/tree';
-import { isDefined, unique } from '../util/collections';
 import type { CheckError } from '../util/errors';
 import { type Json, asObject } from '../util/json';
 import { LIMITS } from '../util/limits';
 import { type Artifact, type Folder, chartArtifact } from './artifact';
 import type { Bump } from './chart-side';
-import type { Action, Deployable, DeployableContent, MovablePin } from './deployable';
+import type { Action, DeployableContent, MovablePin } from './deployable';
 import { joinUnresolved, unresolvedIn } from './unresolved-inputs';
 
 /** The chart that Argo CD's makers publish for declaring Applications in values. */
@@ -124,22 +122,4 @@ export function folderDigest(folder: Place | undefined): string {
     hash.update(`\0${relative(folder?.path ?? '', file)}\0`).update(contentOrSize(file));
   }
   return hash.digest('hex');
-}
-
-/** Adds to a deployable the fields that cannot be read in the `objects` that declare it. */
-export function withUnreadFields(deployable: Deployable, objects: readonly (Resource | undefined)[]): Deployable {
-  const { gaps, assumed } = unreadFieldsOf(unique(objects.filter(isDefined)));
-  const { content } = deployable;
-  return {
-    ...deployable,
-    assumed: [...(deployable.assumed ?? []), ...assumed],
-    content: {
-      ...content,
-      missing: [...(content.missing ?? []), ...gaps],
-      inputs:
-        gaps.length > 0
-          ? async () => [await content.inputs(), objects.map((object) => object?.body ?? null)]
-          : content.inputs,
-    },
-  };
 }

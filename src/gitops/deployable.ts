@@ -1,4 +1,5 @@
 import type { Installation } from '../declarations/flux/installation';
+import type { Dependency } from '../model/dependency';
 import type { Engine } from '../model/engine';
 import type { NotChecked } from '../model/finding';
 import type { Refusal } from '../model/refusal';
@@ -25,6 +26,8 @@ export interface Deployable extends Placement {
   readonly cascades: boolean;
   /** The names that Flux knows its release by. When one changes, Flux uninstalls the release and installs it again. */
   readonly installation?: Installation;
+  /** The deployables of its controller's cluster that must be ready first. */
+  readonly dependencies?: readonly Dependency[];
   readonly upgrade?: UpgradeSettings;
   /** How a first install differs from an upgrade. */
   readonly firstInstall?: { readonly engine: Engine; readonly noHooks: boolean };

@@ -16,6 +16,10 @@ export interface Circumstances {
   readonly awaitsCrds?: boolean;
   /** The user's objects are the rest of a repo under review. Each answers for itself in the change that touches it. */
   readonly objectsAreNeighbours?: boolean;
+  /** A change is under review, so a key that the old values lack is one that its author means to work. */
+  readonly reviewsNewKeys?: boolean;
+  /** By `keyOf`: objects that leave the release, and that another release or Kustomization applies from now on. */
+  readonly takenOver?: ReadonlySet<string>;
   /** Placeholders stand in for text that the repo does not show. */
   readonly hasPlaceholders?: boolean;
   /**

@@ -78,6 +78,8 @@ export interface CheckRequest {
   readonly exactApis?: boolean;
   /** The user's own manifests. */
   readonly objects?: readonly Resource[];
+  /** More of them, which only a chart's `lookup` sees. */
+  readonly distantObjects?: readonly Resource[];
   readonly knowledge: DeprecationCatalog;
   /** What is known before anything is rendered. */
   readonly evidence?: Evidence;

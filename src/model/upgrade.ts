@@ -7,6 +7,7 @@ import type { TargetCluster } from './cluster';
 import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { UserValues } from './values';
+import type { UnreadKey } from './unread-key';
 import type { ValuesEvidence } from './values-evidence';
 
 /** One side of an upgrade. */
@@ -70,6 +71,8 @@ export interface Evidence {
   /** What the new chart renders on an install alone. It is looked for only where it may matter. */
   readonly installOnly?: readonly Resource[];
   readonly values?: ValuesEvidence;
+  /** The keys that a change under review adds, and that the chart never reads. */
+  readonly unreadKeys?: readonly UnreadKey[];
 }
 
 /** Every object that a release brings, however it is applied. */

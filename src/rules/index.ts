@@ -19,6 +19,8 @@ import { rbacRules } from './rbac';
 import { boundRoleNarrowed } from './rbac/lost';
 import { referenceRules } from './references';
 import { registryRules } from './registry';
+import { clusterRules } from './repo';
+import { sopsInTheClear } from './repo/sops-clear';
 import { noWayBack } from './rollback/way-back';
 import { rolloutRules } from './rollout';
 import type { Rule, RuleDescription } from './rule';
@@ -70,5 +72,7 @@ export const allRules: readonly RuleDescription[] = [
 
   ...policyRules,
   ...gitopsRules,
+  ...clusterRules,
+  sopsInTheClear,
   ...waiverRules,
 ];

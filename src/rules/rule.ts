@@ -34,6 +34,8 @@ export interface Rule<Input = Upgrade> extends RuleDescription {
 export interface Detection extends Pick<Finding, 'message' | 'fix' | 'edits' | 'change' | 'parts' | 'removal'> {
   /** Where it differs from the rule's default. */
   effect?: Effect;
+  /** Where one run of the rule covers several targets. */
+  target?: string;
   resource?: Resource | ResourceRef;
   path?: FieldPath | string;
   /** Defaults to the place of `path` in the resource's own file. */

@@ -21,7 +21,7 @@ export function runRules<Input>(
     try {
       for (const result of rule.check(input)) {
         if ('why' in result) notChecked.push({ ...result, target });
-        else findings.push(toFinding(rule, result, target));
+        else findings.push(toFinding(rule, result, result.target ?? target));
       }
     } catch (error) {
       notChecked.push({ what: `rule ${rule.id}`, why: `it failed: ${messageOf(error)}`, target });

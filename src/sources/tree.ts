@@ -1,7 +1,9 @@
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { CheckError } from '../util/errors';
 import type { Location } from '../util/location';
-import { exists, isInside } from './files';
+import { didYouMean } from '../util/suggest';
+import { exists, isFolder, isInside } from './files';
 
 /** A folder whose content others wrote, and which nothing in it may lead out of. */
 export interface Tree {
@@ -17,6 +19,9 @@ export interface Place {
   readonly tree: Tree;
   readonly path: string;
 }
+
+/** A file or folder is named, and its tree does not have it. */
+export class PathMissing extends CheckError {}
 
 /** The name of one of a tree's files in a report. */
 export function nameIn({ root, label, names }: Tree, path: string): string {
@@ -35,6 +40,19 @@ export function pathIn(tree: Tree, folder: string, reference: string, location?:
 
 export function existingPathIn(tree: Tree, folder: string, reference: string, location?: Location): string {
   const path = pathIn(tree, folder, reference, location);
-  if (!exists(path)) throw new CheckError(`${reference} does not exist`, location);
+  if (!exists(path)) throw new PathMissing(`${reference} does not exist${nearMissOf(path)}`, location);
+  if (path !== tree.root && holdsNoFile(path))
+    throw new PathMissing(`${reference} holds no file, so git does not have it`, location);
   return path;
+}
+
+function holdsNoFile(path: string): boolean {
+  return isFolder(path) && readdirSync(path).every((name) => holdsNoFile(join(path, name)));
+}
+
+/** For the first step of a path that leads nowhere. */
+function nearMissOf(path: string): string {
+  const folder = dirname(path);
+  if (!exists(folder)) return nearMissOf(folder);
+  return isFolder(folder) ? didYouMean(basename(path), readdirSync(folder)) : '';
 }

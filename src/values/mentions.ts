@@ -15,6 +15,7 @@ export interface Mentions {
   actionsOn(path: FieldPath): readonly Action[];
   /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
   names(path: FieldPath): boolean;
+  hasAction(pattern: RegExp): boolean;
 }
 
 interface Action {
@@ -57,6 +58,7 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
   return {
     keys: lazy(() => [...byKey().values()].map(({ path }) => path)),
     actionsOn: (path) => byKey().get(formatPath(path))?.actions ?? [],
+    hasAction: (pattern) => pattern.test(allText()),
     names: (path) => path.every((step) => isWord(String(step))),
   };
 });

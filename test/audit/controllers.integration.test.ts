@@ -134,8 +134,8 @@ describe('a HelmRelease', () => {
 
   test('blocks on a misspelt field, and lets its repair through', async () => {
     const [typo, right] = [local({ value: { a: 1 } }), local({ values: { a: 1 } })];
-    expect((await change({ ...BASE, ...local({}) }, typo)).notChecked).toMatchObject([
-      { blocking: true, why: expect.stringContaining('"values"') },
+    expect((await change({ ...BASE, ...local({}) }, typo)).findings).toMatchObject([
+      { rule: 'gitops-field-invalid', path: 'spec.value', message: expect.stringContaining('"values"') },
     ]);
     expect((await change({ ...BASE, ...typo }, right)).verdict).toBe('pass');
   });

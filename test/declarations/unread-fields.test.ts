@@ -31,12 +31,12 @@ test.each([
   ['spec.source.helm.values', app({ values: { a: 1 } })],
   ['spec.source.helm.valuesObject', app({ valuesObject: 'a: 1' })],
 ])('%s is named as a mistake', (path, body) => {
-  expect(unread(body).gaps.map(({ what, limit }) => [what.split(' ')[0], limit])).toEqual([[path, undefined]]);
+  expect(unread(body).map(({ what, limit }) => [what.split(' ')[0], limit])).toEqual([[path, undefined]]);
 });
 
 test("a variable, a patch's directive and a field of a newer controller are no mistakes", () => {
-  const { gaps, assumed } = unread(release({ suspend: '${PAUSED}', $patch: 'merge', canaryAnalysis: {} }));
-  expect([gaps, assumed.length]).toEqual([[], 1]);
+  const gaps = unread(release({ suspend: '${PAUSED}', $patch: 'merge', canaryAnalysis: {} }));
+  expect(gaps).toEqual([]);
 });
 
 describe('a scan', () => {

@@ -16,7 +16,8 @@ export const yaml = (...documents) => documents.map(formatYaml).join('---\n');
 export const object = (apiVersion, kind, name, rest = {}) =>
   mergeValues({ apiVersion, kind, metadata: { name, namespace: 'team' } }, rest);
 
-export const fluxSource = (kind, name, spec) => object('source.toolkit.fluxcd.io/v1', kind, name, { spec });
+export const fluxSource = (kind, name, spec) =>
+  object('source.toolkit.fluxcd.io/v1', kind, name, { spec: { ...spec, interval: '1h' } });
 
 export const SOURCES = yaml(
   fluxSource('HelmRepository', 'http', { url: CHARTS }),
@@ -26,13 +27,13 @@ export const SOURCES = yaml(
 export function helmRelease(name, version, spec = {}, { chart = 'shop', source = 'http' } = {}) {
   const template = { chart: { spec: { chart, version, sourceRef: { kind: 'HelmRepository', name: source } } } };
   return object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name, {
-    spec: spec.chartRef ? spec : mergeValues(template, spec),
+    spec: { ...(spec.chartRef ? spec : mergeValues(template, spec)), interval: '1h' },
   });
 }
 
 export function kustomization(name, path, spec = {}) {
   return object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, {
-    spec: { path, prune: true, sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...spec },
+    spec: { path, prune: true, sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...spec, interval: '1h' },
   });
 }
 
@@ -40,6 +41,7 @@ export function application(name, source, rest = {}) {
   const spec = {
     destination: { name: 'in-cluster', namespace: 'team' },
     [Array.isArray(source) ? 'sources' : 'source']: source,
+    project: 'default',
   };
   return object('argoproj.io/v1alpha1', 'Application', name, mergeValues({ spec }, rest));
 }

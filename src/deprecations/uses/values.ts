@@ -71,5 +71,5 @@ export function unreadInReleases(inventory: Inventory, projects: readonly Projec
       .flatMap(({ unread }) => unread ?? [])
       .filter(({ limit }) => !limit || withKeys.some((project) => signOfInstall(project, install))),
   );
-  return uniqueBy([...unreadFieldsOf(inventory.resources).gaps, ...values], ({ what, why }) => what + why);
+  return uniqueBy([...unreadFieldsOf(inventory.resources), ...values], ({ what, why }) => what + why);
 }

@@ -56,7 +56,7 @@ export async function checkChange(
   const consequences = await checkConsequences(built, pruned, target, setting);
 
   const { unknown, secrets } = joinUnresolved(built.map(unresolvedIn));
-  const notChecked = [...unknown, ...built.flatMap(unseenIn), ...unreadFieldsOf(built).gaps].map((entry) => ({
+  const notChecked = [...unknown, ...built.flatMap(unseenIn), ...unreadFieldsOf(built)].map((entry) => ({
     ...entry,
     target,
   }));

@@ -15,7 +15,7 @@ import type { Json } from '../../util/json';
 import type { Location } from '../../util/location';
 import { type Artifact, type Folder, chartArtifact, existing, folderIn, gitArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent } from '../deployable';
-import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
 import { filesOf } from '../kustomize';
 import { kustomizedCharts } from '../kustomize-charts';
 import { type Repo, fetchRoot, localRoot } from '../repo';
@@ -92,7 +92,7 @@ export async function applicationDeployables(
   const engine = engineUnder(spec, argo);
   const keepsAll = engine.syncDefaults?.includes('Delete=false') && !(await asksForDeletion(parts));
   const dependsOnVersion = Boolean(spec.engine.syncDefaults?.length) || sources.some(({ value }) => value.tagPrefix);
-  const deployables = parts.map((part): Deployable => ({
+  return parts.map((part): Deployable => ({
     ...declared,
     ...part,
     name: [
@@ -109,7 +109,6 @@ export async function applicationDeployables(
     upgrade: { ignoredFields },
     cascades: cascades && !keepsAll,
   }));
-  return deployables.map((deployable) => withUnreadFields(deployable, [application]));
 }
 
 /** Whether an object may have `Delete=true`, as far as the repo's objects, templates and values show. */

@@ -1,5 +1,6 @@
 // A HelmRelease and a Flux Kustomization as deployables.
 import { locationOf, specOf } from '../../declarations/fields';
+import { dependenciesOf, identityOf } from '../../declarations/flux/dependencies';
 import { type HelmRelease, readHelmRelease } from '../../declarations/flux/helm-release';
 import { wantedInstallation } from '../../declarations/flux/installation';
 import { readKustomization } from '../../declarations/flux/kustomization';
@@ -10,7 +11,7 @@ import { installEngine, upgradeEngine } from '../../declarations/flux/release-en
 import { ignoreRulesOf } from '../../declarations/flux/sources';
 import type { Pin } from '../../model/report';
 import type { Side } from '../../model/request';
-import { type Resource, groupKindOf, toResource } from '../../model/resource';
+import { type Resource, toResource } from '../../model/resource';
 import { isChartFolder } from '../../sources/helm/chart-files';
 import { chartDigest } from '../../sources/helm/dependencies';
 import { stageDigest } from '../../sources/kustomize/run';
@@ -20,7 +21,7 @@ import type { Location } from '../../util/location';
 import { isExactVersion } from '../../util/version-range';
 import { type Artifact, chartArtifact } from '../artifact';
 import type { Declared, Deployable, DeployableContent, MovablePin } from '../deployable';
-import { builtContent, failedContent, folderDigest, renderedContent, withUnreadFields } from '../deployable-content';
+import { builtContent, failedContent, folderDigest, renderedContent } from '../deployable-content';
 import { chartValuesFiles, resolveRelease } from './helm-release';
 import { buildFluxKustomization, renderKustomization, stageFluxKustomization } from './kustomization';
 import { NOT_IN_REPO, lookUpChart } from './lookup';
@@ -31,10 +32,6 @@ import { BOOTSTRAP_SOURCE, type FluxContext, sourceArtifact } from './source';
 /** With `kubeConfig`, the objects go to another cluster. */
 function destinationOf({ cluster }: Declared, { kubeConfig }: Reconciled): string {
   return [cluster, kubeConfig?.name].filter(Boolean).join('/');
-}
-
-function identityOf(resource: Resource): string {
-  return `${groupKindOf(resource)}/${namespaceOf(resource)}/${resource.name}`;
 }
 
 export async function helmReleaseDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
@@ -68,12 +65,13 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
     const [failure, inputs] = [badInputOnly(error), await writtenInputs(release, context)];
     return failedContent(failure, () => inputs);
   });
-  const deployable: Deployable = {
+  return {
     ...declared,
     ...names,
     cluster: destinationOf(declared, spec),
     name: `${names.namespace}/${names.releaseName}`,
     identity: identityOf(release),
+    dependencies: dependenciesOf(release),
     location: () => locationOf(release),
     engine: upgradeEngine(spec, wasServerSide),
     engineAfter: (deployed) => upgradeEngine(spec, deployed.serverSide),
@@ -85,7 +83,6 @@ export async function helmReleaseDeployable(declared: Declared, context: FluxCon
     installation: wantedInstallation(spec, chart?.remote?.name ?? content.chart?.name),
     content: content.failure ? { ...content, pins: [{ pin: () => writtenPin(release) }] } : content,
   };
-  return withUnreadFields(deployable, [release, ...(chart?.objects ?? [])]);
 }
 
 /** All that a release which cannot be resolved refers to, so that a change to any of it is seen to reach the release. */
@@ -143,11 +140,12 @@ export function referencesOf(kustomization: Resource): Reference[] {
 export async function kustomizationDeployable(declared: Declared, context: FluxContext): Promise<Deployable> {
   const { declaration: kustomization } = declared;
   const spec = readKustomization(kustomization);
-  const deployable: Deployable = {
+  return {
     ...declared,
     cluster: destinationOf(declared, spec),
     name: `kustomization/${namespaceOf(kustomization)}/${kustomization.name}`,
     identity: identityOf(kustomization),
+    dependencies: dependenciesOf(kustomization),
     location: () => locationOf(kustomization),
     releaseName: kustomization.name,
     namespace: spec.targetNamespace ?? 'default',
@@ -156,7 +154,6 @@ export async function kustomizationDeployable(declared: Declared, context: FluxC
     assumed: [context.flux.basis],
     content: await kustomizationContent(kustomization, context),
   };
-  return withUnreadFields(deployable, [kustomization, await context.lookup(spec.sourceRef)]);
 }
 
 async function kustomizationContent(

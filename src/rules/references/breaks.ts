@@ -4,7 +4,7 @@ import { SECRET_MAKERS } from '../../analysis/reference-fields';
 import type { Reference } from '../../analysis/references';
 import { successorOf } from '../../analysis/removals';
 import { dataOf } from '../../kubernetes/keyed-data';
-import { type Resource, describeResource } from '../../model/resource';
+import { type Resource, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { asString } from '../../util/json';
@@ -27,6 +27,7 @@ export function breakOf(upgrade: Upgrade, reference: Reference): Break | undefin
   const next = after.find(reference.target);
   if (next) return isService(next) ? lostPort(reference, old, next) : lostKeys(reference, old, next);
   if (old.kind === 'Secret' && secretsMadeByControllers(upgrade).has(`${old.namespace}/${old.name}`)) return undefined;
+  if (upgrade.circumstances.takenOver?.has(keyOf(old))) return undefined;
   const successor = successorOf(upgrade, old);
   return {
     what: `${describeResource(old)}, which the upgrade deletes`,

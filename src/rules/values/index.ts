@@ -4,10 +4,12 @@ import { keyMarkedDeprecated } from './deprecated';
 import { valuesDropped } from './dropped';
 import { keyLeftOver, keyLost, keyUnproven, keyUnused } from './inert-keys';
 import { renderFailed } from './render-failed';
+import { keyUnread } from './unread';
 
 export const valuesRules: readonly Rule[] = [
   renderFailed,
   keyLost,
+  keyUnread,
   valuesDropped,
   keyUnproven,
   keyMarkedDeprecated,

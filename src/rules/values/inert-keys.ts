@@ -23,7 +23,9 @@ function statusOf(key: InertKey, { old }: Upgrade): KeyStatus {
 }
 
 function keysThatAre(status: KeyStatus, upgrade: Upgrade): InertKey[] {
-  return (upgrade.evidence.values?.inert ?? []).filter((key) => statusOf(key, upgrade) === status);
+  const { values, unreadKeys = [] } = upgrade.evidence;
+  const unread = new Set(status === 'unused' ? unreadKeys.map(({ path }) => formatPath(path)) : []);
+  return (values?.inert ?? []).filter((key) => statusOf(key, upgrade) === status && !unread.has(formatPath(key.path)));
 }
 
 /** One detection for all the keys below each key that is not read. */
