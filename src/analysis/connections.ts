@@ -1,12 +1,10 @@
 // Who calls which pods, as far as the objects show.
-import { containersOf, podTemplateOf } from '../kubernetes/pods';
+import { podTemplateOf } from '../kubernetes/pods';
 import { type Resource, describeResource } from '../model/resource';
-import { uniqueBy } from '../util/collections';
 import { asString } from '../util/json';
 import { valueAt } from '../util/path';
-import { filesReadBy } from './container-settings';
 import { type ServicePort, podPortFor, servicePortAt, servicePortsOf, workloadsBehind } from './endpoints';
-import { hostReferencesOf } from './hosts';
+import { hostsGivenTo } from './hosts';
 import type { Objects } from './objects';
 import { type Port, isService, portsOf } from './ports';
 import { referencesOf } from './references';
@@ -68,9 +66,7 @@ function portsMeant(service: Resource, port: string | number | undefined): Servi
 }
 
 function callsOf(objects: Objects, source: Resource): Connection[] {
-  const files = containersOf(source).flatMap((container) => filesReadBy(objects, source, container));
-  const hosts = [source, ...new Set(files)].flatMap(hostReferencesOf);
-  return uniqueBy(hosts, ({ target, port }) => JSON.stringify([target, port])).flatMap(({ target, port }) => {
+  return hostsGivenTo(objects, source).flatMap(({ target, port }) => {
     const service = objects.find(target);
     return service ? through(objects, { source, from: 'source' }, service, portsMeant(service, port)) : [];
   });

@@ -38,7 +38,7 @@ export function textGivenTo(objects: Objects, workload: Resource, container: Par
 }
 
 /** The ConfigMaps and Secrets in sight that a container mounts or takes variables from, with only the keys that it reads. */
-export function filesReadBy(objects: Objects, workload: Resource, container: Part): Resource[] {
+export function filesReadBy(objects: Pick<Objects, 'find'>, workload: Resource, container: Part): Resource[] {
   const mounted = new Set(partsAt(container, ['volumeMounts']).map(({ value }) => value.name));
   const volumes = partsAt(podTemplateOf(workload), ['spec', 'volumes']).filter(({ value }) => mounted.has(value.name));
   const isRead = (path: FieldPath): boolean => [container, ...volumes].some((part) => startsWithPath(path, part.path));

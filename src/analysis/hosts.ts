@@ -1,9 +1,12 @@
 import { dataOf } from '../kubernetes/keyed-data';
+import { containersOf } from '../kubernetes/pods';
 import { type Resource, isCrd } from '../model/resource';
 import { uniqueBy } from '../util/collections';
 import { asObject, asString, own } from '../util/json';
+import { memoize } from '../util/memoize';
 import { type FieldPath, scalarsOf, valueAt } from '../util/path';
-import type { Name } from './objects';
+import { commandLineOf, filesReadBy } from './container-settings';
+import type { Name, Objects } from './objects';
 import type { Reference } from './references';
 
 /** What stands before a host, the host, and its port. */
@@ -11,8 +14,15 @@ const ADDRESS = /(:\/\/|@|(?<![\w./-]))([a-z\d][a-z\d.-]*)(?::(\d{1,5})(?![\w.-]
 const QUALIFIED = /(?:^|\.)([a-z\d-]+)\.([a-z\d-]+)\.svc(?:\.|$)|^([a-z\d-]+)\.([a-z\d-]+)$/;
 const HOST_SETTING = /(?:host(?:name)?|server|addr(?:ess)?|endpoint)$/i;
 
-/** The Services that an object's strings may mean: `db.team.svc`, `db.team`, `http://db`, `db:5432`, `DB_HOST=db`. */
-export function hostReferencesOf(source: Resource): Reference[] {
+/** A flag for a host, or a command that waits for one. Then the bare host, and perhaps its port. */
+const HOST_ARGUMENT =
+  /(?<![\w-])(?:(?:-h|--?[\w.-]*(?:host(?:name)?|server|addr(?:ess)?))[= ]|(?:nc|nslookup)(?: -\w+(?: \d+)?)* )["']?([a-z][a-z\d-]*)(?![\w.:/-])["']?(?: (?:-[pP] |--port[= ])?(\d{2,5})\b)?/g;
+
+/**
+ * The Services that an object's strings may mean: `db.team.svc`, `db.team`, `http://db`, `db:5432`, `DB_HOST=db`,
+ * `--host db`, `nc -z db 5432`.
+ */
+export const hostReferencesOf = memoize((source: Resource): Reference[] => {
   const references = stringsOf(source).flatMap(([path, text]) =>
     [...text.matchAll(ADDRESS)].flatMap(([, lead = '', host = '', port]): Reference[] => {
       const isAddress = lead !== '' || port !== undefined || (host === text && isHostSetting(source, path));
@@ -20,7 +30,27 @@ export function hostReferencesOf(source: Resource): Reference[] {
       return target ? [{ path, target, port: port === undefined ? undefined : Number(port) }] : [];
     }),
   );
-  return uniqueBy(references, (reference) => JSON.stringify(reference));
+  return uniqueBy([...references, ...hostArgumentsOf(source)], (reference) => JSON.stringify(reference));
+});
+
+/** Also those in the ConfigMaps and Secrets that its containers read, each at the path of its container. */
+export function hostsGivenTo(objects: Pick<Objects, 'find'>, workload: Resource): Reference[] {
+  const inFiles = containersOf(workload).flatMap((container) =>
+    filesReadBy(objects, workload, container)
+      .flatMap(hostReferencesOf)
+      .map((reference) => ({ ...reference, path: container.path })),
+  );
+  return uniqueBy([...hostReferencesOf(workload), ...inFiles], ({ target, port }) => JSON.stringify([target, port]));
+}
+
+function hostArgumentsOf(source: Resource): Reference[] {
+  return containersOf(source).flatMap((container) =>
+    [...commandLineOf(container).matchAll(HOST_ARGUMENT)].map(([, name = '', port]) => ({
+      path: [...container.path, container.value.args ? 'args' : 'command'],
+      target: { kind: 'Service', namespace: source.namespace, name },
+      port: port === undefined ? undefined : Number(port),
+    })),
+  );
 }
 
 /** A single word is a Service only where a namespace to look in is given. */

@@ -1,9 +1,19 @@
 // Where programs keep their data.
 import { parseImage } from './image';
 
-/** The names of variables, flags and keys that say where the data is: `PGDATA`, `--storage.tsdb.path`, `path.data`. */
+/**
+ * The names of variables, flags and keys that say where the data is: `PGDATA`, `--storage.tsdb.path`, `path.data`.
+ * Kafka's `log.dirs` holds its data, while a `LOG_DIR` holds mere logs.
+ */
 export const DATA_SETTING =
-  /^(?:PGDATA|dir|dbpath|log[._]dirs?)$|(?:data|storage|store|db|database|tsdb|wal|mnesia|uploads?|media)[._-]?(?:dir(?:ectory)?|path|folder|root|home|location|file)$|(?:^|[._-])(?:paths?[._-])?data$/i;
+  /^(?:PGDATA|dir|dbpath|log\.dir)$|(?:^|_)log[._]dirs$|(?:data|storage|store|db|database|tsdb|wal|mnesia|uploads?|media)[._-]?(?:dir(?:ectory)?|path|folder|root|home|location|file)$|(?:^|[._-])(?:paths?[._-])?data$/i;
+
+/** Names that may say where the data is, or something else: `JENKINS_HOME`, `DATABASE_URL`, a nested `path`. */
+export const PATH_SETTING = /(?:home|path|prefix|dir(?:ectory)?|folder|root|location|url|uri|dsn)$/i;
+
+/** Words that mark a setting, or its path, as one for something other than data. */
+export const NOT_DATA =
+  /log|te?mp|cache|conf|cert|tls|ssl|key|secret|plugin|sock|pid|backup|\.(?:ya?ml|json|toml|ini|sh)$/i;
 
 /** A host's directories that pods mount to see or drive the node, and that hold no data of theirs. */
 export const NODE_DIRECTORY =

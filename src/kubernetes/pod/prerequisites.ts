@@ -1,8 +1,8 @@
 import type { Resource, ResourceRef } from '../../model/resource';
 import { asObject, asString } from '../../util/json';
 import { memoize } from '../../util/memoize';
-import { type FieldPath, valueAt } from '../../util/path';
-import { type Part, partsAt, podTemplateOf } from '../pods';
+import { type FieldPath, startsWithPath, valueAt } from '../../util/path';
+import { type Part, containersOf, partsAt, podTemplateOf } from '../pods';
 import { containersOfPod, partsOf } from './pod';
 
 /** An object without which a pod does not start. */
@@ -45,19 +45,29 @@ export const prerequisitesOf = memoize((workload: Resource): Prerequisite[] => {
         return [{ target: { kind, namespace, name }, path: [...path, ...steps] }];
       }),
     );
-  const containers = containersOfPod(pod);
-  const uses = containers.flatMap((each) => [...partsAt(each, ['volumeMounts']), ...partsAt(each, ['volumeDevices'])]);
-  // The kubelet sets up only the volumes that a container uses, but the scheduler waits for every claim.
-  const volumes = partsOf(pod, 'volumes').filter(
-    ({ value }) => value.persistentVolumeClaim || uses.some((use) => use.value.name === value.name),
-  );
+  const volumes = partsOf(pod, 'volumes').filter((volume) => isSetUp(workload, volume));
   return [
     ...named([{ value: pod.spec, path: ['spec'] }], IN_SPEC),
     ...named([...volumes, ...volumes.flatMap((volume) => partsAt(volume, ['projected', 'sources']))], IN_VOLUME),
     ...named(
-      containers.flatMap((each) => [...partsAt(each, ['env']), ...partsAt(each, ['envFrom'])]),
+      containersOfPod(pod).flatMap((each) => [...partsAt(each, ['env']), ...partsAt(each, ['envFrom'])]),
       IN_ENVIRONMENT,
     ),
     ...named(partsOf(pod, 'imagePullSecrets'), { name: 'Secret' }).map((each) => ({ ...each, isPullSecret: true })),
   ];
 });
+
+/** Whether a field of a workload lies in a volume that its pods start without. */
+export function isInUnusedVolume(workload: Resource, path: FieldPath): boolean {
+  const volume = partsAt(podTemplateOf(workload), ['spec', 'volumes']).find((one) => startsWithPath(path, one.path));
+  return volume !== undefined && !isSetUp(workload, volume);
+}
+
+/** The kubelet sets up only the volumes that a container uses, but the scheduler waits for every claim. */
+function isSetUp(workload: Resource, { value }: Part): boolean {
+  const uses = containersOf(workload).flatMap((each) => [
+    ...partsAt(each, ['volumeMounts']),
+    ...partsAt(each, ['volumeDevices']),
+  ]);
+  return Boolean(value.persistentVolumeClaim) || uses.some((use) => use.value.name === value.name);
+}

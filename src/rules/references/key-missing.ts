@@ -2,16 +2,23 @@ import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations
 import { lookUp } from '../../analysis/lookup';
 import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
 import { referencesOf } from '../../analysis/references';
+import { apiOf, grantsAt, permissionOn } from '../../analysis/rights';
+import { isAwaited } from '../../analysis/sequence';
+import { runsOnce } from '../../analysis/sequence/stages';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { dataOf } from '../../kubernetes/keyed-data';
+import { isInUnusedVolume } from '../../kubernetes/pod/prerequisites';
 import { podTemplateOf } from '../../kubernetes/pods';
+import { allowedBy } from '../../kubernetes/rbac/permissions';
+import { isAddOn } from '../../kubernetes/served-apis';
 import { liveObject } from '../../model/changes';
-import { type Resource, describeResource } from '../../model/resource';
+import type { Effect } from '../../model/finding';
+import { type Resource, describeResource, isCrd } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
 import { groupBy, unique } from '../../util/collections';
 import { asObject } from '../../util/json';
-import { valueAt } from '../../util/path';
+import { scalarsOf, valueAt } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 
 interface Reading {
@@ -24,9 +31,10 @@ export const keyMissing: Rule = {
   id: 'key-missing',
   surface: 'manifest',
   effect: 'regression',
-  title: 'A workload starts to read a key that your Secret or ConfigMap lacks',
+  title: 'A workload starts to read a key that a Secret or ConfigMap lacks',
   explanation:
-    'A pod that needs a key which is not there never starts. The upgrade itself succeeds. It is a warning when the Secret or ConfigMap belongs to the release, which may fill it later.',
+    'A pod that needs a key which is not there never starts. The upgrade itself succeeds, unless the pod is a ' +
+    "hook's. It is a warning when the object belongs to the release, and a program of the release may fill it later.",
   example: 'The chart now reads admin-password from your existingSecret, which has only password.',
   remedy: 'Add the key before the upgrade, or set the value that tells the chart which key to read.',
   *check(upgrade) {
@@ -55,8 +63,7 @@ export const keyMissing: Rule = {
       const lack: Detection = {
         resource: holder.resource,
         path: holder.path,
-        // A Job or a controller of the release may add the key to one of its own.
-        effect: upgrade.new.resources.includes(holder.resource) ? 'breaking' : undefined,
+        effect: effectOf(upgrade, holder.resource, missing),
         parts: missing.map(({ key }) => key),
         message: `It lacks ${keys}, which ${readers} will need to start. It has ${listOf(holder.keys) || 'no keys'}.`,
         fix: `Add ${keys} before you upgrade, or set the value that tells the chart which key to read.`,
@@ -65,6 +72,23 @@ export const keyMissing: Rule = {
     }
   },
 };
+
+function effectOf(upgrade: Upgrade, holder: Resource, missing: readonly Reading[]): Effect | undefined {
+  if (upgrade.new.resources.includes(holder) && mayBeFilled(upgrade, holder)) return 'breaking';
+  return missing.some(({ reader }) => runsOnce(reader) && isAwaited(upgrade, reader)) ? 'rejected' : undefined;
+}
+
+/** Whether a workload of the release has the right to write the object, or a custom resource names it to its operator. */
+function mayBeFilled(upgrade: Upgrade, holder: Resource): boolean {
+  const api = apiOf(upgrade, holder);
+  const writes = ['patch', 'update'].flatMap((verb) => (api ? [permissionOn(api, verb, holder)] : []));
+  const namesIt = ({ body }: Resource): boolean => [...scalarsOf(body)].some(([, value]) => value === holder.name);
+  return upgrade.new.resources.some((one) =>
+    podTemplateOf(one)
+      ? writes.some(allowedBy(grantsAt(upgrade, Infinity, one)))
+      : isAddOn(one) && !isCrd(one) && namesIt(one),
+  );
+}
 
 /** What the old release had and the new one drops is a broken reference, and an empty Secret is there to be filled. */
 function isOpen(upgrade: Upgrade, { target, key }: Reading): boolean {
@@ -84,7 +108,7 @@ function targetOf({ target }: Reading): string {
 function readingsOf(resources: readonly Resource[]): Reading[] {
   return resources.filter(podTemplateOf).flatMap((reader) =>
     referencesOf(reader)
-      .filter(({ optional }) => !optional)
+      .filter(({ optional, path }) => !optional && !isInUnusedVolume(reader, path))
       .flatMap(({ target, keys = [] }) => keys.map((key) => ({ reader, target, key }))),
   );
 }

@@ -2,15 +2,16 @@ import { hostReferencesOf } from '../../analysis/hosts';
 import { dependantsOf } from '../../analysis/objects';
 import { hasPort, isService, portsOf } from '../../analysis/ports';
 import { type Reference, referencesOf } from '../../analysis/references';
+import { isInUnusedVolume } from '../../kubernetes/pod/prerequisites';
 import { containersOf } from '../../kubernetes/pods';
 import { type ResourcePair, changesOf } from '../../model/changes';
 import type { Effect } from '../../model/finding';
 import { type Resource, isCrd } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { groupBy, uniqueBy } from '../../util/collections';
-import { stringsIn } from '../../util/json';
+import { asString, stringsIn } from '../../util/json';
 import { memoize } from '../../util/memoize';
-import { formatPath } from '../../util/path';
+import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import type { Detection, Rule } from '../rule';
 import { breakOf } from './breaks';
 
@@ -49,7 +50,9 @@ export const ownReferenceBroken: Rule = {
       const needed = referencesOf(source).filter(({ optional, path }) => !optional && path.at(-1) !== 'serviceName');
       const references = [...needed.map((reference) => ({ ...reference, readsAllKeys: false })), ...hosts];
       yield* detect(upgrade, source, references, (reference) =>
-        hosts.includes(reference) || mayBeMadeAtRunTime(upgrade, reference) ? 'breaking' : undefined,
+        hosts.includes(reference) || isInUnusedVolume(source, reference.path) || mayBeMadeAtRunTime(upgrade, reference)
+          ? 'breaking'
+          : undefined,
       );
     }
   },
@@ -65,13 +68,27 @@ function detect(
     const broken = breakOf(upgrade, reference);
     if (!broken) return [];
     const effect = effectOf(reference) ?? (broken.uncertain ? 'breaking' : undefined);
-    return [{ resource: source, path: reference.path, effect, message: `It uses ${broken.what}.`, fix: broken.fix }];
+    return [
+      {
+        resource: source,
+        path: reference.path,
+        effect,
+        message: `${subjectAt(source, reference.path)} uses ${broken.what}.`,
+        fix: broken.fix,
+      },
+    ];
   });
   const firstOfEach = uniqueBy(detections, ({ message, effect }) => `${effect}${message}`);
   return [...groupBy(firstOfEach, ({ path }) => formatPath(path)).values()].map((atOnePlace) => ({
     ...atOnePlace[0],
     message: atOnePlace.map(({ message }) => message).join(' '),
   }));
+}
+
+/** A configuration holds several webhooks, and the server's errors tell them apart by name. */
+function subjectAt({ body }: Resource, path: FieldPath): string {
+  const webhook = path[0] === 'webhooks' && asString(valueAt(body, [...path.slice(0, 2), 'name']));
+  return webhook ? `Its webhook ${webhook}` : 'It';
 }
 
 /** Reading every string is worth it only when some Service is not what it was. */

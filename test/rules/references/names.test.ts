@@ -147,9 +147,9 @@ describe("a key of the user's Secret", () => {
     expect(summary({ old: parts.new, new: parts.new, objects: secret('db', {}) })).toEqual([]);
   });
 
-  it("is a warning in the release's own Secret, unless that is there to be filled", () => {
+  it("is an error in the release's own Secret too, unless that is there to be filled", () => {
     const shipping = (data) => ({ old: [parts.old, secret('db', data)], new: [parts.new, secret('db', data)] });
-    expect(summary(shipping({ password: 'a' }))).toEqual(['key-missing breaking db']);
+    expect(summary(shipping({ password: 'a' }))).toEqual(['key-missing regression db']);
     expect(summary(shipping({ 'admin-password': 'a' }))).toEqual([]);
     expect(summary(shipping({}))).toEqual([]);
   });

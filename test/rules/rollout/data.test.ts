@@ -122,3 +122,32 @@ describe('the owner of the files', () => {
     ]);
   });
 });
+
+describe('a path that may be that of the data', () => {
+  const MOVED = ['data-path-moved breaking shop'];
+  const variable =
+    (name, prefix = '') =>
+    (path) =>
+      app({ container: { env: [{ name, value: prefix + path }] } });
+  const nested = (path) => [
+    configMap('conf', { 'shop.yaml': `storage:\n  path: ${path}\n` }),
+    app({ container: { envFrom: [{ configMapRef: { name: 'conf' } }] } }),
+  ];
+
+  it.each([
+    ['a home directory', variable('JENKINS_HOME'), MOVED],
+    ['an address', variable('DATABASE_URL', 'sqlite://'), MOVED],
+    ['a bare argument', (path) => app({ container: { args: ['server', path] } }), MOVED],
+    ['a nested key', nested, MOVED],
+    ["Kafka's log directories", variable('KAFKA_LOG_DIRS'), ['data-path-moved data-loss shop']],
+    ['a directory for logs', variable('LOG_DIR'), []],
+  ])('moves in %s', (_, at, expected) => {
+    expect(summary({ old: at('/data/a'), new: at('/data/b') })).toEqual(expected);
+  });
+
+  it('is nothing where it moves with its mount, or was never in the volume', () => {
+    const home = (value, mountPath) => app({ mount: { mountPath }, container: { env: [{ name: 'HOME', value }] } });
+    expect(summary({ old: home('/data/a', '/data'), new: home('/srv/a', '/srv') })).toEqual([]);
+    expect(summary({ old: home('/root', '/data'), new: home('/home/shop', '/data') })).toEqual([]);
+  });
+});

@@ -177,3 +177,51 @@ test.each([
     );
   },
 );
+
+test('a hook starts without a volume that it does not mount', () => {
+  const pod = { volumes: [{ name: 'token', secret: { secretName: 'token' } }] };
+  const withHook = (container) => judged({ new: { resources: secret(), hooks: hook(job({ pod, container })) } });
+  expect(withHook({})).toEqual([]);
+  expect(withHook({ volumeMounts: [{ name: 'token', mountPath: '/token' }] })).toEqual(STUCK);
+});
+
+describe('a hook that calls a later Service', () => {
+  const db = (...ports) => core('Service', 'db', { spec: { ports: ports.map((port) => ({ port })) } });
+  const WAITS = ['breaking Job/migrate'];
+
+  test.each([
+    [['sh', '-c', 'until nc -z -w 2 db 5432; do sleep 1; done'], WAITS],
+    [['pg_isready', '-h', 'db'], WAITS],
+    [['migrate', '--db-host=db'], WAITS],
+    [['migrate', '--schema', 'db'], []],
+    [['migrate', '--host', 'db.example.com'], []],
+  ])('with %j', (command, expected) => {
+    expect(judged({ new: { resources: db(5432), hooks: migration({ command }) } })).toEqual(expected);
+  });
+
+  test('named in the version of a ConfigMap that it finds', () => {
+    const settings = (data) => core('ConfigMap', 'settings', { data });
+    const reader = migration({ envFrom: [{ configMapRef: { name: 'settings' } }] });
+    const next = settings({ DB_HOST: 'db' });
+    expect(
+      judged({ new: { resources: db(5432), hooks: [hook(next, 'pre-upgrade', { weight: -1 }), reader] } }),
+    ).toEqual(WAITS);
+    expect(judged({ old: settings({}), new: { resources: [db(5432), next], hooks: reader } })).toEqual([]);
+  });
+
+  test('at a port that only the new Service has', () => {
+    const calling = (port) =>
+      judged({ old: db(5432), new: { resources: db(5432, 8008), hooks: migration({ args: [`http://db:${port}`] }) } });
+    expect(calling(8008)).toEqual(WAITS);
+    expect(calling(5432)).toEqual([]);
+  });
+});
+
+test('a new binding that only an install creates leaves the pods without its rights', () => {
+  const resources = workload({ serviceAccountName: 'shop' });
+  const rights = (events) => granted('shop', [rule('', 'pods', 'get')]).map((object) => hook(object, events));
+  const onInstall = { resources, hooks: rights('pre-install') };
+  expect(judged({ old: resources, new: onInstall })).toEqual(['breaking RoleBinding/shop']);
+  expect(judged({ old: onInstall, new: onInstall })).toEqual([]);
+  expect(judged({ old: resources, new: { resources, hooks: rights('pre-install,pre-upgrade') } })).toEqual([]);
+});

@@ -116,3 +116,16 @@ describe('a name of a removed default', () => {
     expect(summary({ old: at('logging', 'logging'), new: at('debug', 'debug') })).toEqual([]);
   });
 });
+
+it("warns of the user's list as Go prints it", () => {
+  const values = { hosts: ['a', 'b'] };
+  const printing = (text) => summary({ old: side(file('hosts=a,b'), values), new: side(file(text), values) });
+  expect(printing('hosts=[a b]')).toEqual(['value-misprinted breaking conf']);
+  expect(printing('hosts=[a, b]')).toEqual([]);
+});
+
+it("warns of a new key that holds the user's value in base64", () => {
+  const holding = (token) => summary({ old: side([]), new: side(secret('db', { token }), { token: 'hunter2' }) });
+  expect(holding(btoa('hunter2'))).toEqual(['secret-garbled breaking db']);
+  expect(holding('hunter2')).toEqual([]);
+});

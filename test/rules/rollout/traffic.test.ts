@@ -151,6 +151,12 @@ describe('an outside address', () => {
   const typed = (type, port, name) => service(port, { type }, name);
   const between = (old, next, values) => summary({ old: ofChart(old), new: ofChart(next, values) });
 
+  it('goes with a node port that the server cannot match by its name', () => {
+    const old = typed('NodePort', { name: 'web', nodePort: 30001 });
+    expect(between(old, typed('NodePort', { port: 8080 }))).toEqual(['outside-address-changed regression shop']);
+    expect(between(old, typed('NodePort', { name: 'web', port: 8080 }))).toEqual([]);
+  });
+
   it('goes with the type, the node port or the name', () => {
     expect(between(typed('LoadBalancer'), typed('ClusterIP'))).toEqual(['outside-address-changed regression shop']);
     expect(between(typed('LoadBalancer'), typed('ClusterIP'), { type: 'ClusterIP' })).toEqual([
@@ -209,4 +215,17 @@ describe('an Ingress', () => {
     ]);
     expect(clashingRoutes(objects).map((routes) => routes.map((route) => route.ingress.name))).toEqual([['a', 'b']]);
   });
+});
+
+it.each([
+  ['another port', { port: 3000, labels: { app: 'shop', track: 'b' } }, ['service-selects-other-pods breaking shop']],
+  [
+    'another component label',
+    { labels: { app: 'shop', component: 'worker' } },
+    ['service-selects-other-pods breaking shop'],
+  ],
+  ['nothing but another track', { labels: { app: 'shop', track: 'canary' } }, []],
+])('a Service takes in pods of the same image with %s', (_, options, expected) => {
+  const old = [pods(), service({ targetPort: 'web' })];
+  expect(summary({ old, new: [...old, { ...pods(options), metadata: { name: 'second' } }] })).toEqual(expected);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { engineOf } from '../../../src/model/engine';
+import { ownReferenceBroken } from '../../../src/rules/references/reference-broken';
 import { webhookRules } from '../../../src/rules/rollout/webhooks';
 import { core, hook, inWave, job, preparing, rule } from '../../support/hooks';
 import { deployment } from '../../support/objects';
@@ -95,6 +96,16 @@ describe('nothing answers', () => {
     ['one that the cluster lacks', { old: crd(), live: crd(), new: converting('other') }, true],
     ['one with no such port', { old: crd(), new: [converting('guard'), deployment(), service('guard', 9443)] }, true],
     [
+      'one whose Service gives up the port',
+      { old: [converting('guard'), ...server], new: [converting('guard'), deployment(), service('guard', 9443)] },
+      true,
+    ],
+    [
+      'one whose Service goes',
+      { old: [converting('guard'), ...server], new: [converting('guard'), deployment()] },
+      true,
+    ],
+    [
       'one in crds/, whose Service goes',
       { old: { crds: converting('guard'), resources: server }, new: { crds: crd() } },
       true,
@@ -142,4 +153,14 @@ test.each([
   expect(
     judged({ old: crd(), new: [converting, ...server, { ...basket, apiVersion: `example.com/${version}` }] }),
   ).toEqual(expected);
+});
+
+test('a Service that goes is told once, with the name of the webhook that calls it', () => {
+  const findings = findingsOf([...webhookRules, ownReferenceBroken], {
+    old: [...server, configuration()],
+    new: [deployment(), configuration()],
+  });
+  expect(findings).toMatchObject([
+    { rule: 'own-reference-broken', message: expect.stringContaining('check.example.com') },
+  ]);
 });

@@ -1,24 +1,8 @@
 // Whether a container still finds its files in the storage that it keeps.
 import { posix } from 'node:path';
-import { type ContainerSetting, settingsOfContainer, textGivenTo } from '../../../analysis/container-settings';
-import type { Objects } from '../../../analysis/objects';
-import { type Mount, isWithin, mountsIn, resolvePath } from '../../../analysis/storage/mounts';
-import { DATA_SETTING, SCRATCH_DIRECTORY, defaultDataDirectoryOf } from '../../../kubernetes/data-directories';
-import type { Part } from '../../../kubernetes/pods';
-import type { Resource } from '../../../model/resource';
-import { asString } from '../../../util/json';
-
-/** A container on one side of the upgrade. */
-interface View {
-  readonly mounts: readonly Mount[];
-  readonly dataDirectories: readonly DataDirectory[];
-  readonly text: string;
-}
-
-interface DataDirectory extends ContainerSetting {
-  /** Nothing sets it: it is what the image is known to use. */
-  readonly isDefault?: boolean;
-}
+import { type Mount, isWithin, resolvePath } from '../../../analysis/storage/mounts';
+import { SCRATCH_DIRECTORY } from '../../../kubernetes/data-directories';
+import { type DataDirectory, type View, placeOf } from './view';
 
 interface Move {
   /** The new mount of the storage. */
@@ -29,24 +13,6 @@ interface Move {
   /** The field of the mount, or the setting, that moved, and what it was. */
   readonly setting: string;
   readonly was: string;
-}
-
-export function viewOf(objects: Objects, workload: Resource, container: Part): View {
-  const mounts = mountsIn(workload, container);
-  if (!mounts.some(({ storage }) => storage)) return { mounts, dataDirectories: [], text: '' };
-  const given = settingsOfContainer(objects, workload, container).filter(
-    ({ name, value }) => DATA_SETTING.test(name) && /^\/[\w./-]*$/.test(value),
-  );
-  const fallback = defaultDataDirectoryOf(asString(container.value.image) ?? '');
-  const applies = fallback && !given.some(({ name }) => name.toLowerCase() === fallback.name.toLowerCase());
-  const dataDirectories = applies ? [...given, { ...fallback, isDefault: true }] : given;
-  return { mounts, dataDirectories, text: textGivenTo(objects, workload, container) };
-}
-
-/** The storage and the directory in it that a path means to a container. */
-function placeOf({ mounts }: View, path: string): string | undefined {
-  const { mount, directory } = resolvePath(mounts, path) ?? {};
-  return mount?.storage && `directory ${directory} of ${mount.storage}`;
 }
 
 export function* movesBetween(old: View, next: View): Generator<Move> {
@@ -64,7 +30,10 @@ export function* movesBetween(old: View, next: View): Generator<Move> {
       moves.find(({ isProven }) => isProven) ??
       (isFollowed
         ? undefined
-        : (moves[0] ?? mountMove(old, next, mount, later) ?? newDirectory(old, next, mount, later)));
+        : (moves[0] ??
+          mountMove(old, next, mount, later) ??
+          newDirectory(old, next, mount, later) ??
+          pathMove(old, next, mount, later)));
     if (move) yield move;
   }
 }
@@ -105,6 +74,22 @@ function newDirectory(old: View, next: View, earlier: Mount, mount: Mount): Move
     setting: first.name,
     was: 'the directory that holds the data',
   };
+}
+
+/** A setting that pointed into the storage, and now points to another place. */
+function pathMove(old: View, next: View, earlier: Mount, mount: Mount): Move | undefined {
+  const isIn = (view: View, place: string | undefined): boolean =>
+    view.paths.some(({ value }) => placeOf(view, value) === place);
+  for (const { name, value } of earlier.readOnly ? [] : old.paths) {
+    if (resolvePath(old.mounts, value)?.mount !== earlier || isIn(next, placeOf(old, value))) continue;
+    const later = next.paths.find(
+      (one) => one.name === name && !old.paths.some((other) => other.name === name && other.value === one.value),
+    );
+    if (!later) continue;
+    const message = `The path in ${name} goes from ${value} to ${later.value}. If that is where it keeps its data, it starts without what is in ${placeOf(old, value)}.`;
+    return { mount, message, isProven: false, setting: name, was: value };
+  }
+  return undefined;
 }
 
 function mountMove(old: View, next: View, earlier: Mount, mount: Mount): Move | undefined {

@@ -5,8 +5,9 @@ import { valuesKeyBehind } from '../../../analysis/values-keys';
 import { containerPairs } from '../../../kubernetes/pods';
 import { uniqueBy } from '../../../util/collections';
 import type { Rule } from '../../rule';
-import { movesBetween, viewOf } from './moves';
+import { movesBetween } from './moves';
 import { MOVES_FILES, statefulPairs } from './stateful';
+import { viewOf } from './view';
 
 export const dataPathMoved: Rule = {
   id: 'data-path-moved',

@@ -1,7 +1,8 @@
 import { isComputed } from '../../../analysis/hooks/kubectl-commands';
 import { jobsThatRun } from '../../../analysis/hooks/preparations';
 import { scriptOf } from '../../../analysis/hooks/scripts';
-import { hostReferencesOf } from '../../../analysis/hosts';
+import { hostsGivenTo } from '../../../analysis/hosts';
+import { hasPort } from '../../../analysis/ports';
 import { accountNameOf, apisOf, grantsAt, permissionOn } from '../../../analysis/rights';
 import {
   type Step,
@@ -40,7 +41,7 @@ export const hookRunsTooEarly: Rule = {
   explanation:
     'A hook runs to its end before the later objects are applied. It is rejected when its namespace comes later, or ' +
     'when its own kubectl command takes a right that it gets only later. It is a warning when it has no rights at all ' +
-    'until later, or names a Service that is new in this version, since only its image knows whether it needs them.',
+    'until later, or names a Service or port that is new in this version, since only its image knows whether it needs them.',
   example: 'A pre-upgrade migration connects to the database that the same upgrade adds.',
   remedy: 'Make what it needs an earlier hook, run the hook after the upgrade, or upgrade in two steps.',
   *check(upgrade) {
@@ -131,15 +132,21 @@ function* lateServices(upgrade: Upgrade, job: Resource, step: Step): Generator<D
   // A Job that issues a certificate names the hosts that it is for, and calls none.
   const images = containersOf(job).map(({ value }) => asString(value.image));
   if (/cert|tls|ssl/i.test([job.name, ...images].join())) return;
-  for (const { target, path } of uniqueBy(hostReferencesOf(job), (reference) => reference.target.name)) {
+  const hosts = hostsGivenTo({ find: (name) => objectAt(upgrade, step.stageEnd, name) }, job);
+  const found = hosts.flatMap(({ target, port, path }) => {
     const service = shippedObject(upgrade, target);
     const later = service && stepOf(upgrade, service);
-    if (!later || later.moment < step.stageEnd || objectAtStart(upgrade, target)) continue;
-    yield {
-      resource: job,
+    if (!later || later.moment < step.stageEnd) return [];
+    const present = objectAtStart(upgrade, target);
+    if (present && (port === undefined || hasPort(present, port) || !hasPort(service, port))) return [];
+    const address = `${present ? `port ${port} of ` : ''}${describeResource(service)}`;
+    return {
+      service,
       path,
-      message: `It is given the address of ${describeResource(service)}, which is applied only ${whenLater(later, step)}. If it calls that, it never ends, and the ${upgrade.operation} fails.`,
+      message: `It is given the address of ${address}, which is applied only ${whenLater(later, step)}. If it calls that, it never ends, and the ${upgrade.operation} fails.`,
       fix: `Bring ${describeResource(service)} and its pods up first, in an upgrade with the hook turned off.`,
     };
-  }
+  });
+  for (const { path, message, fix } of uniqueBy(found, ({ service }) => service))
+    yield { resource: job, path, message, fix };
 }

@@ -14,12 +14,14 @@ import {
 import { type Rollout, rolloutsOf, startsPods } from '../../../analysis/sequence/rollouts';
 import { runsOnce } from '../../../analysis/sequence/stages';
 import { dataOf } from '../../../kubernetes/keyed-data';
+import { isInUnusedVolume } from '../../../kubernetes/pod/prerequisites';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import { groupBy, unique } from '../../../util/collections';
 import type { Detection, Rule } from '../../rule';
 import { absenceOf, whenLater } from './absence';
+import { bindingsOnlyOnInstall } from './install-only-bindings';
 
 /** Without one of these, a pod is not created or does not start. */
 const NEEDED_KINDS = new Set([
@@ -43,7 +45,8 @@ export const neededObjectNotThere: Rule = {
     'Helm runs each pre-upgrade hook to its end before it applies anything else, and Argo CD starts a wave only when ' +
     'the one before is healthy. A pod there finds the old objects, and waits in vain for a new account, Secret, ' +
     'ConfigMap, key, claim or class. An object that is an install hook, or a hook that is deleted on success, is ' +
-    'missing too. Where nothing waits for the pod, the upgrade succeeds and it is a regression.',
+    'missing too. Where nothing waits for the pod, the upgrade succeeds and it is a regression. A binding ' +
+    'that only an install creates is a warning.',
   example: 'The pre-upgrade migration starts to read a Secret that is new in the same version.',
   remedy: 'Make the object an earlier hook or put it in an earlier wave, or create it yourself before the upgrade.',
   *check(upgrade) {
@@ -55,11 +58,14 @@ export const neededObjectNotThere: Rule = {
         if (fault) yield fault;
       }
     }
+    yield* bindingsOnlyOnInstall(upgrade);
   },
 };
 
 function needsOf(workload: Resource): Need[] {
-  const needed = referencesOf(workload).filter(({ target, optional }) => NEEDED_KINDS.has(target.kind) && !optional);
+  const needed = referencesOf(workload).filter(
+    ({ target, optional, path }) => NEEDED_KINDS.has(target.kind) && !optional && !isInUnusedVolume(workload, path),
+  );
   return [...groupBy(needed, ({ target }) => describeName(target)).values()];
 }
 

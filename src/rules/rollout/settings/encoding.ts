@@ -1,9 +1,10 @@
+import type { Resource } from '../../../model/resource';
 import { isSecret } from '../../../model/secrets';
 import { isEncrypted } from '../../../model/sops';
 import type { Upgrade } from '../../../model/upgrade';
 import { formatPath, scalarsOf, valueAt } from '../../../util/path';
-import type { Rule } from '../../rule';
-import { changedObjects, textsOf } from './texts';
+import type { Detection, Rule } from '../../rule';
+import { type Text, changedObjects, textsOf } from './texts';
 
 const encoded = (text: string): string => Buffer.from(text).toString('base64');
 
@@ -28,17 +29,18 @@ export const secretGarbled: Rule = {
   title: 'A Secret holds the same value in another form',
   explanation:
     'The value stays, and the chart now encodes it once more or once less, or wraps it in quotes or white space. The ' +
-    'pods get other bytes, so the password no longer fits.',
+    'pods get other bytes, so the password no longer fits. A new key that gives them your value in base64 is a warning.',
   example: 'The Secret moves from data to stringData and keeps its b64enc.',
   remedy: 'Give the value in the form that the new chart expects, or bring a Secret of your own.',
   *check(upgrade) {
     for (const { old, new: resource } of changedObjects(upgrade)) {
-      if (!old || !isSecret(resource)) continue;
-      const [had, has] = [textsOf(old), textsOf(resource)];
+      if (!isSecret(resource)) continue;
+      const [had, has] = [old ? textsOf(old) : [], textsOf(resource)];
       const gone = had.filter(({ place }) => !has.some((one) => one.place === place));
       for (const { path, place, text } of has) {
         const same = had.filter((one) => one.place === place);
         const sources = (same.length > 0 ? same : gone).filter((one) => one.text !== '' && !isEncrypted(one.text));
+        if (sources.length === 0) yield* encodedTwice(upgrade, resource, { path, place, text });
         for (const { text: before } of sources) {
           const [how] = GARBLINGS.find(([, isSo]) => isSo(before, text)) ?? [];
           if (!how || isUsersEdit(upgrade, text)) continue;
@@ -58,6 +60,26 @@ export const secretGarbled: Rule = {
     }
   },
 };
+
+/** With no old value to compare, the program may expect base64. */
+function* encodedTwice(
+  { old, new: next }: Upgrade,
+  resource: Resource,
+  { path, place, text }: Text,
+): Generator<Detection> {
+  const [key] =
+    [...scalarsOf(next.values.merged)].find(
+      ([, value]) => typeof value === 'string' && value && encoded(value) === text,
+    ) ?? [];
+  if (!key || old.resources.filter(isSecret).some((one) => textsOf(one).some((had) => had.text === text))) return;
+  yield {
+    resource,
+    path,
+    effect: 'breaking',
+    message: `Its ${place} is encoded twice, so the pods get ${formatPath(key)} in base64 and not as you wrote it.`,
+    fix: 'Unless the program expects base64, bring a Secret of your own.',
+  };
+}
 
 function isUsersEdit({ old, new: next }: Upgrade, text: string): boolean {
   return [...scalarsOf(next.values.merged)].some(

@@ -3,8 +3,10 @@ import type { Effect } from '../../../model/finding';
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
+import { stringsIn } from '../../../util/json';
 import { memoize } from '../../../util/memoize';
 import { formatPath, scalarsOf } from '../../../util/path';
+import { settingsOf } from '../../../values/settings';
 import type { Detection, Rule } from '../../rule';
 import { type Text, changedObjects, isWrittenOut, textsOf } from './texts';
 
@@ -43,7 +45,7 @@ export const valueMisprinted: Rule = {
   effect: 'regression',
   title: 'A template prints something other than the value',
   explanation:
-    'Helm renders on when a value does not fit: it prints %!s(...), <no value>, <nil> or map[...], and a number of ' +
+    'Helm renders on when a value does not fit: it prints %!s(...), <no value>, <nil>, map[...] or [a b], and a number of ' +
     'seven digits or more as 1.048576e+06. The app gets that text. It is a warning where the app may cope, as with a ' +
     'number, and in annotations. Text that the chart or your values spell out is left alone.',
   example: 'printf "cache:%s" gets your port as a number, and the address becomes cache:%!s(float64=6380).',
@@ -55,7 +57,10 @@ export const valueMisprinted: Rule = {
       for (const text of textsOf(resource)) {
         const isNew = (match: string): boolean =>
           !(old && textsOf(old).some((one) => one.place === text.place && one.text.includes(match)));
-        const found = misprintIn(upgrade, text, isNew) ?? exponentIn(upgrade, resource, text, isNew);
+        const found =
+          misprintIn(upgrade, text, isNew) ??
+          listIn(upgrade, text, isNew) ??
+          exponentIn(upgrade, resource, text, isNew);
         const isRemark = text.path.includes('annotations');
         if (found) yield { resource, path: text.path, ...found, ...(isRemark && { effect: 'breaking' }) };
       }
@@ -81,6 +86,24 @@ function misprintIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: stri
     };
   }
   return undefined;
+}
+
+/** Go prints a list as `[a b]`, with no commas. */
+function listIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: string) => boolean): Detection | undefined {
+  const printed = text.includes('[')
+    ? settingsOf(upgrade.new.values.merged).find(({ value }) => {
+        const items = stringsIn(value);
+        const match = `[${items.join(' ')}]`;
+        return items.length > 1 && text.includes(match) && isNew(match);
+      })
+    : undefined;
+  return (
+    printed && {
+      effect: 'breaking',
+      message: `Its ${place} gets the list in ${formatPath(printed.path)} as Go prints one, in brackets and with no commas.`,
+      fix: `Give ${formatPath(printed.path)} as one string.`,
+    }
+  );
 }
 
 function exponentIn(

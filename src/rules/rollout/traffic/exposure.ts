@@ -1,19 +1,17 @@
-import { isService } from '../../../analysis/ports';
 import { restsOnPlaceholder } from '../../../analysis/placeholders';
+import { isService } from '../../../analysis/ports';
 import { removalsOf, workloadPairs } from '../../../analysis/removals';
 import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
-import { containersOf, partsAt } from '../../../kubernetes/pods';
 import { type ResourcePair, liveObject } from '../../../model/changes';
 import type { Effect } from '../../../model/finding';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
-import { unique } from '../../../util/collections';
 import { asObject, asString, objectsIn, stringsIn } from '../../../util/json';
 import { type FieldPath, valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
+import { heldPortsOf, lostHostPorts, lostNodePorts } from './node-ports';
 import { continuedPairs, isUsersChoice } from './pairs';
-import { usesHostNetwork } from './policies';
 
 /** Each type has all that those before it have. */
 const TYPES = ['ExternalName', 'ClusterIP', 'NodePort', 'LoadBalancer'];
@@ -60,7 +58,13 @@ function changeOfType(upgrade: Upgrade, { old, new: service }: ResourcePair): De
   const isRenamed = old.name !== service.name;
   if (!isLoss && (isRenamed || isExposed(old) || !isExposed(service))) return undefined;
   const path = ['spec', 'type'];
-  const lost = before === 'LoadBalancer' ? `its load balancer and ${addressOf(upgrade, old)}` : 'its node ports';
+  const nodePorts = listOf(
+    heldPortsOf(upgrade, old).flatMap(({ nodePort }) => (typeof nodePort === 'number' ? String(nodePort) : [])),
+  );
+  const lost =
+    before === 'LoadBalancer'
+      ? `its load balancer and ${addressOf(upgrade, old)}`
+      : `its node ports ${nodePorts}`.trim();
   const outcome = isLoss
     ? `it gives up ${lost}, and clients outside the cluster get no answer`
     : 'it can be reached from outside the cluster';
@@ -115,36 +119,11 @@ function* changesOfAddress(upgrade: Upgrade, { old, new: service }: ResourcePair
       'breaking',
     );
   }
-  const held = objectsIn(asObject((liveObject(upgrade, old) ?? old).body.spec).ports);
-  for (const [index, { port, name, protocol = 'TCP', nodePort }] of objectsIn(after.ports).entries()) {
-    const alike = held.filter((one) => (one.protocol ?? 'TCP') === protocol);
-    const earlier = (alike.find((one) => one.name === name) ?? alike.find((one) => one.port === port))?.nodePort;
-    // The server keeps the node port of a Service that leaves it out.
-    if (typeof earlier !== 'number' || !earlier || earlier === nodePort || (!nodePort && !isMadeAnew)) continue;
-    if (typeOf(old) === 'LoadBalancer' && !nodePort) continue;
+  for (const { nodePort, index } of lostNodePorts(upgrade, { old, new: service }, isMadeAnew)) {
     yield at(
       ['spec', 'ports', index, 'nodePort'],
-      `It gives up node port ${earlier}, so clients that use it get no answer.`,
+      `It gives up node port ${nodePort}, so clients that use it get no answer.`,
       typeOf(old) === 'LoadBalancer' ? 'breaking' : undefined,
     );
   }
-}
-
-function* lostHostPorts({ old, new: next }: ResourcePair): Generator<Detection> {
-  const kept = hostPortsOf(next);
-  const lost = hostPortsOf(old).filter((port) => !kept.includes(port));
-  if (lost.length === 0 || usesHostNetwork(next)) return;
-  yield {
-    resource: next,
-    path: 'hostPort',
-    effect: 'breaking',
-    message: `Its pods no longer listen on port ${listOf(lost.map(String))} of their nodes.`,
-    fix: 'Keep the host ports through your values, or move their clients first.',
-  };
-}
-
-function hostPortsOf(workload: Resource): number[] {
-  const field = usesHostNetwork(workload) ? 'containerPort' : 'hostPort';
-  const ports = containersOf(workload).flatMap((container) => partsAt(container, ['ports']));
-  return unique(ports.map(({ value }) => Number(value[field])).filter(Boolean));
 }

@@ -9,6 +9,7 @@ import {
 import { objectsInSight } from '../../../analysis/in-sight';
 import { describePort, portsOf } from '../../../analysis/ports';
 import { stemOf } from '../../../analysis/removals';
+import { labelsOf } from '../../../analysis/selectors';
 import { stepOf } from '../../../analysis/sequence';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { parseImage } from '../../../kubernetes/image';
@@ -107,9 +108,13 @@ function isClosed(upgrade: Upgrade, workload: Resource, port: ServicePort): bool
   return !isToldPort(upgrade, workload, Number(port.target));
 }
 
-/** What listens in a pod: each image with its command line. */
+/** What listens in a pod: each image with its command line and first port, and the component that the labels call it. */
 function programsOf(workload: Resource): string[] {
-  return containersOf(workload)
-    .filter((container) => partsAt(container, ['ports']).length > 0)
-    .map((container) => `${parseImage(asString(container.value.image) ?? '').repository} ${commandLineOf(container)}`);
+  const labels = labelsOf(workload);
+  const component = labels['app.kubernetes.io/component'] ?? labels.component;
+  return containersOf(workload).flatMap((container) => {
+    const [port] = partsAt(container, ['ports']);
+    const { repository } = parseImage(asString(container.value.image) ?? '');
+    return port ? JSON.stringify([repository, commandLineOf(container), port.value.containerPort, component]) : [];
+  });
 }

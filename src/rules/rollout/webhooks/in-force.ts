@@ -1,7 +1,8 @@
 // Which of the release's webhooks are in force at a moment, and which pods answer them.
+import { workloadsBehind } from '../../../analysis/endpoints';
 import { lookUp } from '../../../analysis/lookup';
 import { apiOf } from '../../../analysis/rights';
-import { labelsOf, matchesIn } from '../../../analysis/selectors';
+import { labelsOf } from '../../../analysis/selectors';
 import { objectAt, shippedObject } from '../../../analysis/sequence';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { runsOnce } from '../../../analysis/sequence/stages';
@@ -52,11 +53,7 @@ export function serviceAt(upgrade: Upgrade, moment: number, { service }: Webhook
 
 /** The workloads among `objects` whose pods a Service sends to. */
 export function serversOf(service: Resource | undefined, objects: readonly Resource[]): Resource[] {
-  const requirements = requirementsOf(valueAt(service?.body, 'spec.selector'));
-  if (!service || requirements.length === 0) return [];
-  return matchesIn(objects, { selects: 'Pod', namespaces: [service.namespace ?? ''], requirements }).filter(
-    (workload) => !runsOnce(workload) && workload.kind !== 'CronJob',
-  );
+  return service ? workloadsBehind(service, objects).filter((one) => !runsOnce(one) && one.kind !== 'CronJob') : [];
 }
 
 /** Whether the upgrade takes all the pods of these workloads away before any new one is ready. */

@@ -59,8 +59,9 @@ function faultOf(upgrade: Upgrade, webhook: Webhook): Detection | NotChecked | u
       ? describe(upgrade, webhook, `${name}, which leads to no pod`)
       : undefined;
   }
-  // That an object of the manifest names what the release drops is a broken reference.
-  if (hadPort && upgrade.new.resources.some((object) => keyOf(object) === keyOf(webhook.owner))) return undefined;
+  // That an object of the manifest names what the release drops is a broken reference. CRDs are not searched for those.
+  const isInManifest = upgrade.new.resources.some((object) => keyOf(object) === keyOf(webhook.owner));
+  if (hadPort && isInManifest && webhook.type !== 'conversion') return undefined;
   if (after) return describe(upgrade, webhook, `port ${webhook.port} of ${name}, which has no such port`);
   if (before) return describe(upgrade, webhook, `${name}, which the upgrade deletes`);
   const isTheReleases =
