@@ -11,7 +11,7 @@ import { describeTarget } from './target';
 
 /** Runs the rules on what was gathered. It is pure, so it may be asked again with other facts. */
 export function judgeUpgrade(gathered: GatheredUpgrade): Results {
-  const { target, upgrade, notChecked, lookedUp, showDiff } = gathered;
+  const { target, upgrade, notChecked, lookedUp, secretCopies, showDiff } = gathered;
   const judged = runRules(rulesFor(upgrade), upgrade, target);
   const values = [upgrade.old.values.merged, upgrade.new.values.merged];
   const own = [...objectsOf(upgrade.old), ...objectsOf(upgrade.new)];
@@ -22,7 +22,7 @@ export function judgeUpgrade(gathered: GatheredUpgrade): Results {
     findings: judged.findings,
     notChecked: [...notChecked.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     waivers: waiversOn([...objectsOf(upgrade.new), ...upgrade.objects], target, upgrade.new.values.layers),
-    secrets: [secretsOf({ values, defaults, resources }, target)],
+    secrets: [secretsOf({ values, defaults, resources, fromSecrets: secretCopies }, target)],
   };
 }
 

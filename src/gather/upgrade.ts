@@ -22,6 +22,7 @@ import { withNeeds } from './needs';
 import { gatherValuesEvidence } from './probes/evidence';
 import { findUnreadKeys } from './probes/unread';
 import { type RenderedSide, type RenderedSides, renderSides } from './render-sides';
+import { secretCopiesOf } from './secret-copies';
 import { serverSchemasFor } from './server-schemas';
 
 /** Both sides of a comparison and the facts around them: all that judging needs. */
@@ -35,6 +36,8 @@ export interface GatheredUpgrade {
   readonly notChecked: NotChecked[];
   /** What the charts' `lookup` read from a real cluster. Helm's errors may quote it. */
   readonly lookedUp: readonly Resource[];
+  /** What the charts made of the user's secrets. It is sought only where the objects are to be shown. */
+  readonly secretCopies?: readonly string[];
   readonly showDiff?: boolean;
 }
 
@@ -51,7 +54,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
   const resolve = namespaceResolver(joinApis(apis, apisDefinedBy(newObjects)), namespace);
   const { old, next, ...randomness } = releasesOf(request, sides, resolve);
 
-  const [reading, measured, schemas] = await Promise.all([
+  const [reading, measured, schemas, secretCopies] = await Promise.all([
     cluster &&
       readLiveState(cluster, releaseName, namespace, [old, next], {
         deletedAlong: circumstances.deletedAlong,
@@ -59,6 +62,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
       }),
     measure(request, sides, next),
     cluster && serverSchemasFor(objectsOf(next), version.plain, cluster),
+    request.showDiff ? Promise.all([sides.old, sides.new].map(secretCopiesOf)) : [],
   ]);
   const ownKeys = new Set(objectsOf(old).map(keyOf));
   const usersFiles = files.map(resolve).filter((object) => !ownKeys.has(keyOf(object)));
@@ -95,6 +99,7 @@ export async function gatherUpgrade(request: CheckRequest, cluster?: Cluster): P
       (part) => part?.notChecked ?? [],
     ),
     lookedUp: sides.lookups.seen,
+    secretCopies: secretCopies.flat(),
     showDiff: request.showDiff,
   };
 }

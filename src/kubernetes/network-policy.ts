@@ -3,7 +3,7 @@ import { type Resource, groupKindOf } from '../model/resource';
 import { type JsonObject, asObject, asString, objectsIn, stringsIn } from '../util/json';
 import { meetsAll, requirementsOf } from './label-selector';
 
-export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
 
 export interface PodPeer {
   readonly namespace: string;
@@ -28,7 +28,7 @@ export function isNetworkPolicy(resource: Resource): boolean {
 }
 
 /** The policies that isolate a pod in one direction. */
-export function policiesOn(policies: readonly Resource[], pod: PodPeer, direction: Direction): Resource[] {
+function policiesOn(policies: readonly Resource[], pod: PodPeer, direction: Direction): Resource[] {
   return policies.filter(({ namespace, body }) => {
     const spec = asObject(body.spec);
     const selects = namespace === pod.namespace && meetsAll(pod.labels, requirementsOf(spec.podSelector));

@@ -25,7 +25,7 @@ export interface Webhook {
 
 const CONFIGURATIONS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'];
 
-export function isWebhookConfiguration({ kind }: Pick<Resource, 'kind'>): boolean {
+function isWebhookConfiguration({ kind }: Pick<Resource, 'kind'>): boolean {
   return CONFIGURATIONS.includes(kind);
 }
 

@@ -39,6 +39,16 @@ const FLAG = /^--?[a-zA-Z][\w.-]*(?==|$)/;
 /** `--token=abc`, or `password: abc` in a configuration file. `$VARIABLE`, `%a.field` and `{{ template }}` are no values. */
 const ASSIGNMENT =
   /(?<![\w.-])([\w.-]+)["']?[ \t]*[:=][ \t]*(?![$]|%[a-z]+\.[a-z]|["']?(?:\$[({]|\{\{))(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))/g;
+/** The other ways in which a file gives a key its value: an XML element, a line of two words, a block of YAML. */
+const OTHER_ASSIGNMENTS = [
+  /<([\w.-]+)>([^<\n]+)<\//g,
+  /^[ \t]*(\w*passw(?:or)?d|requirepass|masterauth)[ \t]+["']?([^\s"'=:$%{][^\s"';]*)["';]*$/gim,
+  /^[ \t]*([\w.-]+): [|>][-+]?\n[ \t]+(\S.*)/gm,
+];
+/** What signs in by itself: the token of an Authorization header, or the address of a chat's webhook. */
+const CREDENTIAL = /(?<=\b(?:Bearer|Basic) )[\w.~+/-]{8,}=*|\bhttps:\/\/(?:hooks\.|[\w.-]+\/api\/webhooks\/)[^\s"']+/g;
+/** The kinds that hold values for a chart. */
+const DECLARES_VALUES = /^(?:HelmRelease|Application|ApplicationSet)$/;
 const SWITCH = /^(?:true|false|null|none)$/i;
 
 export function secretsOf(
@@ -104,13 +114,15 @@ function addField(input: InputSecrets, body: JsonObject, path: FieldPath, text: 
   }
   const key = keyOfValue(body, path);
   const isVariable = field === 'value' && path.includes('env');
-  if (isSecretName(key) || (isVariable && couldBeSecret(key, text))) add(input, key, text);
+  const declaresValues = DECLARES_VALUES.test(asString(body.kind) ?? '');
+  const isChartValue = declaresValues && path.slice(0, -1).some((step) => step === 'values' || step === 'valuesObject');
+  if (isSecretName(key) || ((isVariable || isChartValue) && couldBeSecret(key, text))) add(input, key, text);
   else if (ARGUMENTS.test(field)) input.names.add(FLAG.exec(text)?.[0] ?? '');
-  addAssignments(input, text);
+  addAssignments(input, text, declaresValues && field === 'values');
 }
 
 /** The key that says what a value is: its own, its variable's name, or the flag before it. */
-function keyOfValue(root: JsonObject, path: FieldPath): string {
+export function keyOfValue(root: JsonObject, path: FieldPath): string {
   const [step, parent] = [path.at(-1), path.slice(0, -1)];
   if (step === 'value') return asString(asObject(valueAt(root, parent)).name) ?? step;
   const before = typeof step === 'number' ? asString(valueAt(root, [...parent, step - 1])) : undefined;
@@ -123,9 +135,14 @@ function addSecretData(input: InputSecrets, key: string, text: string): void {
   addAssignments(input, text);
 }
 
-function addAssignments(input: InputSecrets, text: string): void {
-  for (const [, key = '', doubleQuoted, singleQuoted, bare = ''] of text.matchAll(ASSIGNMENT))
-    if (isSecretName(key)) add(input, '', doubleQuoted ?? singleQuoted ?? bare);
+function addAssignments(input: InputSecrets, text: string, isValuesFile = false): void {
+  for (const [, key = '', doubleQuoted, singleQuoted, bare = ''] of text.matchAll(ASSIGNMENT)) {
+    const value = doubleQuoted ?? singleQuoted ?? bare;
+    if (isSecretName(key) || (isValuesFile && couldBeSecret(key, value))) add(input, '', value);
+  }
+  for (const [, key = '', value = ''] of OTHER_ASSIGNMENTS.flatMap((pattern) => [...text.matchAll(pattern)]))
+    if (isSecretName(key)) add(input, '', value);
+  for (const [credential] of text.matchAll(CREDENTIAL)) if (couldBeSecret('', credential)) add(input, '', credential);
 }
 
 function add({ secrets, words }: InputSecrets, key: string, value: Json): void {

@@ -49,7 +49,7 @@ export const waiverAdded: Rule<WaiverUse> = {
   check: ({ added }) => added.map((waiver) => about(waiver, `is new, with the reason "${waiver.reason}"`)),
 };
 
-export const waiverIgnored: Rule<WaiverUse> = {
+const waiverIgnored: Rule<WaiverUse> = {
   id: 'waiver-ignored',
   surface: 'policy',
   effect: 'note',
@@ -62,7 +62,7 @@ export const waiverIgnored: Rule<WaiverUse> = {
   check: ({ ignored }) => ignored.map((waiver) => about(waiver, `does not count: ${waiver.ignored}`)),
 };
 
-export const settingPostponed: Rule<WaiverUse> = {
+const settingPostponed: Rule<WaiverUse> = {
   id: 'setting-postponed',
   surface: 'policy',
   effect: 'note',

@@ -94,7 +94,7 @@ export function buildReport(command: string, outcome: Outcome, judgement: Judgem
 }
 
 /** A gap blocks unless a standing limit accounts for it. */
-export function judgeGap(gap: NotChecked, findings: readonly Finding[]): JudgedGap {
+function judgeGap(gap: NotChecked, findings: readonly Finding[]): JudgedGap {
   const isRefusal = ({ effect, target, waived }: Finding): boolean =>
     effect === 'rejected' && target === gap.target && !waived;
   const stands = gap.limit === 'rejected' ? findings.some(isRefusal) : gap.limit !== undefined;

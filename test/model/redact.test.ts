@@ -31,10 +31,33 @@ test("a label of an operator for secrets, and a placeholder in a chart's file, a
     apiVersion: 'v1',
     kind: 'ConfigMap',
     metadata: { name: 'rules', labels: { 'external-secrets.io/component': 'webhook' } },
-    data: { output: 'read secret=%event.name' },
+    data: { output: 'read secret=%event.name', nginx: 'proxy_pass http://app_1:80;' },
   };
   const targets = [{ name: 'shop', changes: [{ after: map }] }];
   expect(redact({ targets, secrets: known({ objects: map }) })).toEqual({ targets });
+});
+
+test.each([
+  '<password>x9Lq77ab</password>',
+  'port 6379\nrequirepass x9Lq77ab',
+  'password: |\n  x9Lq77ab',
+  'Authorization: Bearer x9Lq77ab',
+  'url: https://hooks.example.com/services/x9Lq77ab',
+])("a password that is written in a ConfigMap's file is hidden: %j", (text) => {
+  const map = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { text } };
+  expect(redactText(text, known({ objects: map }))).not.toContain('x9Lq77ab');
+});
+
+test('the values in a HelmRelease count as values where it is only an object', () => {
+  const release = {
+    apiVersion: 'helm.toolkit.fluxcd.io/v2',
+    kind: 'HelmRelease',
+    metadata: { name: 'shop' },
+    spec: { values: { licence: 'x9$Lq-77', host: 'shop.example.com' } },
+  };
+  expect(redactText('x9$Lq-77 shop.example.com', known({ objects: release }))).toBe('[redacted] shop.example.com');
+  const app = { ...release, kind: 'Application', spec: { source: { helm: { values: 'a:\n  licence: x9Lq-77' } } } };
+  expect(redactText('x9Lq-77', known({ objects: app }))).toBe('[redacted]');
 });
 
 test.each([

@@ -119,7 +119,7 @@ function tolerates({ key, operator, value, effect }: JsonObject, taint: JsonObje
 }
 
 /** Whether the node meets one of the `nodeSelectorTerms` of a pod or a volume. An empty term selects nothing. */
-export function isSelected({ name, labels }: Node, selector: Json | undefined): boolean {
+function isSelected({ name, labels }: Node, selector: Json | undefined): boolean {
   if (selector === undefined) return true;
   return objectsIn(valueAt(selector, 'nodeSelectorTerms')).some(({ matchExpressions, matchFields }) => {
     const answers = [

@@ -25,7 +25,7 @@ function combine(all: readonly Amounts[], join: (a: bigint, b: bigint) => bigint
   return result;
 }
 
-export function sumOf(...all: readonly Amounts[]): Amounts {
+function sumOf(...all: readonly Amounts[]): Amounts {
   return combine(all, (a, b) => a + b);
 }
 

@@ -45,7 +45,7 @@ export async function pullFromAdded(reference: string, { version, flags = [], en
 }
 
 /** The versions that Helm chooses among. */
-export function rangeOf(version: string | undefined, flags: readonly string[]): string {
+function rangeOf(version: string | undefined, flags: readonly string[]): string {
   return version || (repositoryFlagsIn(flags).devel ? '>0.0.0-0' : '*');
 }
 
