@@ -13,6 +13,7 @@ import type { ClusterView } from '../sources/helm/fake-api-server';
 import { createRenderer } from '../sources/helm/renderer';
 import { resolveValues } from '../sources/helm/user-values';
 import { mapParallel } from '../sources/parallel';
+import { uniqueBy } from '../util/collections';
 import { CheckError, expectedOnly } from '../util/errors';
 import { withFiles } from '../yaml/chart-values';
 import { parseRendered } from '../yaml/rendered';
@@ -41,17 +42,25 @@ export async function gatherReadiness(cluster: Cluster, request: ReadinessReques
   const { currentVersion, targetVersion, catalog } = request;
   const current = { version: currentVersion, apis: await cluster.apis() };
   const target = { version: targetVersion, apis: apisAfterUpgrade(current, targetVersion, catalog) };
-  const lookups: LookupLog = { seen: [], notChecked: [] };
-  const find = findLive(cluster, lookups);
+  const logs: LookupLog[] = [];
   // Charts test for a vendor's suffix, as in `1.30.2-eks-1`, and an upgrade keeps the vendor.
   const suffix = /[-+].*/.exec(await cluster.gitVersion())?.[0] ?? '';
-  const viewOf = ({ version, apis }: ClusterVersion): ClusterView => ({ kubeVersion: version + suffix, apis, find });
 
   async function renderBoth(release: StoredRelease): Promise<ReleaseRenders> {
+    const log: LookupLog = { seen: [], notChecked: [] };
+    logs.push(log);
+    const find = findLive(cluster, log);
+    const viewOf = ({ version, apis }: ClusterVersion): ClusterView => ({ kubeVersion: version + suffix, apis, find });
     const atTarget = await renderAgain(release, viewOf(target));
     const hasFault = atTarget.failure !== undefined || atTarget.unserved.length > 0;
     const atCurrent = hasFault ? await renderAgain(release, viewOf(current)) : undefined;
-    return { release, stored: storedObjectsOf(release, current.apis), atTarget, atCurrent };
+    return {
+      release,
+      stored: storedObjectsOf(release, current.apis),
+      atTarget,
+      atCurrent,
+      isLookupForbidden: log.notChecked.length > 0,
+    };
   }
 
   const reader = new Reader(cluster);
@@ -70,8 +79,15 @@ export async function gatherReadiness(cluster: Cluster, request: ReadinessReques
   );
   return {
     readiness: { current, target, releases, nodes },
-    notChecked: [...reader.notChecked(), ...failed, ...lookups.notChecked],
-    lookedUp: lookups.seen,
+    notChecked: [
+      ...reader.notChecked(),
+      ...failed,
+      ...uniqueBy(
+        logs.flatMap(({ notChecked }) => notChecked),
+        ({ what }) => what,
+      ),
+    ],
+    lookedUp: logs.flatMap(({ seen }) => seen),
   };
 }
 

@@ -24,6 +24,8 @@ export interface ReleaseRenders {
   readonly atTarget: NextRender;
   /** Made only where the render at the target has a fault. */
   readonly atCurrent?: NextRender;
+  /** The user's rights kept a `lookup` from finding what the deployer's would. */
+  readonly isLookupForbidden: boolean;
 }
 
 export interface NextRender {

@@ -17,6 +17,7 @@ import { volumesStranded } from './lifecycle/volumes-stranded';
 import { policyRules } from './policy';
 import { rbacRules } from './rbac';
 import { boundRoleNarrowed } from './rbac/lost';
+import { readinessRules } from './readiness';
 import { referenceRules } from './references';
 import { registryRules } from './registry';
 import { clusterRules } from './repo';
@@ -70,6 +71,7 @@ export const allRules: readonly RuleDescription[] = [
   wayBack,
   ...valuesRules,
 
+  ...readinessRules,
   ...policyRules,
   ...gitopsRules,
   ...clusterRules,

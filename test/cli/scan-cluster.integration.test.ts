@@ -95,7 +95,6 @@ describe('before an upgrade of Kubernetes', () => {
         'charts/common/Chart.yaml': 'apiVersion: v2\nname: common\nversion: 1.0.0\ntype: library\n',
         'charts/common/templates/_a.tpl': '{{ define "common.name" }}a{{ end }}',
       },
-      { dependencies: [{ name: 'common', version: '1.0.0' }] },
     ],
   };
   const scan = (args, env = {}) => reportOf(['scan', '--cluster', ...args], { env: { ...cluster.env, ...env } });

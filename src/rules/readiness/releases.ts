@@ -47,10 +47,11 @@ export const nextRenderFails: Rule<Readiness> = {
   remedy: 'Upgrade the chart, or change the value that leads to the fault, before the cluster.',
   *check(readiness) {
     const { releases } = readiness;
-    const undecided = releases.filter(
-      (each) => hasSubcharts(each) && each.atTarget.failure !== undefined && each.atCurrent?.failure !== undefined,
-    );
-    const decided = releases.filter((each) => !undecided.includes(each));
+    // A release that was deployed and renders on neither version may well need what these renders lack.
+    const neverRendered = releases.filter(({ atTarget, atCurrent }) => atTarget.failure && atCurrent?.failure);
+    const incomplete = neverRendered.filter(hasSubcharts);
+    const forbidden = neverRendered.filter((each) => each.isLookupForbidden && !hasSubcharts(each));
+    const decided = releases.filter((each) => !incomplete.includes(each) && !forbidden.includes(each));
     yield* decided.flatMap((each) => [...failureOf(each, readiness), ...unservedOf(each, readiness)]);
 
     const partial = decided.filter(hasSubcharts);
@@ -58,15 +59,20 @@ export const nextRenderFails: Rule<Readiness> = {
       const what = `the next render of the subcharts of ${namesOf(partial)}`;
       yield { what, why: 'Helm does not store them', limit: 'not-given' };
     }
-    if (undecided.length > 0) {
+    if (incomplete.length > 0) {
       const why = 'it needs subcharts, which Helm does not store; `upgrade --kube-version` checks it with the chart';
-      yield { what: `the next render of ${namesOf(undecided)}`, why, limit: 'not-given' };
+      yield { what: `the next render of ${namesOf(incomplete)}`, why, limit: 'not-given' };
+    }
+    if (forbidden.length > 0) {
+      const why = 'it fails, and your rights forbid what the chart looks up';
+      yield { what: `the next render of ${namesOf(forbidden)}`, why, limit: 'forbidden' };
     }
   },
 };
 
-function hasSubcharts({ release }: ReleaseRenders): boolean {
-  return objectsIn(release.chart.metadata.dependencies).length > 0;
+/** One that only lay in `charts/` is not declared, and shows when a named template is missed. */
+function hasSubcharts({ release, atCurrent }: ReleaseRenders): boolean {
+  return objectsIn(release.chart.metadata.dependencies).length > 0 || /\bno template "/.test(atCurrent?.failure ?? '');
 }
 
 function namesOf(releases: readonly ReleaseRenders[]): string {

@@ -43,3 +43,14 @@ test('an upgraded cluster keeps its add-ons, loses what is removed and gains wha
     expect.arrayContaining(['example.test/v1/Widget', 'admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy']),
   );
 });
+
+test.each([
+  ['declared subcharts', { dependencies: [{ name: 'common' }] }, false, 'not-given'],
+  ['a forbidden lookup', {}, true, 'forbidden'],
+])('a release that renders on neither version is not checked, with %s', (_, metadata, isLookupForbidden, limit) => {
+  const failed = { failure: 'no password', unserved: [] };
+  const release = { name: 'shop', namespace: 'team', chart: { metadata } };
+  const releases = [{ release, stored: [], atTarget: failed, atCurrent: failed, isLookupForbidden }];
+  const readiness = { current: { version: '1.34.3' }, target: { version: '1.35.0' }, releases, nodes: [] };
+  expect(runRules(readinessRules, readiness, 'cluster')).toMatchObject({ findings: [], notChecked: [{ limit }] });
+});
