@@ -41,5 +41,7 @@ RUN ln -s /opt/hermes-check/bin/hermes-check /usr/local/bin/hermes-check
 # Argo CD requires this user of a plugin. Everything that is written goes below /tmp.
 USER 999
 ENV HOME=/tmp
+ARG ARGOCD_VERSION
+ENV HERMES_CHECK_ARGOCD_VERSION=${ARGOCD_VERSION}
 ENV HERMES_CHECK_FLUX_HELM3=/opt/flux/v3/helm HERMES_CHECK_FLUX_HELM4=/opt/flux/v4/helm
 ENTRYPOINT ["hermes-check"]

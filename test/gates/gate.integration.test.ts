@@ -2,7 +2,7 @@
 // the status that one would, and serve its artifacts.
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -130,8 +130,13 @@ describe('before a Flux Kustomization', () => {
     const repo = temporaryFolder();
     cpSync(join(ROOT, 'deploy/flux/shop'), join(repo, 'shop'), { recursive: true });
     writeFiles(repo, { 'shop/app/release.yaml': stream(objects), ...files });
+    for (const file of Object.keys(files).filter(
+      (name) => name.endsWith('/Chart.yaml') && !name.startsWith('unstamped'),
+    ))
+      appendFileSync(join(repo, 'shop/kustomization.yaml'), `      - ../${file}\n`);
     await publish(createTar({ cwd: repo, gzip: true, sync: true }, readdirSync(repo)).read());
-    const built = parseManifests(await succeed('kustomize', ['build', join(repo, 'shop')]), 'gate');
+    const build = ['build', '--load-restrictor=LoadRestrictionsNone', join(repo, 'shop')];
+    const built = parseManifests(await succeed('kustomize', build), 'gate');
     const stamp = temporaryFolder(built.find(({ kind }) => kind === 'ConfigMap').body.data);
     return gate([...jobArguments().map((each) => each.replace('=/stamp', `=${stamp}`)), ...more], asGate, env);
   }
@@ -202,6 +207,12 @@ describe('before a Flux Kustomization', () => {
       const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
       const objects = release((spec) => (spec.chart.spec = { chart: './charts/shop', sourceRef }));
       expectVerdict(await run(objects, below('charts/shop', shopChart({ tier: 'api' }))), 1, /spec\.selector/);
+    });
+
+    it("blocks when the stamp lacks the Chart.yaml of a chart in the app's source", async () => {
+      const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+      const objects = release((spec) => (spec.chart.spec = { chart: './unstamped', sourceRef }));
+      expectVerdict(await run(objects, below('unstamped', shopChart())), 2, /unstamped\/Chart\.yaml/);
     });
 
     it('sees the uninstall behind a removed or renamed HelmRelease', async () => {

@@ -103,6 +103,14 @@ describe('the baseline', () => {
     expectBlock(await run({}, { ARGOCD_APP_NAMESPACE: 'default' }), /data-deleted[^]*moving\/moving-data/);
   });
 
+  it("is pruned despite the app's Prune=false, where the image is for an Argo CD before 3.4", async () => {
+    const { patch, run } = await deployed('older', PRUNING);
+    await patch({ spec: { syncPolicy: { syncOptions: ['Prune=false'] } } });
+    const parameters = { values: 'storage: false' };
+    expectPass(await run({}, { parameters, HERMES_CHECK_ARGOCD_VERSION: 'v3.4.3' }));
+    expectBlock(await run({}, { parameters, HERMES_CHECK_ARGOCD_VERSION: 'v3.3.0' }), /data-deleted/);
+  });
+
   it('keeps its own release name', async () => {
     const { run } = await deployed('renamed', PRUNING);
     expectBlock(await run({}, { ARGOCD_ENV_RELEASE_NAME: 'other' }), /data-deleted[^]*renamed-data/);

@@ -1,6 +1,7 @@
 import { checkUpgrade } from '../../check/upgrade';
 import { engineUnder, readApplication } from '../../declarations/argocd/application';
-import { argoBehaviour } from '../../declarations/behaviour';
+import { type StatedVersion, argoBehaviour } from '../../declarations/behaviour';
+import { isVersion } from '../../deprecations/versions';
 import { withIgnoredFields } from '../../gitops/argocd/ignored-fields';
 import { targetedVersion } from '../../gitops/controllers';
 import { engineOf } from '../../model/engine';
@@ -18,7 +19,7 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
   const baseline = await readBaseline(sync).catch(expectedOnly);
   if (baseline instanceof CheckError) return withoutBaseline(target, baseline, sync.passesWithoutBaseline);
 
-  const argo = argoBehaviour(targetedVersion(extras.knowledge, 'argocd'));
+  const argo = argoBehaviour(targetedVersion(extras.knowledge, 'argocd') ?? versionOfImage());
   const request: CheckRequest = {
     ...extras,
     ...next.capabilities,
@@ -42,6 +43,14 @@ export async function checkSync(target: string, sync: Sync, extras: Extras): Pro
     partial: true,
     waivesAll: baseline.first ? 'a first sync has nothing to break' : undefined,
   };
+}
+
+/** The image is built for one Argo CD. An older one prunes what a newer one would keep, so the newest is no safe guess. */
+function versionOfImage(): StatedVersion | undefined {
+  const version = process.env.HERMES_CHECK_ARGOCD_VERSION;
+  if (!version) return undefined;
+  if (isVersion(version)) return { version, from: 'HERMES_CHECK_ARGOCD_VERSION' };
+  throw new CheckError(`HERMES_CHECK_ARGOCD_VERSION is "${version}", and not a version such as v3.4.3`);
 }
 
 function sideToApply({ application, next: { side } }: Sync, { counterpartOf }: Baseline): Side {

@@ -21,7 +21,7 @@ import type { Gate } from '../gate';
 import { describeChange } from '../message';
 import { checkChange, isTakenOver } from './change';
 import { LiveFlux, assertLocal, inventoryOf } from './live';
-import { gapsInStamp } from './stamp';
+import { chartFilesOf, gapsInStamp } from './stamp';
 
 export interface FluxGateOptions {
   readonly sources: Sources;
@@ -61,7 +61,11 @@ export async function kustomizationGate(
       const setting = { flux, behaviour, sources, extras, lookup: lookupAfter(kustomization, built.resources, flux) };
       const results = await checkChange(kustomization, built.resources, setting);
 
-      const files = [...built.files, ...(configFile ? [relative(folder.root, configFile)] : [])];
+      const files = [
+        ...built.files,
+        ...chartFilesOf(built.resources, reference, folder.root),
+        ...(configFile ? [relative(folder.root, configFile)] : []),
+      ];
       const notChecked = [
         ...built.missing.map((entry) => ({ ...entry, limit: undefined })),
         ...(stamp ? gapsInStamp({ mount: stamp, root: folder.root, awaited: await awaitedFolders() }, files) : []),

@@ -1,9 +1,13 @@
 // Flux runs a Job again only when its template changes, and the stamp is what changes it: a generated ConfigMap of the
 // app's files, with their hash in its name. A file that the stamp lacks could change unchecked.
 import { basename, join, relative } from 'node:path';
+import { readHelmRelease } from '../../declarations/flux/helm-release';
+import { type Reference, describeReference } from '../../declarations/flux/references';
+import { HELM_RELEASE } from '../../declarations/kinds';
 import type { NotChecked } from '../../model/finding';
+import { type Resource, groupKindOf } from '../../model/resource';
 import { listOf } from '../../model/words';
-import { exists, isFolder, listFiles, readBytes, readText } from '../../sources/files';
+import { exists, isFolder, isInside, listFiles, readBytes, readText } from '../../sources/files';
 import { kustomizationFile } from '../../sources/kustomize/file';
 import { unique } from '../../util/collections';
 import { asObject, objectsIn, stringsIn } from '../../util/json';
@@ -16,6 +20,16 @@ export interface Stamp {
   readonly root: string;
   /** The folders of the Kustomizations that the app waits for. The gate's own is among them. */
   readonly awaited: readonly string[];
+}
+
+/** The files of the app's own source by whose change Flux upgrades a release: a chart's version, and its `valuesFiles`. */
+export function chartFilesOf(objects: readonly Resource[], source: Reference, root: string): string[] {
+  return objects
+    .filter((object) => groupKindOf(object) === HELM_RELEASE)
+    .flatMap((release) => readHelmRelease(release).chart ?? [])
+    .filter(({ sourceRef }) => describeReference(sourceRef) === describeReference(source))
+    .flatMap(({ chart, valuesFiles }) => [chart.endsWith('.tgz') ? chart : join(chart, 'Chart.yaml'), ...valuesFiles])
+    .filter((file) => isInside(root, join(root, file)));
 }
 
 /** `files` are those that the app is built from, and count from the top of the source. */
