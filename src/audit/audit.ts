@@ -94,6 +94,7 @@ async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
     sources,
     knowledge,
     serverSide,
+    runsHelmfile: options.helmfile,
   };
 }
 

@@ -47,6 +47,7 @@ export async function changeJobs(
       if (lineageOf(old).some((deployable) => broken.has(fileOf(deployable)))) return [];
       return removalJobs(old, pair, targetName(old) + (names.has(targetName(old)) ? '#removed' : ''), context);
     }
+    if (next.content.unread) return !old || (await inputsDiffer(old, next)) ? [unreadJob(next)] : [];
     if (broken.has(fileOf(next))) return [changeJob(next, pair, context)];
     // A file that merely stops being applied is no new release.
     if (!old && next.unreached && filesOf(next).some((file) => wasApplied.has(file))) return [];
@@ -75,6 +76,10 @@ async function needsCheck(next: Deployable, { old, deletes, leaves }: Pair): Pro
   // What nothing applies and has never been readable is most likely another tool's template.
   if (next.unreached && !next.declaration && next.content.failure && (!old || old.content.failure)) return false;
   return old ? deletes === true || leaves !== undefined || inputsDiffer(old, next) : !onlyDeclares(next);
+}
+
+function unreadJob({ cluster, content: { unread } }: Deployable): Job {
+  return instantJob(cluster, () => ({ notChecked: unread && [unread] }));
 }
 
 /** The working tree stands for every branch, so it cannot show how two of them differ. */

@@ -19,6 +19,8 @@ export interface AuditOptions extends SourceOptions {
   readonly jobs?: number;
   /** Whether HelmReleases were last applied server-side, where they do not say. Default: as a new install would be. */
   readonly serverSide?: boolean;
+  /** Lets the user's helmfile evaluate the repo. */
+  readonly helmfile?: boolean;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
   /** The user's manifests from outside the repo. */

@@ -45,6 +45,8 @@ export class PruneAnalysis {
   }
 
   #endDeletes(deployable: Deployable): boolean {
+    if (deployable.parent && this.successors.get(deployable.parent)?.uninstalls?.includes(deployable.identity))
+      return true;
     // Its Application goes on, without this source or in another cluster.
     const sibling = this.#declared.get(declarationOf(deployable));
     if (sibling) return sibling.cluster === deployable.cluster && sibling.engine.prune;

@@ -82,10 +82,11 @@ export function floatingNote({ name, pin }: Target): Partial<Results> {
  */
 export function gapsJob(deployable: Deployable, { limit, withUnknown }: GapOptions = {}): Job {
   const target = targetName(deployable);
-  const { failure, missing = [], unresolved } = deployable.content;
+  const { failure, missing = [], unresolved, unread } = deployable.content;
   const gaps = [
     ...(failure ? [gapFrom(failure, target)] : []),
     ...missing,
+    ...(unread ? [{ ...unread, limit: 'not-given' as const }] : []),
     ...(withUnknown ? (unresolved?.unknown ?? []) : []),
   ];
   const otherwise = limit ?? (deployable.unreached ? 'not-given' : undefined);

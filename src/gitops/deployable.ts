@@ -12,7 +12,7 @@ import type { Json, JsonObject } from '../util/json';
 import type { Location } from '../util/location';
 import type { UnresolvedInputs } from './unresolved-inputs';
 
-/** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a chart or a folder. */
+/** What a controller applies as one: a HelmRelease, a Flux Kustomization, an Application, a helmfile's release, a chart or a folder. */
 export interface Deployable extends Placement {
   /** Its name within its cluster. */
   readonly name: string;
@@ -24,6 +24,8 @@ export interface Deployable extends Placement {
   readonly engine: Engine;
   /** Deleting the object that declares it deletes what it applied. */
   readonly cascades: boolean;
+  /** The identities of the releases below it that it uninstalls, as a helmfile does with `installed: false`. */
+  readonly uninstalls?: readonly string[];
   /** The names that Flux knows its release by. When one changes, Flux uninstalls the release and installs it again. */
   readonly installation?: Installation;
   /** The deployables of its controller's cluster that must be ready first. */
@@ -83,6 +85,8 @@ export interface DeployableContent {
   readonly declaresDeployables?: boolean;
   readonly unresolved?: UnresolvedInputs;
   readonly refusals?: readonly Refusal[];
+  /** It is not evaluated at all. Under `--base`, that is a gap only when its inputs change. */
+  readonly unread?: NotChecked;
   /** Why it cannot be rendered. */
   readonly failure?: CheckError;
   /** The parts of it that cannot be read, and are left out. */

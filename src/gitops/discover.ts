@@ -13,6 +13,7 @@ import { compareText, groupBy } from '../util/collections';
 import { inCluster } from './clusters';
 import { type Deployable, fileOf, lineageOf, targetName } from './deployable';
 import { chartDeployables, kustomizationDeployables, looseDeployables } from './entry-points';
+import { helmfileDeployables } from './helmfile/deployables';
 import type { Repo } from './repo';
 import { type Entry, type Survey, survey, writtenObjects } from './survey';
 import { Walk } from './walk';
@@ -22,13 +23,14 @@ const MAY_LEAD_ON = /kustomize\.toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\
 /** Every deployable of a repo, sorted by its name, which is unique. */
 export async function discover(repo: Repo, isExcluded: (name: string) => boolean = () => false): Promise<Deployable[]> {
   const found = survey(repo, isExcluded);
+  const helmfiles = await helmfileDeployables(repo, found);
   const apart = new Set<string>();
   for (;;) {
     const { deployables, rivals } = await walkRepo(repo, found, apart);
     const learnt = [...rivals].filter((name) => !apart.has(name));
     if (learnt.length === 0)
       return withUniqueNames(
-        withoutRepeatedEntries(deployables).filter((deployable) => !isExcluded(fileOf(deployable))),
+        withoutRepeatedEntries([...deployables, ...helmfiles]).filter((deployable) => !isExcluded(fileOf(deployable))),
       );
     for (const name of learnt) apart.add(name);
   }

@@ -26,6 +26,8 @@ export interface Repo {
   readonly knowledge?: DeprecationCatalog;
   /** Whether the HelmReleases that do not say so themselves were last applied server-side. */
   readonly serverSide?: boolean;
+  /** The user's helmfile may evaluate it, and so run its commands. */
+  readonly runsHelmfile?: boolean;
 }
 
 /** Whether a source names a tag or a commit. A tag without a digit, such as `stable`, is one that moves like a branch. */

@@ -42,6 +42,8 @@ export interface Entry {
 }
 
 export interface Survey {
+  /** Every file that is audited, but for the insides of charts. */
+  readonly paths: readonly string[];
   readonly files: readonly ManifestFile[];
   readonly kustomizations: readonly NamedText[];
   readonly entries: readonly Entry[];
@@ -81,7 +83,7 @@ export function survey({ tree, scope }: Repo, isExcluded: (name: string) => bool
   const charts = paths.filter((path) => basename(path) === 'Chart.yaml').map(dirname);
   const kustomizations = [...listings.values()].map(({ file }) => ({ name: nameIn(tree, file), text: readText(file) }));
   plugins.push(...kustomizations.flatMap(({ text }) => pluginsDefinedIn(text)));
-  return { files: [...files.values()], kustomizations, entries: entriesOf(files, listings), plugins, charts };
+  return { paths, files: [...files.values()], kustomizations, entries: entriesOf(files, listings), plugins, charts };
 }
 
 function manifestFile(path: string, name: string, text: string): ManifestFile {

@@ -12,7 +12,7 @@ import { type TargetOptions, serverSideOf } from '../options/target';
 import { showProgress } from '../progress';
 import { type ReportOptions, runReport, settingsOf, withReportOptions } from '../reporting';
 
-type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline';
+type Passed = 'list' | 'base' | 'to' | 'shard' | 'only' | 'exclude' | 'jobs' | 'offline' | 'helmfile';
 
 interface Options extends ReportOptions, Pick<AuditOptions, Passed>, Pick<TargetOptions, 'serverSide'> {
   mirror?: [string, string][];
@@ -28,7 +28,7 @@ Examples:
 export function auditCommand(): Command {
   const command = new Command('audit')
     .summary('check every Flux and Argo CD release that a repo pins')
-    .description('Check every Flux and Argo CD release that a repo pins, with no cluster.')
+    .description('Check every Flux, Argo CD and helmfile release that a repo pins, with no cluster.')
     .argument('[dir]', 'the repo, or a folder of it', '.')
     .optionsGroup('Modes:')
     .addOption(new Option('--list', 'list the releases and their pins; needs no network').conflicts(['base', 'to']))
@@ -54,6 +54,7 @@ export function auditCommand(): Command {
       ]),
     )
     .optionsGroup('Sources:')
+    .option('--helmfile', "have your helmfile evaluate the repo's helmfiles, which can run their commands")
     .option('--offline', 'use only the cache')
     .option('--mirror <from=to>', 'fetch addresses that start with FROM from TO; repeatable', collectPairs)
     .addHelpText('after', EXAMPLES);

@@ -41,7 +41,7 @@ export const refusalRules = [
     id: 'build-refused',
     title: 'The controller refuses to build a source',
     explanation:
-      'Flux fails on a variable whose name is no identifier, and on a file that `.sourceignore` leaves out of the source. Argo CD fails on a source with settings for two tools, and on a kustomization that loads a file from outside its folder.',
+      'Flux fails on a variable whose name is no identifier, and on a file that `.sourceignore` leaves out of the source. Argo CD fails on a source with settings for two tools, and on a kustomization that loads a file from outside its folder. helmfile fails when `needs` names no release, or goes in a circle.',
     example: 'A kustomization gains `../common`, and `.sourceignore` allows only `/apps/` and `/clusters/`.',
     remedy: 'Each finding says what to change.',
   }),

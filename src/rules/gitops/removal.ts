@@ -21,13 +21,13 @@ const releaseRemoved: Rule<Deletion> = {
   effect: 'breaking',
   title: 'A release is removed',
   explanation:
-    'The repo no longer declares a HelmRelease, a Kustomization or an Application. With pruning on, and for Argo CD with the resources finalizer, the controller deletes what it applied. Otherwise that stays and nothing manages it, which is a note.',
+    'The repo no longer declares a HelmRelease, a Kustomization or an Application. With pruning on, and for Argo CD with the resources finalizer, the controller deletes what it applied. Otherwise that stays and nothing manages it, which is a note. helmfile uninstalls a release with `installed: false`, and leaves one whose entry is deleted.',
   example: 'A line is deleted from a kustomization.yaml, or an Application is renamed.',
   remedy: 'If its objects are meant to stay, turn pruning off or take the finalizer away in an earlier commit.',
   *check({ declaration: resource, location, deletes, changed, leaves }) {
     if (changed ?? leaves) return;
     yield deletes
-      ? { resource, location, message: 'The repo no longer declares it, so the controller deletes its objects.' }
+      ? { resource, location, message: 'The repo no longer installs it, so its objects are deleted.' }
       : {
           resource,
           location,
