@@ -2,7 +2,8 @@
 import assert from 'node:assert';
 import { cpSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scalarsOf, withValueAt } from '../src/util/path';
+import { scalarsOf, valueAt, withValueAt } from '../src/util/path';
+import { formatYaml } from '../src/yaml/format';
 import { parseYaml } from '../src/yaml/parse';
 import { startCluster } from '../test/support/cluster';
 import { temporaryFolder } from '../test/support/files';
@@ -43,7 +44,7 @@ const LOST = {
   'alertmanager.alertmanagerSpec.logLevel': 'debug',
 };
 
-export function diffWithValues(old, original) {
+function withKeysRenamed(original) {
   const next = temporaryFolder();
   cpSync(original, next, { recursive: true });
   const templates = readdirSync(join(next, 'templates'), { recursive: true, withFileTypes: true }).filter((entry) =>
@@ -57,9 +58,36 @@ export function diffWithValues(old, original) {
     writeFileSync(file, renamed);
   }
 
-  const entries = [...changedDefaults(old, 95), ...Object.entries(LOST).map(([key, value]) => [key.split('.'), value])];
-  const values = entries.reduce((all, [path, value]) => withValueAt(all, path, value), {});
-  const flags = ['-f', join(temporaryFolder({ 'values.yaml': values }), 'values.yaml')];
+  return next;
+}
+
+function valuesFor(chart, count) {
+  const lost = Object.entries(LOST).map(([key, value]) => [key.split('.'), value]);
+  const entries = [...changedDefaults(chart, count - lost.length), ...lost];
+  return entries.reduce((all, [path, value]) => withValueAt(all, path, value), {});
+}
+
+export function fixValues(old, original) {
+  const next = withKeysRenamed(original);
+  const text = formatYaml(valuesFor(old, 170));
+  assert(text.split('\n').length >= 300, 'the values have 300 lines');
+  const folder = temporaryFolder({ 'given.yaml': text, 'values.yaml': text });
+  const file = join(folder, 'values.yaml');
+  const verify = () => {
+    const fixed = parseYaml(readFileSync(file, 'utf8'), file);
+    for (const [key, value] of Object.entries(LOST)) assert.equal(valueAt(fixed, `${key}Moved`), value, key);
+    // The next round has the same to do.
+    writeFileSync(file, text);
+  };
+  return {
+    work: product(['diff', old, next, '--release', 'shop', '-f', file, '--fix'], { verify }),
+    against: renders([old, next], '-f', join(folder, 'given.yaml')),
+  };
+}
+
+export function diffWithValues(old, original) {
+  const next = withKeysRenamed(original);
+  const flags = ['-f', join(temporaryFolder({ 'values.yaml': valuesFor(old, 100) }), 'values.yaml')];
   const verify = ({ findings }) => {
     const lost = findings.filter(({ surface, effect }) => surface === 'values' && effect === 'regression');
     assert.deepEqual(lost.map(({ path }) => path).sort(), Object.keys(LOST).sort());

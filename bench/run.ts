@@ -44,6 +44,7 @@ const COMPARISONS = {
   '`diff`, against two renders': () => realChart.diff(...charts),
   '`upgrade`, against a server dry run': () => realChart.upgrade(...charts),
   '`diff` with 100 values, against two renders': () => realChart.diffWithValues(...charts),
+  '`diff --fix` of 300 lines of values, against two renders': () => realChart.fixValues(...charts),
   '`audit --base`, 1 of 500 releases changed, against all': () => audits([500, 1], [500, 500]),
   'CPU for 100 bumps in 1,000 releases, against 10 in 100': fleets,
   '2,000 objects, against 200': tenfold(generated.objects, 200),

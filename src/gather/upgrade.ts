@@ -16,6 +16,7 @@ import { readLiveState } from '../sources/cluster/live-state';
 import { measureRecord } from '../sources/helm/record-size';
 import { isDefined, uniqueBy } from '../util/collections';
 import { CheckError } from '../util/errors';
+import { lookBehindFailure } from './carry/behind-failure';
 import { askForRights } from './deployer-rights';
 import { installOnlyObjects } from './install-only';
 import { withNeeds } from './needs';
@@ -165,8 +166,9 @@ async function measure(
   request: CheckRequest,
   sides: RenderedSides,
   next: Release,
-): Promise<Pick<Evidence, 'values' | 'recordBytes' | 'unreadKeys'>> {
-  const { renderer, output } = sides.new;
+): Promise<Pick<Evidence, 'values' | 'faults' | 'recordBytes' | 'unreadKeys'>> {
+  const { renderer, output, failure } = sides.new;
+  if (renderer && failure !== undefined) return lookBehindFailure(request, sides.old, renderer, failure);
   if (!renderer || output === undefined) return {};
   const [values, recordBytes, unreadKeys] = await Promise.all([
     gatherValuesEvidence(request, sides.old, { renderer, output }),

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../util/json';
 import type { FieldPath } from '../util/path';
+import type { CarriedValues } from './carried-values';
 import type { DeprecationCatalog } from './catalog';
 import type { Chart } from './chart';
 import type { Circumstances } from './circumstances';
@@ -8,7 +9,7 @@ import type { Engine } from './engine';
 import type { Resource } from './resource';
 import type { UserValues } from './values';
 import type { UnreadKey } from './unread-key';
-import type { ValuesEvidence } from './values-evidence';
+import type { Fault, ValuesEvidence } from './values-evidence';
 
 /** One side of an upgrade. */
 export interface Release {
@@ -50,6 +51,10 @@ export interface Upgrade {
 export interface Evidence {
   /** Helm's error, when the new chart does not render. `new` then has no objects, and only a few rules run. */
   readonly renderFailure?: string;
+  /** The keys behind that error, and behind those that it hides. */
+  readonly faults?: readonly Fault[];
+  /** With `--fix`: how the values were rewritten before this check. */
+  readonly carried?: CarriedValues;
   /** The status of the newest revision, when Helm refuses to upgrade from it. */
   readonly blockingStatus?: string;
   /** The deployed revision's values that this command line silently drops. */

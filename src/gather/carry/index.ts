@@ -14,7 +14,8 @@ import { applyEdits } from '../../values/carry/edits';
 import { leavesOf } from '../../values/carry/effects';
 import { type Output, outputReader } from '../../values/carry/facts';
 import { compare } from '../../values/carry/comparison';
-import { type Step, withoutEdits } from '../../values/carry/plan';
+import type { Measured } from '../../values/carry/measured';
+import { type Step, editFor, withoutEdits } from '../../values/carry/plan';
 import { rewritesOf } from '../../values/carry/rewrites';
 import { shapeWantedAt } from '../../values/carry/suspects';
 import { withHelpersOf } from '../../values/probe-chart';
@@ -80,9 +81,10 @@ export async function carryValues(request: CheckRequest, cluster?: Cluster): Pro
   // Commenting out a key that the chart still has would hide a choice that is the user's to make.
   const choices = refusals.filter((_, index) => refused[index]?.cause === 'value').flat();
   const final = withoutEdits(state.plan, (edit) => standIns.includes(edit) || choices.includes(edit));
-  // A scalar that the new chart still reads is not lost, even if it is printed otherwise.
-  const reshapedOnly = settings.flatMap(({ isStranded, value, effects }) =>
-    isStranded || Array.isArray(value) ? [] : effects,
+  // A scalar that the new chart reads, where it stands or where it had to go, is not lost but printed otherwise.
+  const isRead = ({ path, isStranded }: Measured): boolean => !isStranded || editFor(final, path)?.op === 'move';
+  const reshapedOnly = settings.flatMap((setting) =>
+    isRead(setting) && !Array.isArray(setting.value) ? setting.effects : [],
   );
   return {
     rewrites: rewritesOf(values, final),

@@ -7,7 +7,8 @@ import { effectsOf, isSwitchValue, leavesOf, unmetShare, variedValue, withOwnFac
 import type { Output } from '../../values/carry/facts';
 import type { Measured } from '../../values/carry/measured';
 import { overlaps } from '../../values/carry/plan';
-import { defaultsInUse, isDropped } from '../../values/carry/shape';
+import { defaultsInUse, isDropped, shapeOf } from '../../values/carry/shape';
+import { isMisfit } from '../../values/carry/suspects';
 import { allDefaultsOf, isBlank, withSettings } from '../../values/settings';
 import type { Rendered, Trials } from './trials';
 
@@ -60,9 +61,11 @@ export async function measure(
     const change = output && compare(next.base.output, output);
     return change !== undefined && lostIn(change).length + extraIn(change).length === 0;
   };
+  const isOutOfShape = (setting: Setting): boolean =>
+    isGone(setting) || isMisfit(setting.value, valueAt(shapeOf(next.chart), setting.path));
   return measured.map((setting) => ({
     ...setting,
-    isStranded: isRefused(setting) || isIgnored(setting) || (isGone(setting) && isHurt(setting)),
+    isStranded: isRefused(setting) || isIgnored(setting) || (isOutOfShape(setting) && isHurt(setting)),
   }));
 }
 

@@ -2,13 +2,14 @@
 import { destinationOf } from '../../model/values-edit';
 import { isDefined } from '../../util/collections';
 import type { JsonObject } from '../../util/json';
-import { type FieldPath, withValueAt } from '../../util/path';
+import { type FieldPath, valueAt, withValueAt } from '../../util/path';
 import { type Comparison, compare } from '../../values/carry/comparison';
 import { applyEdits } from '../../values/carry/edits';
 import { type Effect, unmetShare, variedValue } from '../../values/carry/effects';
 import { type Plan, type Step, isSamePath, overlaps, takenBy, withStep } from '../../values/carry/plan';
 import { type Proof, disturbs, effectsIn, isMended, judgeStep } from '../../values/carry/proof';
 import type { Proposal } from '../../values/carry/proposals';
+import { allDefaultsOf } from '../../values/settings';
 import { subchartSwitchesOf } from '../../values/templates/files';
 import { type Search, type State, statesOf } from './state';
 
@@ -29,7 +30,7 @@ export async function playRound(
 ): Promise<Round> {
   const trials = proposals.flatMap((proposal) => {
     const plan = isAllowed(search, proposal.step) ? withStep(search.values, state.plan, proposal.step) : undefined;
-    return plan ? [{ ...proposal, plan, witness: effectsIn(proposal.step, dormant)[0] }] : [];
+    return plan ? [{ ...proposal, plan, witness: effectsIn(proposal.step.filter(destinationOf), dormant)[0] }] : [];
   });
   const render = async (variants: readonly JsonObject[]): Promise<(Comparison | undefined)[]> =>
     (await search.trials.near(state, variants)).map((output) => output && compare(search.wanted, output));
@@ -65,11 +66,15 @@ export async function playRound(
  * A value that still works where it stands may change its form there, but not leave. A subchart that the user could
  * have switched before is not the successor of another.
  */
-function isAllowed({ settings, charts }: Search, step: Step): boolean {
+function isAllowed({ settings, charts, values }: Search, step: Step): boolean {
   const [taken, written] = [step.flatMap(takenBy), step.map(destinationOf).filter(isDefined)];
   const isSwitched = (key: FieldPath): boolean =>
     written.some((to) => isSamePath(to, key)) && !taken.some((from) => isSamePath(from, key));
-  if (subchartSwitchesOf(charts.old).some(isSwitched)) return false;
+  const wasOff = (key: FieldPath): boolean =>
+    (valueAt(values, key) ?? valueAt(allDefaultsOf(charts.old), key)) === false;
+  const isKept = (key: FieldPath): boolean =>
+    step.some((edit) => edit.op === 'set' && isSamePath(edit.path, key)) && !wasOff(key);
+  if (subchartSwitchesOf(charts.old).some((key) => isSwitched(key) && !isKept(key))) return false;
   return settings.every(
     ({ path, isStranded }) =>
       isStranded || !taken.some((source) => overlaps(source, path)) || written.some((to) => overlaps(to, path)),

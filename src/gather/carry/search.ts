@@ -80,6 +80,6 @@ function mayWorkNow(step: Step, before: State, after: State): boolean {
   );
   const addsObject = after.comparison.pairs.size > before.comparison.pairs.size;
   const isBehind = (to: FieldPath): boolean =>
-    switches.some(({ path }) => (path.length > 1 ? startsWithPath(to, path.slice(0, -1)) : addsObject));
+    switches.some(({ path }) => (path.length > 1 ? path[0] === to[0] : addsObject));
   return step.map(destinationOf).filter(isDefined).some(isBehind);
 }

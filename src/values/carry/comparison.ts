@@ -88,19 +88,26 @@ export interface Progress {
   readonly lost: readonly Fact[];
   /** Facts that are new, and not wanted. */
   readonly extra: readonly Fact[];
+  /** How many unwanted facts are gone, such as a default that the user's value replaces. */
+  readonly replaced: number;
 }
 
 export function progressBetween(before: Comparison, after: Comparison): Progress {
   const moved = before.wanted.filter((object) => before.pairs.get(object) !== after.pairs.get(object));
   const facts = moved.flatMap((object) => object.facts);
-  const wantedAs = new Map([...after.pairs].map(([wanted, object]) => [object, wanted]));
-  const isWanted = (fact: Fact): boolean => {
-    const wanted = wantedAs.get(fact.object);
-    return wanted !== undefined && has(wanted, fact);
-  };
+
   return {
     gained: facts.filter((fact) => after.holds(fact) && !before.holds(fact)),
     lost: facts.filter((fact) => before.holds(fact) && !after.holds(fact)),
-    extra: extraIn(compare(before.output, after.output)).filter((fact) => !isWanted(fact)),
+    extra: unwantedOnlyIn(after, before),
+    replaced: unwantedOnlyIn(before, after).length,
   };
+}
+
+function unwantedOnlyIn({ pairs, output }: Comparison, other: Comparison): Fact[] {
+  const wantedAs = new Map([...pairs].map(([wanted, object]) => [object, wanted]));
+  return extraIn(compare(other.output, output)).filter((fact) => {
+    const wanted = wantedAs.get(fact.object);
+    return wanted === undefined || !has(wanted, fact);
+  });
 }

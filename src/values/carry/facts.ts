@@ -76,12 +76,21 @@ function collect(object: RenderedObject, node: Json | undefined, steps: string[]
       if (steps.at(-1) !== 'annotations' || !CHECKSUM.test(key)) collect(object, child, [...steps, key], items);
   } else if (typeof node === 'string' && (node.includes('\n') || (steps[0] === 'data' && /^\{"|^\w+: /.test(node)))) {
     const embedded = node.length < LONGEST_EMBEDDED ? yamlIn(node) : undefined;
-    if (typeof embedded === 'object' && embedded !== null) collect(object, embedded, steps, items);
+    if (typeof embedded === 'object' && embedded !== null) collect(object, inSingular(embedded), steps, items);
     else for (const line of node.split('\n')) if (line.trim()) add(object, line.trim(), steps, items);
   } else {
     add(object, steps.includes('resources') ? String(node) : node, steps, items);
     if (typeof node === 'string' && steps.at(-1) === 'image') collect(object, partsOfImage(node), steps, items);
   }
+}
+
+/** A program's `client` that becomes a list of `clients` is still the same place. */
+function inSingular(config: Json): Json {
+  if (!isObject(config)) return config;
+  const entries = Object.entries(config);
+  return Object.fromEntries(
+    entries.map(([key, child = null]) => [Array.isArray(child) ? key.replace(/s$/, '') : key, inSingular(child)]),
+  );
 }
 
 /** A new chart brings a new tag, and the user's repository must still be seen to work. */
@@ -92,7 +101,9 @@ function partsOfImage(image: string): JsonObject {
 }
 
 function add(object: RenderedObject, value: Scalar, steps: string[], items: string[]): void {
-  const fact = { object, steps, items, value, key: `${steps.join('\0')}\0${JSON.stringify(value)}` };
+  // Programs that build their flags from nested keys take them in any case.
+  const text = JSON.stringify(value).replace(/^"--\w+\.[^=]*/, (flag) => flag.toLowerCase());
+  const fact = { object, steps, items, value, key: `${steps.join('\0')}\0${text}` };
   object.facts.push(fact);
   once(object.byKey, fact.key, () => []).push(fact);
 }

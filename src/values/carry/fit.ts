@@ -7,6 +7,7 @@ import { isBlank, nameOf, typeOf } from '../settings';
 import { convert } from './edits';
 import { leavesOf } from './effects';
 import { likenessOf } from '../successors';
+import { isSamePath } from './plan';
 import { childOf, entryOf, keysIn } from './shape';
 import { ANY_KEY } from './template-keys';
 
@@ -169,7 +170,9 @@ function asItems(task: Task, map: JsonObject): ValuesEdit[] {
 
 /** A field that the shape lacks goes to a key below it with a like name, if there is one. */
 function byFields(task: Task, map: JsonObject, shape: JsonObject): ValuesEdit[] {
-  const free = new Set([...keysIn(shape, 2)].filter((path) => valueAt(map, path) === undefined));
+  // A map that stays where it is has its keys tried one by one, which chooses better.
+  const stays = isSamePath(task.from, task.to) && task.to.every((step) => typeof step === 'string');
+  const free = new Set(stays ? [] : [...keysIn(shape, 2)].filter((path) => valueAt(map, path) === undefined));
   const take = (inValue: FieldPath): FieldPath | undefined => {
     const isFlat = typeof valueAt(map, inValue) !== 'object';
     const rank = (path: FieldPath): number =>
@@ -177,12 +180,12 @@ function byFields(task: Task, map: JsonObject, shape: JsonObject): ValuesEdit[] 
       path.length / 100 -
       Number(isFlat && isObject(valueAt(shape, path)));
     const [best] = [...free].filter((path) => rank(path) > 0.45).toSorted((a, b) => rank(b) - rank(a));
-    if (best) free.delete(best);
+    if (best && !entryOf(asObject(valueAt(shape, best)))) free.delete(best);
     return best;
   };
   return Object.entries(map).flatMap(([key, child]) => {
     const to = own(shape, key) !== undefined || !/^\w+$/.test(key) ? [key] : take([key]);
-    if (!to && typeof child !== 'object') return asItIs(part(task, [key], [key]));
+    if (!to && !isObject(child)) return asItIs(part(task, [key], [key]));
     if (to || !isObject(child) || isBlank(child) || entryOf(shape)) return fit(part(task, [key], to ?? [key]));
     return Object.keys(child).flatMap((inner) => fit(part(task, [key, inner], take([key, inner]) ?? [key, inner])));
   });

@@ -2,7 +2,7 @@
 import type { Chart } from '../../model/chart';
 import type { Conversion, ValuesEdit } from '../../model/values-edit';
 import { type JsonObject, asArray, isObject } from '../../util/json';
-import { type FieldPath, startsWithPath, valueAt } from '../../util/path';
+import { type FieldPath, formatPath, startsWithPath, valueAt } from '../../util/path';
 import { nameOf } from '../settings';
 import { likenessOf } from '../successors';
 import { familyOf } from './comparison';
@@ -43,7 +43,7 @@ export function landingsIn(facts: readonly Fact[], markers: readonly Marked[]): 
       seen.add(group);
       used.add(marker);
     }
-    const pattern = used.size > 0 && used.size < 6 && new RegExp(`^${source}${escaped(text.slice(end))}$`);
+    const pattern = used.size > 0 && used.size < 6 && new RegExp(`^${source}${escaped(text.slice(end))}$`, 'i');
     return pattern ? [{ fact, pattern, markers: [...used] }] : [];
   });
 }
@@ -61,6 +61,13 @@ export function readingsOf({ fact, pattern, markers }: Landing, lost: Fact): Rea
   return (
     groups && markers.map((marker) => ({ marker, name: groups[`name${marker.id}`], text: groups[`text${marker.id}`] }))
   );
+}
+
+/** A chart may print nested keys joined by dots, as in a flag. Then the nested spelling comes first. */
+export function withNestedName(readings: readonly Reading[], owners: readonly Effect[]): (readonly Reading[])[] {
+  const isDotted = owners.some(({ path }) => nameOf(path).includes('.'));
+  if (isDotted || !readings.some(({ name }) => name?.includes('.'))) return [readings];
+  return [readings.map((reading) => ({ ...reading, name: reading.name?.replaceAll('.', '\0') })), readings];
 }
 
 /** The key that a reading stands for, and what else a new item of a list needs. */
@@ -145,7 +152,7 @@ export function proposalsFrom(
   const step = parts.flat();
   const [owner, reading] = [owners[0], readings[0]];
   if (step.length === 0 || !owner || !reading) return [];
-  const prior = 0.8 + likenessOf(owner.path, reading.marker.path) / 2 - reading.marker.path.length / 50;
+  const prior = 0.8 + likenessOf(owner.path, reading.marker.path) / 2 - formatPath(reading.marker.path).length / 200;
   const [only] = step;
   const kinds = ['string', 'number'] as const;
   const retyped =

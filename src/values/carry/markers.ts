@@ -8,6 +8,7 @@ import { likenessOf } from '../successors';
 import { leavesOf } from './effects';
 import type { Charts } from './proposals';
 import { defaultsInUse, keysIn, shapeAt, shapeOf } from './shape';
+import { ANY_KEY } from './template-keys';
 
 /** One key with a marker in it. */
 export interface Marked extends Setting {
@@ -56,7 +57,13 @@ export function keysToSurvey({ old, next }: Charts, values: JsonObject, places: 
     typeof valueAt(values, path) === 'object' ||
     valueAt(values, path) === undefined ||
     places.some((place) => formatPath(place) === formatPath(path));
-  return uniqueBy([...nearby, ...keysIn(shape)], formatPath)
+  const newLists = nearby.filter(
+    (path) => valueAt(shapeOf(old), path) === undefined && valueAt(values, path) === undefined,
+  );
+  const firstItems = newLists.flatMap((path) =>
+    [...keysIn(shapeAt(shape, [...path, 0]), 1, [...path, 0])].slice(0, FEW_ITEMS),
+  );
+  return uniqueBy([...nearby, ...firstItems, ...keysIn(shape)], formatPath)
     .filter((path) => isFree(path) && !/^(?:full)?nameOverride$|^namespaceOverride$/.test(nameOf(path)))
     .map((path) => ({ path, rank: rank(path) }))
     .toSorted((a, b) => b.rank - a.rank)
@@ -104,10 +111,14 @@ function markerAt(
   if (isObject(shape)) {
     const isFreeForm =
       isBlank(present) ||
+      shape[ANY_KEY] === null ||
+      Object.keys(shape).some((name) => name.includes('.')) ||
       (/env|config|param|label|annotation|arg/i.test(nameOf(path)) &&
         leavesOf(present ?? null).every((leaf) => leaf.path.length === 1));
     return isFreeForm ? { form: 'map', value: { [key]: word } } : undefined;
   }
+  // A default that is itself a template feeds the places of other keys.
+  if (typeof present === 'string' && /\n|\{\{/.test(present)) return undefined;
   // Templates refuse a type or a kind that they do not know, and a switch prints no marker.
   if (typeof shape === 'boolean' || /^(?:enabled?|create|type|kind)$/.test(nameOf(path))) return undefined;
   return { form: 'scalar', value: typeof shape === 'number' ? FIRST_NUMBER + id : word };

@@ -5,7 +5,7 @@ import { type Effect, unmetShare } from './effects';
 /** One of the user's settings that may need carrying. A list is one setting, with an effect for each of its scalars. */
 export interface Measured extends Setting {
   readonly effects: readonly Effect[];
-  /** Where it stands, the new chart refuses it, ignores it, or prints it without knowing it. It is free to move. */
+  /** Where it stands, the new chart refuses it, ignores it, or misreads it. It is free to move. */
   readonly isStranded: boolean;
 }
 

@@ -27,7 +27,16 @@ export function effectsIn(step: Step, effects: readonly Effect[]): Effect[] {
 /** Whether enough of what was wrong with an effect in one output is right in the other. */
 export function isMended(effect: Effect, worse: Comparison, better: Comparison): boolean {
   const [before, after] = [unmet(effect, worse).length, unmet(effect, better).length];
-  return before > after && (effect.kind === 'prints' || before - after >= ENOUGH * before);
+  const isBack = ({ object }: Fact): boolean => {
+    const partner = better.pairs.get(object);
+    return (
+      !worse.pairs.has(object) &&
+      partner !== undefined &&
+      familyOf(object) !== 'workload' &&
+      isNamesake(object, partner)
+    );
+  };
+  return before > after && (effect.kind === 'prints' || before - after >= ENOUGH * before || effect.facts.some(isBack));
 }
 
 /** Undefined when the step does harm. It is proven only if it also carries something, or gains a fact that it is for. */
@@ -48,7 +57,12 @@ export function judgeStep(
   const removals = carried.filter(({ kind }) => kind === 'removes');
   const cleared = removals.reduce((sum, effect) => sum + unmet(effect, before).length - unmet(effect, after).length, 0);
   const sets = step.filter(({ op }) => op === 'set').length;
-  const merit = progress.gained.length + cleared + 2 * carried.length - progress.extra.length / 4 - sets / 2;
+  const merit =
+    progress.gained.length +
+    cleared +
+    2 * carried.length +
+    (Math.min(progress.replaced, 4) - progress.extra.length) / 4 -
+    sets / 2;
   return { carried, gained: progress.gained, merit };
 }
 
@@ -64,8 +78,13 @@ export function disturbs(
     return partner !== undefined && !isNamesake(partner, fact.object) && after.output.includes(partner);
   };
   const weightyIn = ({ added }: Comparison): number => added.filter((object) => WEIGHTY.has(familyOf(object))).length;
+  // In an object that has only now come back, a value that removes something has yet to be carried.
+  const wasMissing = ({ object }: Fact): boolean =>
+    before.wanted.some((own) => isNamesake(own, object) && !before.pairs.has(own));
   const comesBack = (effect: Effect): boolean =>
-    effect.kind === 'removes' && unmet(effect, after).length - unmet(effect, before).length > effect.facts.length / 2;
+    effect.kind === 'removes' &&
+    !effect.facts.some(wasMissing) &&
+    unmet(effect, after).length - unmet(effect, before).length > effect.facts.length / 2;
   return !progress.lost.every(isOnlyRepaired) || weightyIn(after) > weightyIn(before) || effects.some(comesBack);
 }
 

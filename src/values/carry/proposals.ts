@@ -75,14 +75,18 @@ export function proposer({ old, next, catalog }: Charts): (source: Source) => Pr
       // A list of named items may join a map of such, which the old chart had too.
       const takesItems =
         Array.isArray(value) && isObject(value[0]) && isObject(valueAt(shapeOf(next), [...to, ANY_KEY]));
-      const novelty = takesItems ? 0.8 : isNew(to) ? 0.3 : isSamePath(to, path) ? 0 : -0.25;
+      const novelty = takesItems ? 0.8 : isNew(to) ? 0.3 : isSamePath(to, path) ? 0 : -0.1;
       return { to, prior: Number(named.includes(to)) * 2 + novelty + affinity(source, to, shapeAt(shapeOf(next), to)) };
     });
     const likely = ranked.filter(({ prior }) => prior >= LEAST_LIKELY).toSorted((a, b) => b.prior - a.prior);
     // The entries of one map look alike, so only a render can choose among them.
     const isEntry = (to: FieldPath): boolean =>
       isObject(value) && to.length === path.length + 1 && startsWithPath(to, path);
-    return likely.filter(({ to }, rank) => rank < DESTINATIONS_TRIED || (rank < 3 * DESTINATIONS_TRIED && isEntry(to)));
+    // A deprecated key is often folded into one that the old chart had too.
+    const [known] = likely.filter(({ to }) => !isNew(to) && !isSamePath(to, path));
+    return likely.filter(
+      ({ to }, rank) => rank < DESTINATIONS_TRIED || to === known?.to || (rank < 3 * DESTINATIONS_TRIED && isEntry(to)),
+    );
   }
 
   /** `ebpf.enabled: true` becomes `driver.kind: ebpf`. */
@@ -112,7 +116,8 @@ export function proposer({ old, next, catalog }: Charts): (source: Source) => Pr
 /** How well the names and the shapes agree. */
 function affinity({ path, place, value }: Source, to: FieldPath, shape: Json | undefined): number {
   const names =
-    0.5 * likenessOf([nameOf(path)], [nameOf(to)]) + 0.6 * Math.max(likenessOf(path, to), likenessOf(place, to));
+    0.5 * Math.max(likenessOf([nameOf(path)], [nameOf(to)]), Number(sharesStem(path, to))) +
+    0.6 * Math.max(likenessOf(path, to), likenessOf(place, to));
   const isBelow = to.length > path.length && startsWithPath(to, path);
   if (shape === undefined) return -1;
   if (shape === null) return names;
@@ -123,8 +128,16 @@ function affinity({ path, place, value }: Source, to: FieldPath, shape: Json | u
   const forms = [example, entryOf(example) ?? {}];
   const shared = isObject(content) ? Math.max(...forms.map((form) => likeShare(content, form))) : 0;
   const changesType =
-    typeOf(value) !== typeOf(shape) && !isSamePath(to, path) && !(Array.isArray(value) && entryOf(example));
+    typeOf(value) !== typeOf(shape) &&
+    !isSamePath(to, path) &&
+    !(Array.isArray(value) && (entryOf(example) ?? (typeof content === typeof shape && value.length === 1)));
   return names + 0.8 * shared + Number(isBelow) * 0.1 - Number(changesType) * 0.35;
+}
+
+/** As `hosts` and `hostname` do. */
+function sharesStem(a: FieldPath, b: FieldPath): boolean {
+  const [[ours = '', ...more], [theirs = '', ...others]] = [wordsOf([nameOf(a)]), wordsOf([nameOf(b)])];
+  return more.length + others.length === 0 && ours.length > 3 && theirs.startsWith(ours);
 }
 
 /** The share of a map's keys that the shape has too, or under a like name. */

@@ -34,7 +34,7 @@ export function suspectsIn(values: JsonObject, old: Chart | undefined, next: Cha
   });
 }
 
-function isMisfit(value: Json | undefined, shape: Json | undefined): boolean {
+export function isMisfit(value: Json | undefined, shape: Json | undefined): boolean {
   if (value === undefined || value === null || shape === undefined || shape === null) return false;
   if (Array.isArray(value) && Array.isArray(shape)) return isMisfit(value[0], shape[0]);
   return typeOf(value) !== typeOf(shape) && (typeof value === 'object' || typeof shape === 'object');
