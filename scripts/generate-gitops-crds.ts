@@ -21,11 +21,12 @@ async function crdsAt(revision) {
 }
 
 /** Each schema is written once, as an entry of `entries`, and stands as its number wherever it occurs. */
-function entryFor(entries, { description: _, ...schema }) {
+function entryFor(entries, schema) {
   const { properties, items, additionalProperties } = schema;
   const below = (inner) => (typeof inner === 'object' ? { $ref: entryFor(entries, inner) } : inner);
   const text = JSON.stringify({
     ...schema,
+    description: undefined,
     properties: properties && Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, below(each)])),
     items: below(items),
     additionalProperties: below(additionalProperties),

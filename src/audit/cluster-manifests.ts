@@ -13,6 +13,7 @@ import { hasWaivers } from '../verdict/waiver-annotations';
 import { type ManifestIndex, indexManifests } from './whole-repo/manifest-index';
 import { chartMentions } from './whole-repo/mentions';
 import { chartsAffectedBy } from './whole-repo/neighbours';
+import { isUnplacedChart } from './whole-repo/reach';
 
 /** The manifests that share a cluster with each deployable: the user's objects, which its upgrade may break. */
 export class ClusterManifests {
@@ -77,7 +78,7 @@ export class ClusterManifests {
     const others = this.#indexOf(deployable.cluster).deployables.filter(
       ({ identity }) => identity !== deployable.identity,
     );
-    const applied = others.filter(({ unreached }) => !unreached);
+    const applied = others.filter((other) => !other.unreached && !isUnplacedChart(other));
     const affected = new Set(deployable.unreached ? [] : await chartsAffectedBy(upgrade, deployable, applied));
     for (const other of others) {
       if (!affected.has(other) && !groups.some((group) => chartMentions(other, group))) continue;

@@ -250,7 +250,7 @@ describe('a release that ends', () => {
       { ...flux(), ...shop('1.0.0') },
       { 'apps/kustomization.yaml': { resources: ['gone.yaml'] } },
     );
-    expect(report).toMatchObject({ verdict: 'incomplete', findings: [] });
+    expect(report).toMatchObject({ verdict: 'fail', findings: [{ rule: 'path-missing' }] });
   });
 });
 

@@ -192,6 +192,18 @@ describe('a cycle', () => {
 });
 
 describe('two owners', () => {
+  test('are none where nothing says that their charts share a cluster', async () => {
+    const inflated = (cluster) => ({
+      [`${cluster}/kustomization.yaml`]:
+        'helmGlobals: { chartHome: ../charts }\nhelmCharts: [{ name: web, releaseName: shop }]',
+    });
+    const report = await review({ ...WEB, ...inflated('east') }, inflated('west'));
+    expect([report.targets.length, report.findings.filter(({ rule }) => rule === 'object-owned-twice')]).toEqual([
+      1,
+      [],
+    ]);
+  });
+
   const namespace = yaml({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team' } });
   judges(FLUX, [
     [

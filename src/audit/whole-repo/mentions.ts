@@ -2,6 +2,7 @@
 import type { Name } from '../../analysis/objects';
 import { readApplication } from '../../declarations/argocd/application';
 import type { Deployable } from '../../gitops/deployable';
+import type { Tree } from '../../sources/tree';
 import { badInputOnly } from '../../util/errors';
 import { memoize, once } from '../../util/memoize';
 
@@ -23,7 +24,7 @@ const wordsOf = memoize(async ({ content }: Deployable): Promise<Set<string>> =>
   return new Set(words.flatMap(tails));
 });
 
-const saidByChart = memoize((_tree: object) => new Map<string, boolean>());
+const saidByChart = memoize<Tree, Map<string, boolean>>(() => new Map<string, boolean>());
 
 /** Whether the repo's templates of its chart hold a word. Many releases may share one chart, which is read once. */
 export function chartMentions({ content: { chart, mentions, files = [] } }: Deployable, word: string): boolean {

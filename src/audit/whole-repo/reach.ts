@@ -9,6 +9,7 @@ import { type Deployable, fileOf, isEntryObject, lineageOf } from '../../gitops/
 import { BOOTSTRAP_SOURCE } from '../../gitops/flux/source';
 import { type Resource, groupKindOf } from '../../model/resource';
 import { groupBy } from '../../util/collections';
+import { hasChart } from './mentions';
 
 export interface Reach {
   readonly applied: readonly Deployable[];
@@ -21,7 +22,8 @@ export interface Reach {
 const APPLIED_BY_HAND = /(?:^|\/)\.?(?:bootstrap|terraform|tofu|ansible|talos)[^/]*\//;
 
 export function reachOf(deployables: readonly Deployable[]): Reach {
-  const isStray = strayFinder(deployables);
+  const isUnlisted = strayFinder(deployables);
+  const isStray = (each: Deployable): boolean => isUnlisted(each) || isUnplacedChart(each);
   const idOf = ({ cluster, identity }: Deployable): string => `${cluster} ${identity}`;
   const reached = deployables.filter((each) => !each.unreached && !isStray(each));
   // A bootstrap script applies a copy of what the controller then takes over.
@@ -29,7 +31,11 @@ export function reachOf(deployables: readonly Deployable[]): Reach {
   const unbuilt = reached.flatMap(unbuiltFolders);
   const mayBeApplied = (each: Deployable): boolean => {
     const file = `${fileOf(rootOf(each))}/`;
-    return APPLIED_BY_HAND.test(file) || unbuilt.some((folder) => folder === './' || `/${file}`.includes(`/${folder}`));
+    return (
+      isUnplacedChart(each) ||
+      APPLIED_BY_HAND.test(file) ||
+      unbuilt.some((folder) => folder === './' || `/${file}`.includes(`/${folder}`))
+    );
   };
   const others = deployables.filter((each) => each.unreached || isStray(each));
   return {
@@ -37,6 +43,12 @@ export function reachOf(deployables: readonly Deployable[]): Reach {
     leftOut: others.filter((each) => !mayBeApplied(each)),
     presumed: others.filter(mayBeApplied),
   };
+}
+
+/** Nothing says where such a chart is installed, so two of them need not share a cluster. */
+export function isUnplacedChart(deployable: Deployable): boolean {
+  const { declaration, cluster, dependencies, content } = deployable;
+  return !declaration && !cluster && !dependencies && !content.declaresDeployables && hasChart(deployable);
 }
 
 function rootOf(deployable: Deployable): Deployable {

@@ -70,10 +70,12 @@ export function clearFieldsOf({ value: document }: Written, sign: SopsFile['sign
     const pattern = chosen ? compilePattern(chosen) : undefined;
     return fields.filter((path) => path.some((step) => typeof step === 'string' && pattern?.matcher(step).find()));
   }
-  if (object?.kind !== 'Secret')
-    return sign === 'rule' || (object && object.kind !== 'HelmRelease' && object.kind !== 'ConfigMap')
-      ? []
-      : fields.filter(([top]) => !object || top === 'data' || top === 'spec');
+  if (object?.kind !== 'Secret') {
+    // A creation rule often takes in every manifest, and encrypts only the data of Secrets.
+    if (sign === 'rule') return [];
+    const holdsValues = object?.kind === 'HelmRelease' || object?.kind === 'ConfigMap';
+    return fields.filter(([top, next]) => !object || (holdsValues && (top === 'data' || next === 'values')));
+  }
   const data = dataOf(object);
   return fields.filter(
     ([top, key]) => (top === 'data' || top === 'stringData') && isClear(data.get(String(key)) ?? ''),
