@@ -2,7 +2,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { MAY_DECLARE } from '../declarations/kinds';
 import type { Resource } from '../model/resource';
-import { listFiles, readText, statOf } from '../sources/files';
+import { listFiles, readHead, readText, statOf, tooLarge } from '../sources/files';
 import { isChartFolder } from '../sources/helm/chart-files';
 import { RESOURCE_FIELDS, isKustomizationFile } from '../sources/kustomize/file';
 import { nameIn } from '../sources/tree';
@@ -74,10 +74,11 @@ export function survey({ tree, scope }: Repo, isExcluded: (name: string) => bool
   const plugins: PluginDefinition[] = [];
   for (const path of paths) {
     if (isKustomizationFile(path) && !FLUX_OBJECT.test(readText(path))) listings.set(dirname(path), listingOf(path));
-    else if (/\.(?:ya?ml|json)$/i.test(path) && statOf(path).size <= LIMITS.fileBytes) {
-      const text = readText(path);
+    else if (/\.(?:ya?ml|json)$/i.test(path)) {
+      const isTooLarge = statOf(path).size > LIMITS.fileBytes;
+      const text = isTooLarge ? readHead(path) : readText(path);
       plugins.push(...pluginsDefinedIn(text));
-      if (looksLikeManifest(text)) files.set(path, manifestFile(path, nameIn(tree, path), text));
+      if (looksLikeManifest(text)) files.set(path, manifestFile(path, nameIn(tree, path), text, isTooLarge));
     }
   }
   const charts = paths.filter((path) => basename(path) === 'Chart.yaml').map(dirname);
@@ -86,8 +87,10 @@ export function survey({ tree, scope }: Repo, isExcluded: (name: string) => bool
   return { paths, files: [...files.values()], kustomizations, entries: entriesOf(files, listings), plugins, charts };
 }
 
-function manifestFile(path: string, name: string, text: string): ManifestFile {
+/** Of a file that is too large, `text` is only the start. */
+function manifestFile(path: string, name: string, text: string, isTooLarge: boolean): ManifestFile {
   const parsed = lazy(() => {
+    if (isTooLarge) return tooLarge(name);
     try {
       return parseManifests(text, name);
     } catch (error) {

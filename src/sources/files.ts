@@ -23,9 +23,11 @@ export function readBytes(path: string): Buffer {
   const stats = path === STDIN ? undefined : statOf(path);
   const bytes = stats?.isFile() ? undefined : drain(path);
   if ((bytes?.length ?? stats?.size ?? 0) <= LIMITS.fileBytes) return bytes ?? onFile(path, () => readFileSync(path));
-  throw new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, {
-    file: displayName(path),
-  });
+  throw tooLarge(displayName(path));
+}
+
+export function tooLarge(file: string): CheckError {
+  return new CheckError(`it is larger than the limit of ${formatMebibytes(LIMITS.fileBytes)}`, { file });
 }
 
 /** Reads what has no size to ask for, up to one byte past the limit. */
