@@ -17,6 +17,9 @@ inputs:
   merge:
     description: A folder of shards' JSON reports, to merge in place of an audit.
     default: ''
+  fix:
+    description: Whether to push the values that `--fix` rewrites, if they pass. It needs `contents` to be `write`.
+    default: 'false'
   comment:
     description: Whether to keep a comment on the pull request. It needs the permission `pull-requests` to be `write`.
     default: 'true'
@@ -46,8 +49,11 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_FIX: ${{ inputs.fix }}
         PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        PULL_REQUEST_BRANCH: ${{ github.event.pull_request.head.ref }}
+        PULL_REQUEST_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
       run: '"$GITHUB_ACTION_PATH/deploy/ci/github/check.sh"'
 
     - name: Comment

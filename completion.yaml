@@ -12,7 +12,7 @@ commands:
   - name: scan
     flags: [n, namespace, A, all-namespaces, f, values, o, output, h, help, cluster, kube-version, values-of, set-json, set, set-string, set-file, set-literal, version, repo, username, password, ca-file, cert-file, key-file, keyring, insecure-skip-tls-verify, pass-credentials, plain-http, devel, verify, registry-config, repository-config, repository-cache, post-renderer, post-renderer-args, skip-schema-validation, enable-dns, kubeconfig, kube-context, kube-apiserver, kube-token, kube-ca-file, kube-tls-server-name, kube-insecure-skip-tls-verify, kube-as-user, kube-as-group, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: audit
-    flags: [a, api-versions, o, output, h, help, list, base, to, only, exclude, shard, jobs, kube-version, server-side, helmfile, offline, mirror, objects, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
+    flags: [a, api-versions, o, output, h, help, list, base, to, only, exclude, shard, jobs, kube-version, server-side, helmfile, offline, mirror, objects, fix, dry-run, config, registry, target, today, fail-on, verbose, show-diff, baseline, write-baseline, debug]
   - name: argocd
     flags: [h, help]
     commands:

@@ -21,3 +21,26 @@ hermes-check:
     reports:
       codequality: hermes-check.json
       junit: hermes-check.xml
+
+# Runs only once you set HERMES_CHECK_PUSH_TOKEN to a masked token that may write the repository.
+hermes-check-fix:
+  extends: hermes-check
+  rules:
+    - if: $HERMES_CHECK_PUSH_TOKEN && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_PROJECT_ID
+  allow_failure: true
+  artifacts: null
+  script:
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - tip=${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
+    - git cat-file -e "$base" || git fetch --quiet --no-tags --depth=1 origin "$base"
+    # A fix whose result does not pass ends the job here. The patch holds lines of the values, so it stays out of the log.
+    - patch=$(mktemp)
+    - hermes-check audit --base "$base" --fix --dry-run >"$patch"
+    - test -s "$patch" || exit 0
+    - git checkout --quiet --detach "$tip"
+    - git apply --index --whitespace=nowarn "$patch"
+    - git -c user.name=hermes-check -c user.email=hermes-check@example.com commit --quiet -m 'Carry the values to the new chart'
+    - >-
+      git -c credential.helper='!f() { echo username=hermes-check; echo "password=$HERMES_CHECK_PUSH_TOKEN"; }; f'
+      push --quiet "$CI_PROJECT_URL.git" "HEAD:refs/heads/$CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"

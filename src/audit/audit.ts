@@ -9,6 +9,7 @@ import { type Results, joinResults } from '../model/report';
 import type { Waiver } from '../model/waiver';
 import { listOf } from '../model/words';
 import { Sources } from '../sources/cache';
+import { copyWith } from '../sources/copy-tree';
 import { exists, isFolder, realPathOf, repositoryOf, statOf } from '../sources/files';
 import { exportRevision, ignoredPaths, listTags, remoteUrls } from '../sources/git';
 import { mapParallel } from '../sources/parallel';
@@ -31,7 +32,7 @@ import { sopsJob } from './whole-repo/sops';
 
 /** Audits the GitOps repo at `folder`. A target that cannot be checked is reported as such, and hides no other. */
 export async function audit(folder: string, options: AuditOptions): Promise<Outcome> {
-  const repo = await openRepo(folder, options);
+  const repo = await withContents(await openRepo(folder, options), options.contents);
   const { subject, notChecked } = await subjectOf(repo.checkout, options);
   const isExcluded = excluding(options.exclude);
   const exported = new Map<string, Promise<string>>();
@@ -77,7 +78,7 @@ export async function audit(folder: string, options: AuditOptions): Promise<Outc
   return { ...ordered, audit: subject, shard };
 }
 
-async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
+export async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
   const { offline, list, mirrors, knowledge, serverSide } = options;
   if (!statOf(folder).isDirectory()) throw new CheckError('audit takes a folder', { file: folder });
   const scope = realPathOf(resolve(folder));
@@ -96,6 +97,18 @@ async function openRepo(folder: string, options: AuditOptions): Promise<Repo> {
     serverSide,
     runsHelmfile: options.helmfile,
   };
+}
+
+/** The repo as a copy of its working tree, where some files are to have other content. */
+export async function withContents(repo: Repo, contents: AuditOptions['contents']): Promise<Repo> {
+  if (!contents?.size) return repo;
+  const root = copyWith(repo.checkout, contents, await ignoredPaths(repo.checkout));
+  return { ...repo, tree: { root, label: '.' }, scope: join(root, folderOf(repo)) };
+}
+
+/** The audited folder, from the top of the repo. */
+function folderOf({ tree, scope }: Repo): string {
+  return relative(tree.root, scope);
 }
 
 function excluding(paths: readonly string[] = []): (name: string) => boolean {
@@ -119,13 +132,13 @@ async function jobsOf(
 }
 
 async function deployablesIn(root: string, repo: Repo, isExcluded: (name: string) => boolean): Promise<Deployable[]> {
-  const scope = join(root, relative(repo.checkout, repo.scope));
+  const scope = join(root, folderOf(repo));
   return isFolder(scope) ? discover({ ...repo, tree: { root, label: '.' }, scope }, isExcluded) : [];
 }
 
 /** What git ignores, such as rendered output, reaches no controller. */
-async function orIgnored(repo: Repo, isExcluded: (name: string) => boolean): Promise<(name: string) => boolean> {
-  const audited = `${relative(repo.checkout, repo.scope)}/`;
+export async function orIgnored(repo: Repo, isExcluded: (name: string) => boolean): Promise<(name: string) => boolean> {
+  const audited = `${folderOf(repo)}/`;
   const ignored = (await ignoredPaths(repo.checkout)).filter((path) => !audited.startsWith(path));
   const isIgnored = (name: string): boolean =>
     ignored.some((path) => (path.endsWith('/') ? name.startsWith(path) : name === path));

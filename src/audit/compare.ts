@@ -45,6 +45,7 @@ export async function compare(comparison: Comparison, options: Comparing): Promi
     { secrets: options.manifests.secretsAround(deployable) },
   ]);
   const gathered = await requestOf(comparison, unresolved, options)
+    .then((request) => options.revise?.(request, comparison) ?? request)
     .then((request) => gatherUpgrade(request))
     .then((sides) => amongOtherDeployables(withFieldsKept(sides, deployable), deployable, options))
     .catch((error: unknown) => {

@@ -1,10 +1,18 @@
+import type { Deployable } from '../gitops/deployable';
 import type { DeprecationCatalog } from '../model/catalog';
 import type { FeatureGates } from '../model/cluster';
 import type { Results, Shard, Target } from '../model/report';
+import type { CheckRequest } from '../model/request';
 import type { Resource } from '../model/resource';
 import type { SourceOptions } from '../sources/cache';
 import type { Judgement } from '../verdict/verdict';
 import type { Step } from './versions';
+
+/** Changes a comparison before it is made, as `--fix` does. */
+export type Revise = (
+  request: CheckRequest,
+  of: { readonly deployable: Deployable; readonly deployed?: Deployable },
+) => Promise<CheckRequest>;
 
 export interface AuditOptions extends SourceOptions {
   readonly list?: boolean;
@@ -32,6 +40,9 @@ export interface AuditOptions extends SourceOptions {
   readonly showDiff?: boolean;
   /** Decides which versions pass under `to`. */
   readonly judgement: Judgement;
+  /** By real path: what stands in for some files of the working tree. */
+  readonly contents?: ReadonlyMap<string, Buffer>;
+  readonly revise?: Revise;
   readonly onProgress?: (text: string) => void;
 }
 

@@ -18,20 +18,23 @@ export function isWritten(share: Share): share is WrittenShare {
   return 'file' in share.holder;
 }
 
-/** The new text of each file that the shares change. Undefined unless all of them can be written. */
-export function changedFiles(shares: readonly Share[]): ChangedFile[] | undefined {
-  const changed: ChangedFile[] = [];
+/** The new text of each file, where some have changed `already`. Undefined unless all the shares can be written. */
+export function changedFiles(
+  shares: readonly Share[],
+  already: readonly ChangedFile[] = [],
+): ChangedFile[] | undefined {
+  const texts = new Map(already.map(({ file, text }) => [file, text]));
   for (const [file, inFile] of groupBy(shares.filter(isWritten), ({ holder }) => holder.file)) {
-    let text: string | undefined = file.text;
+    let text: string | undefined = texts.get(file) ?? file.text;
     const parts = [...groupBy(inFile, ({ holder }) => holder.part)];
     for (const [part, inPart] of parts.toSorted(([a], [b]) => lastFirst(a.address, b.address))) {
       const revision = revisionFor(inPart);
       text = revision && revisedAt(text, part.address, revision);
       if (text === undefined) return undefined;
     }
-    if (text !== file.text) changed.push({ file, text });
+    texts.set(file, text);
   }
-  return changed;
+  return [...texts].filter(([file, text]) => text !== file.text).map(([file, text]) => ({ file, text }));
 }
 
 /** Releases that share a place may each ask for the same edit. */

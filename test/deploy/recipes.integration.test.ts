@@ -2,7 +2,10 @@ import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { shop } from '../fix/charts';
+import { application, commit, gitRepo, yaml } from '../gitops/support';
 import { installedClone } from '../install/clone';
+import { startHelmRepository } from '../support/chart-servers';
 import { startCluster } from '../support/cluster';
 import { temporaryFolder } from '../support/files';
 import { ROOT, execute, succeed } from '../support/programs';
@@ -129,6 +132,63 @@ test("the GitLab job fails a breaking bump in another user's checkout, and write
   });
   expect(read(artifacts.reports.junit)).toContain('<failure');
   expect(read(artifacts.paths[0])).toContain('<!doctype html>');
+});
+
+describe('pushing the fix', () => {
+  let charts;
+  beforeAll(async () => (charts = await startHelmRepository([1, 2, 3].map(shop))));
+  afterAll(() => charts.stop());
+
+  const app = (version, valuesObject) => ({
+    'shop.yaml': yaml(
+      application('shop', { repoURL: charts.url, chart: 'shop', targetRevision: version, helm: { valuesObject } }),
+    ),
+  });
+
+  /** A bot's branch on a server, and a checkout of it. */
+  async function bumped(version, values) {
+    const origin = await gitRepo(app('1.0.0', values), app(version, values));
+    const git = async (...args) => (await succeed('git', args, { cwd: origin })).trim();
+    const base = await git('rev-parse', 'HEAD');
+    await commit(origin, 'Bump');
+    await git('branch', 'bump');
+    const cwd = temporaryFolder();
+    await succeed('git', ['clone', '--quiet', '--depth=1', `file://${origin}`, cwd]);
+    const pushed = async () => [
+      await git('rev-list', '--count', 'HEAD..bump'),
+      `${await git('show', 'bump:shop.yaml')}\n`,
+    ];
+    return { origin, base, head: await git('rev-parse', 'bump'), cwd, pushed };
+  }
+
+  const fixed = () => ['1', app('2.0.0', { server: { greeting: 'hi' } })['shop.yaml']];
+
+  test.each([
+    ['pushes one that passes', '2.0.0', { greeting: 'hi' }, 'pass'],
+    ['keeps back one that loses a value', '3.0.0', { greeting: 'hi', colour: 'blue' }, 'fail'],
+  ])('the Action %s', async (_, version, values, verdict) => {
+    const { base, head, cwd, pushed } = await bumped(version, values);
+    const pull_request = { base: { sha: base }, head: { sha: head, ref: 'bump', repo: { full_name: 'team/fleet' } } };
+    const result = await runAction(project, { fix: 'true' }, { github: { event: { pull_request } } }, { cwd });
+    expect(result.verdict, result.log).toBe(verdict);
+    expect(await pushed()).toEqual(verdict === 'pass' ? fixed() : ['0', app(version, values)['shop.yaml']]);
+  });
+
+  test('the GitLab job pushes one that passes', async () => {
+    const { origin, base, head, cwd, pushed } = await bumped('2.0.0', { greeting: 'hi' });
+    const { script } = readYaml('deploy/ci/gitlab-ci.yml')['hermes-check-fix'];
+    const env = {
+      PATH,
+      CI_COMMIT_SHA: head,
+      CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
+      CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: 'bump',
+      CI_PROJECT_DIR: cwd,
+      CI_PROJECT_URL: `file://${origin}/`,
+      GIT_CONFIG_GLOBAL: join(temporaryFolder(), 'gitconfig'),
+    };
+    await succeed('sh', ['-ec', script.join('\n')], { cwd, env });
+    expect(await pushed()).toEqual(fixed());
+  });
 });
 
 test('the pre-commit hook passes an unchanged repo and stops a breaking bump', async () => {

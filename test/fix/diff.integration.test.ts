@@ -64,3 +64,24 @@ test('flags are printed anew, without a secret, and stay findings until they are
   ]);
   expect(JSON.stringify(report)).not.toContain(PASSWORD);
 });
+
+test('without --fix, a finding carries its edits, and SARIF a fix that leaves the secret out', async () => {
+  const cwd = temporaryFolder({ 'values.yaml': `greeting: hi\ncolour: blue\ndb:\n  password: ${PASSWORD}\n` });
+  const report = await reportOf(['diff', v1, v2, '-f', 'values.yaml', '-o', 'sarif=out.sarif'], { cwd });
+  expect(report.findings.find(({ path }) => path === 'greeting').edits).toEqual([
+    { op: 'move', from: ['greeting'], to: ['server', 'greeting'] },
+  ]);
+  const sarif = read(cwd, 'out.sarif');
+  const changes = JSON.parse(sarif).runs[0].results.flatMap(({ fixes = [] }) => fixes[0]?.artifactChanges ?? []);
+  expect(
+    changes.map(({ artifactLocation, replacements: [{ deletedRegion, insertedContent }] }) => [
+      artifactLocation.uri,
+      deletedRegion,
+      insertedContent.text,
+    ]),
+  ).toEqual([
+    ['values.yaml', { startLine: 1, startColumn: 1, endLine: 1, endColumn: 1 }, 'server:\n  '],
+    ['values.yaml', { startLine: 3, startColumn: 1, endLine: 4, endColumn: 11 }, 'database:\n  auth'],
+  ]);
+  expect(sarif).not.toContain(PASSWORD);
+});

@@ -34,9 +34,9 @@ fetch_base() {
 }
 
 check() {
-  local base flags
-  read -rd '' -a flags <<<"$INPUT_ARGS"
-  flags+=(--show-diff -o github -o "json=$reports/report.json" -o "markdown=$reports/report.md")
+  local base flags given
+  read -rd '' -a given <<<"$INPUT_ARGS"
+  flags=("${given[@]}" --show-diff -o github -o "json=$reports/report.json" -o "markdown=$reports/report.md")
   flags+=(-o "sarif=$reports/report.sarif" -o "html=$reports/report.html")
   "$program" --setup >/dev/null || return 2
 
@@ -47,6 +47,10 @@ check() {
   if [ -n "$INPUT_BASE" ]; then
     base=$(fetch_base "$(base_name)") || return 2
     flags+=(--base "$base")
+    if [ "${INPUT_FIX-}" = true ]; then
+      "$GITHUB_ACTION_PATH/deploy/ci/github/push-fix.sh" "${given[@]}" --base "$base" ||
+        echo '::warning::hermes-check could not push its fix, so the change is checked without it.'
+    fi
   fi
   "$program" audit "${flags[@]}" -- "$INPUT_PATH"
 }

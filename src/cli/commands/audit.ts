@@ -7,6 +7,7 @@ import { realPathOf, repositoryOf } from '../../sources/files';
 import { mergeBaseWith } from '../../sources/git-history';
 import { settingsOfChange } from '../change-settings';
 import { withObjectsOption } from '../context';
+import { applyFix, assertFixOptions, withFixOptions } from '../fixing';
 import { collect, collectList, collectPairs } from '../options/collect';
 import { type TargetOptions, serverSideOf } from '../options/target';
 import { showProgress } from '../progress';
@@ -23,7 +24,8 @@ With no mode, everything that the repo renders is scanned for deprecations.
 
 Examples:
   hermes-check audit --base origin/main     is this pull request safe to merge?
-  hermes-check audit --to latest            how far can each pin move?`;
+  hermes-check audit --to latest            how far can each pin move?
+  hermes-check audit --to minor --fix       move them, and carry the values along`;
 
 export function auditCommand(): Command {
   const command = new Command('audit')
@@ -58,37 +60,42 @@ export function auditCommand(): Command {
     .option('--offline', 'use only the cache')
     .option('--mirror <from=to>', 'fetch addresses that start with FROM from TO; repeatable', collectPairs)
     .addHelpText('after', EXAMPLES);
-  return withReportOptions(withObjectsOption(command)).action(async (folder: string, options: Options) => {
-    const checkout = options.base === undefined ? undefined : repositoryOf(realPathOf(folder));
-    const base = checkout && options.base && { checkout, ref: (await mergeBaseWith(checkout, options.base)).commit };
-    const change = base ? await settingsOfChange(options, folder, base) : undefined;
-    await runReport(
-      'audit',
-      options,
-      async (context, judgement) => {
-        const { config, knowledge, kubeVersion } = context;
-        const { audit } = await import('../../audit/audit');
-        const mirrors = { ...config.mirrors, ...Object.fromEntries(options.mirror ?? []) };
-        const results = await audit(folder, {
-          ...options,
-          mirrors,
-          serverSide: serverSideOf(options),
-          knowledge,
-          kubeVersion,
-          apiVersions: context.apiVersions,
-          featureGates: context.featureGates,
-          judgement,
-          showDiff: context.showDiff,
-          objects: await context.objects(),
-          objectsAtBase: change?.objectsAtBase,
-          onProgress: showProgress,
-        });
-        const partial = Boolean(options.list ?? options.base ?? options.only ?? options.exclude);
-        return { ...results, partial };
-      },
-      change ?? settingsOf(options, folder),
-    );
-  });
+  return withReportOptions(withFixOptions(withObjectsOption(command))).action(
+    async (folder: string, options: Options) => {
+      assertFixOptions(options);
+      const checkout = options.base === undefined ? undefined : repositoryOf(realPathOf(folder));
+      const base = checkout && options.base && { checkout, ref: (await mergeBaseWith(checkout, options.base)).commit };
+      const change = base ? await settingsOfChange(options, folder, base) : undefined;
+      await runReport(
+        'audit',
+        options,
+        async (context, judgement) => {
+          const { config, knowledge, kubeVersion } = context;
+          const mirrors = { ...config.mirrors, ...Object.fromEntries(options.mirror ?? []) };
+          const settings: AuditOptions = {
+            ...options,
+            mirrors,
+            serverSide: serverSideOf(options),
+            knowledge,
+            kubeVersion,
+            apiVersions: context.apiVersions,
+            featureGates: context.featureGates,
+            judgement,
+            showDiff: context.showDiff,
+            objects: await context.objects(),
+            objectsAtBase: change?.objectsAtBase,
+            onProgress: showProgress,
+          };
+          const results = options.fix
+            ? applyFix(await (await import('../../audit/fix')).fixRepo(folder, settings), options)
+            : await (await import('../../audit/audit')).audit(folder, settings);
+          const partial = Boolean(options.list ?? options.fix ?? options.base ?? options.only ?? options.exclude);
+          return { ...results, partial };
+        },
+        change ?? settingsOf(options, folder),
+      );
+    },
+  );
 }
 
 function shardOf(text: string): Shard {

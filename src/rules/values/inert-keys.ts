@@ -7,6 +7,7 @@ import { isObject } from '../../util/json';
 import { formatPath, valueAt } from '../../util/path';
 import { allDefaultsOf, isBlank, listKeys, parentsOf } from '../../values/settings';
 import type { Detection, Rule } from '../rule';
+import { editsFor } from './edits';
 import { remedyFor } from './wording';
 
 type KeyStatus = 'lost' | 'unproven' | 'unlisted' | 'leftover' | 'unused';
@@ -32,7 +33,7 @@ function keysThatAre(status: KeyStatus, upgrade: Upgrade): InertKey[] {
 function byRoot(
   status: KeyStatus,
   upgrade: Upgrade,
-  describe: (keys: InertKey[]) => Pick<Detection, 'message' | 'fix'>,
+  describe: (keys: InertKey[]) => Pick<Detection, 'message' | 'fix' | 'edits'>,
 ): Detection[] {
   return [...groupBy(keysThatAre(status, upgrade), ({ root }) => formatPath(root))].map(([path, keys]) => ({
     path,
@@ -68,6 +69,7 @@ export const keyLost: Rule = {
       return {
         message: `${ignores(keys)}, which shaped ${listOf(shaped) || 'the old output'}.`,
         fix: remedyFor(keys, upgrade),
+        edits: editsFor(keys),
       };
     }),
 };
