@@ -2,7 +2,7 @@ import { type Resource, annotationOf } from '../model/resource';
 import { groupBy } from '../util/collections';
 import { type Json, type JsonObject, asObject, asString, isObject, objectsIn } from '../util/json';
 import { lazy, memoize } from '../util/memoize';
-import type { FieldPath } from '../util/path';
+import { type FieldPath, valueAt } from '../util/path';
 import type { Name } from './objects';
 import {
   FREE_FIELDS,
@@ -82,4 +82,10 @@ function read(source: Resource, field: NamingField, value: Json | undefined, pat
 function portIn({ port, servicePort }: JsonObject): string | number | undefined {
   const given = isObject(port) ? port.name || port.number : (port ?? servicePort);
   return typeof given === 'string' || typeof given === 'number' ? given : undefined;
+}
+
+/** The name of the Secret that an object's controller writes for it. */
+export function secretMadeBy({ kind, name, body }: Resource): string | undefined {
+  const path = SECRET_MAKERS.get(kind);
+  return path && (asString(valueAt(body, path)) ?? name);
 }

@@ -3,8 +3,8 @@ import { dataOf } from '../kubernetes/keyed-data';
 import { type Resource, indexByKey, isCrd, keyOf } from '../model/resource';
 import { type Release, objectsOf } from '../model/upgrade';
 import { sameJson } from '../util/json';
+import { isService } from './network/ports';
 import type { Name } from './objects';
-import { isService } from './ports';
 import { referencesOf } from './references';
 
 export interface SecretsInPlay {

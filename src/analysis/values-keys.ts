@@ -4,7 +4,7 @@ import type { Release, Upgrade } from '../model/upgrade';
 import { mergeValues } from '../model/values';
 import { type Json, type JsonObject, isObject, sameJson } from '../util/json';
 import { memoize } from '../util/memoize';
-import { type FieldPath, formatPath, valueAt } from '../util/path';
+import { type FieldPath, formatPath, scalarsOf, valueAt } from '../util/path';
 import { allDefaultsOf } from '../values/settings';
 import { sourceInValues } from './values-source';
 
@@ -56,4 +56,11 @@ export function valuesKeyFor(upgrade: Upgrade, resource: Resource, ...endings: s
 
 function simplified(text: string): string {
   return text.toLowerCase().replace(/[-_]/g, '');
+}
+
+/** Whether the user's values come to hold this value with the upgrade, so that the change is what they ask for. */
+export function isUsersChoice({ old, new: next }: Upgrade, value: Json | undefined): boolean {
+  const timesIn = ({ values }: Release): number =>
+    [...scalarsOf(values.merged)].filter(([, one]) => one === value).length;
+  return value !== undefined && timesIn(next) > timesIn(old);
 }

@@ -1,6 +1,6 @@
 import type { Resource } from '../model/resource';
 import { isEncrypted } from '../model/sops';
-import { type Json, asObject } from '../util/json';
+import { type Json, asObject, own } from '../util/json';
 
 /** What a Secret or a ConfigMap holds, by key, as text. An encrypted value stays as it is. No value may reach a message. */
 export function dataOf({ kind, body }: Resource): Map<string, string> {
@@ -13,4 +13,9 @@ function entriesOf(data: Json | undefined, encoding: BufferEncoding): [string, s
     const text = typeof value === 'object' ? '' : String(value);
     return [key, isEncrypted(text) ? text : Buffer.from(text, encoding).toString()];
   });
+}
+
+/** Where a Secret or a ConfigMap has a key. */
+export function pathOfKey({ body }: Resource, key: string): string[] {
+  return [own(asObject(body.stringData), key) === undefined ? 'data' : 'stringData', key];
 }

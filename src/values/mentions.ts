@@ -13,6 +13,8 @@ export interface Mentions {
   keys(): readonly FieldPath[];
   /** The actions that spell out a key or one below it. */
   actionsOn(path: FieldPath): readonly Action[];
+  /** The actions that read a field of this name from the dot or from a variable, as inside a `with`. */
+  actionsOnField(name: string): readonly Action[];
   /** Whether each step of the key occurs in some action or dependency condition, or is a subchart. */
   names(path: FieldPath): boolean;
   hasAction(pattern: RegExp): boolean;
@@ -59,6 +61,12 @@ export const mentionsOf = memoize((top: Chart): Mentions => {
     keys: lazy(() => [...byKey().values()].map(({ path }) => path)),
     actionsOn: (path) => byKey().get(formatPath(path))?.actions ?? [],
     hasAction: (pattern) => pattern.test(allText()),
+    actionsOnField: (name) =>
+      mounts
+        .flatMap(({ actions }) => actions)
+        .filter(({ text }) =>
+          text.split(/[\s()|{}]+/).some((word) => word.endsWith(`.${name}`) && !word.includes('.Values.')),
+        ),
     names: (path) => path.every((step) => isWord(String(step))),
   };
 });

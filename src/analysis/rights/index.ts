@@ -1,7 +1,7 @@
 // What a workload's account may do at a moment of the operation.
 import { accountOf } from '../../kubernetes/pods';
 import { type Access, type Grant, accessOf, isBinding, isRole } from '../../kubernetes/rbac/access';
-import type { Permission } from '../../kubernetes/rbac/permissions';
+import { type Permission, allowedBy } from '../../kubernetes/rbac/permissions';
 import { apisDefinedBy } from '../../kubernetes/served-apis';
 import type { ApiResource } from '../../model/cluster';
 import { type Resource, groupOf, keyOf } from '../../model/resource';
@@ -57,4 +57,18 @@ export function apiOf(
 export function permissionOn(api: ApiResource, verb: string, { namespace, name }: Partial<Name>): Permission {
   const group = groupOf(api.apiVersion);
   return { verb, group, resource: api.plural, name, namespace: api.namespaced ? namespace : undefined };
+}
+
+/** Whether a workload's account may use one of these verbs on the object. */
+export function mayAt(
+  upgrade: Upgrade,
+  moment: number,
+  workload: Resource,
+  verbs: readonly string[],
+  target: Name,
+): boolean {
+  const api = apiOf(upgrade, target);
+  return (
+    !!api && verbs.map((verb) => permissionOn(api, verb, target)).some(allowedBy(grantsAt(upgrade, moment, workload)))
+  );
 }

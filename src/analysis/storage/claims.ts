@@ -29,3 +29,7 @@ export function claimsOf(workload: Resource): Map<string, string> {
   const templated = claimTemplatesOf(workload).map((name): [string, string] => [name, firstClaimOf(workload, name)]);
   return new Map([...named, ...templated]);
 }
+
+export function usesClaim(workload: Resource, claim: string): boolean {
+  return [...claimsOf(workload).values()].includes(claim);
+}

@@ -1,5 +1,5 @@
 // Most of a large repo is other namespaces' ConfigMaps, Ingresses and claims, on which most upgrades have no bearing.
-import { isIngress } from '../../analysis/ingress-routes';
+import { isIngress } from '../../analysis/network/ingress-routes';
 import { pinsOf } from '../../deprecations/pins';
 import { isAddOn } from '../../kubernetes/served-apis';
 import { changesOf } from '../../model/changes';

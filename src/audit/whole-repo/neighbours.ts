@@ -1,6 +1,6 @@
 // What an upgrade does that other releases can notice, as names to look for in their values and templates.
-import { isIngress, routesOf } from '../../analysis/ingress-routes';
-import { isService, portsOf } from '../../analysis/ports';
+import { isIngress, routesOf } from '../../analysis/network/ingress-routes';
+import { isService, portsOf } from '../../analysis/network/ports';
 import type { Deployable } from '../../gitops/deployable';
 import { dataOf } from '../../kubernetes/keyed-data';
 import { podTemplateOf } from '../../kubernetes/pods';

@@ -1,6 +1,6 @@
 // How to delete a workload so that the one that the upgrade creates ends up in charge of all its pods.
 // Pods that are orphaned and never adopted run on for good, and those of a StatefulSet keep the names that it needs.
-import { isService } from '../../analysis/ports';
+import { isService } from '../../analysis/network/ports';
 import { describeRequirement, meetsAll, requirementsOf } from '../../kubernetes/label-selector';
 import { podTemplateOf } from '../../kubernetes/pods';
 import { type Resource, groupKindOf, keyOf } from '../../model/resource';

@@ -1,5 +1,5 @@
+import { isService } from '../../analysis/network/ports';
 import { objectsBeforeAndAfter } from '../../analysis/objects';
-import { isService } from '../../analysis/ports';
 import { removalsOf } from '../../analysis/removals';
 import { changesOf, liveObject } from '../../model/changes';
 import { type Resource, describeResource, indexByKey, keyOf } from '../../model/resource';

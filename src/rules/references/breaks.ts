@@ -1,15 +1,12 @@
+import { describePort, hasPort, isService, portsOf } from '../../analysis/network/ports';
 import { objectsBeforeAndAfter } from '../../analysis/objects';
-import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
-import { SECRET_MAKERS } from '../../analysis/reference-fields';
-import type { Reference } from '../../analysis/references';
+import { type Reference, secretMadeBy } from '../../analysis/references';
 import { successorOf } from '../../analysis/removals';
 import { dataOf } from '../../kubernetes/keyed-data';
 import { type Resource, describeResource, keyOf } from '../../model/resource';
 import type { Upgrade } from '../../model/upgrade';
 import { listOf } from '../../model/words';
-import { asString } from '../../util/json';
 import { memoize } from '../../util/memoize';
-import { valueAt } from '../../util/path';
 
 /** How a reference that held before the upgrade fails after it. */
 export interface Break {
@@ -64,8 +61,8 @@ function lostKeys({ keys = [], readsAllKeys }: Reference, old: Resource, next: R
 const secretsMadeByControllers = memoize((upgrade: Upgrade) => {
   const { after, users } = objectsBeforeAndAfter(upgrade);
   const names = [...after.all, ...users.all].flatMap((maker) => {
-    const path = SECRET_MAKERS.get(maker.kind);
-    return path ? [`${maker.namespace}/${asString(valueAt(maker.body, path)) ?? maker.name}`] : [];
+    const name = secretMadeBy(maker);
+    return name ? [`${maker.namespace}/${name}`] : [];
   });
   return new Set(names);
 });

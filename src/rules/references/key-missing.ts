@@ -2,14 +2,13 @@ import { preparationOf, unlessPrepared } from '../../analysis/hooks/preparations
 import { lookUp } from '../../analysis/lookup';
 import { type Name, objectsBeforeAndAfter } from '../../analysis/objects';
 import { referencesOf } from '../../analysis/references';
-import { apiOf, grantsAt, permissionOn } from '../../analysis/rights';
+import { mayAt } from '../../analysis/rights';
 import { isAwaited } from '../../analysis/sequence';
 import { runsOnce } from '../../analysis/sequence/stages';
 import { hooksThatRun } from '../../kubernetes/hooks';
 import { dataOf } from '../../kubernetes/keyed-data';
 import { isInUnusedVolume } from '../../kubernetes/pod/prerequisites';
 import { podTemplateOf } from '../../kubernetes/pods';
-import { allowedBy } from '../../kubernetes/rbac/permissions';
 import { isAddOn } from '../../kubernetes/served-apis';
 import { liveObject } from '../../model/changes';
 import type { Effect } from '../../model/finding';
@@ -80,12 +79,10 @@ function effectOf(upgrade: Upgrade, holder: Resource, missing: readonly Reading[
 
 /** Whether a workload of the release has the right to write the object, or a custom resource names it to its operator. */
 function mayBeFilled(upgrade: Upgrade, holder: Resource): boolean {
-  const api = apiOf(upgrade, holder);
-  const writes = ['patch', 'update'].flatMap((verb) => (api ? [permissionOn(api, verb, holder)] : []));
   const namesIt = ({ body }: Resource): boolean => [...scalarsOf(body)].some(([, value]) => value === holder.name);
   return upgrade.new.resources.some((one) =>
     podTemplateOf(one)
-      ? writes.some(allowedBy(grantsAt(upgrade, Infinity, one)))
+      ? mayAt(upgrade, Infinity, one, ['patch', 'update'], holder)
       : isAddOn(one) && !isCrd(one) && namesIt(one),
   );
 }

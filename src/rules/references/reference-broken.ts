@@ -1,6 +1,6 @@
-import { hostReferencesOf } from '../../analysis/hosts';
+import { hostReferencesOf } from '../../analysis/network/hosts';
+import { hasPort, isService, portsOf } from '../../analysis/network/ports';
 import { dependantsOf } from '../../analysis/objects';
-import { hasPort, isService, portsOf } from '../../analysis/ports';
 import { type Reference, referencesOf } from '../../analysis/references';
 import { isInUnusedVolume } from '../../kubernetes/pod/prerequisites';
 import { containersOf } from '../../kubernetes/pods';

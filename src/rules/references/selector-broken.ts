@@ -1,5 +1,5 @@
+import { describePort, hasPort, isService, portsOf } from '../../analysis/network/ports';
 import { dependantsOf, objectsBeforeAndAfter } from '../../analysis/objects';
-import { describePort, hasPort, isService, portsOf } from '../../analysis/ports';
 import { successorOf } from '../../analysis/removals';
 import { type Selection, labelsOf, matchesIn, selectionsOf } from '../../analysis/selectors';
 import { describeRequirement, meets } from '../../kubernetes/label-selector';

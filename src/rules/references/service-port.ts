@@ -1,4 +1,4 @@
-import { type Port, describePort, isService, portsOf } from '../../analysis/ports';
+import { type Port, describePort, isService, portsOf } from '../../analysis/network/ports';
 import { changesOf } from '../../model/changes';
 import { listOf } from '../../model/words';
 import type { Rule } from '../rule';

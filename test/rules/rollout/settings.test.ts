@@ -129,3 +129,16 @@ it("warns of a new key that holds the user's value in base64", () => {
   expect(holding(btoa('hunter2'))).toEqual(['secret-garbled breaking db']);
   expect(holding('hunter2')).toEqual([]);
 });
+
+it("finds the user's 0 lost inside a with", () => {
+  const scaled = (replicas, action) =>
+    side(
+      deployment('shop', { spec: { replicas } }),
+      { web: { count: 0 } },
+      { template: `{{ with .Values.web }}{{ ${action} }}{{ end }}` },
+    );
+  expect(summary({ old: scaled(0, '.count'), new: scaled(1, '.count | default 1') })).toEqual([
+    'values-false-or-zero-lost regression',
+  ]);
+  expect(summary({ old: scaled(0, '.count'), new: scaled(1, '.other | default 1') })).toEqual([]);
+});

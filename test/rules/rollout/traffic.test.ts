@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { clashingRoutes } from '../../../src/analysis/ingress-routes';
+import { clashingRoutes } from '../../../src/analysis/network/ingress-routes';
 import { referenceRules } from '../../../src/rules/references';
 import { trafficRules } from '../../../src/rules/rollout/traffic';
 import { resourcesOf } from '../../support/upgrade';

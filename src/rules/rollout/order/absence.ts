@@ -1,15 +1,13 @@
 // Why something that the release brings is not there when a pod needs it.
 import { jobsThatCreate } from '../../../analysis/hooks/preparations';
 import type { Name } from '../../../analysis/objects';
-import { SECRET_MAKERS } from '../../../analysis/reference-fields';
+import { secretMadeBy } from '../../../analysis/references';
 import { type Step, objectAt, shippedObject, stepOf, stepsOn } from '../../../analysis/sequence';
 import { runsOnce } from '../../../analysis/sequence/stages';
 import { helmEventsOf } from '../../../kubernetes/hooks';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
-import { asString } from '../../../util/json';
-import { valueAt } from '../../../util/path';
 
 export interface Absence {
   /** Completes "which". */
@@ -40,13 +38,9 @@ export function absenceOf(upgrade: Upgrade, target: Name, user: Step, deadline: 
 /** The release's objects whose controller writes the Secret, and its Jobs that create the object by name. */
 function makersOf(upgrade: Upgrade, target: Name): Resource[] {
   const { resources, hooks } = upgrade.new;
-  const declared = [...resources, ...hooks].filter(
-    ({ kind, namespace }) => SECRET_MAKERS.has(kind) && namespace === target.namespace,
-  );
   const writesIt = (maker: Resource): boolean =>
-    target.kind === 'Secret' &&
-    (asString(valueAt(maker.body, SECRET_MAKERS.get(maker.kind) ?? '')) ?? maker.name) === target.name;
-  return [...declared.filter(writesIt), ...jobsThatCreate(upgrade, target)];
+    target.kind === 'Secret' && maker.namespace === target.namespace && secretMadeBy(maker) === target.name;
+  return [...[...resources, ...hooks].filter(writesIt), ...jobsThatCreate(upgrade, target)];
 }
 
 function explain(upgrade: Upgrade, shipped: Resource, user: Step, deadline: number): Absence {

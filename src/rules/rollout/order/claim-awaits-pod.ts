@@ -1,7 +1,7 @@
 import { listAll } from '../../../analysis/lookup';
-import { referencesOf } from '../../../analysis/references';
 import { isAwaited, objectAtStart, stepOf } from '../../../analysis/sequence';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
+import { usesClaim } from '../../../analysis/storage/claims';
 import { changesOf } from '../../../model/changes';
 import { type Resource, annotationOf, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
@@ -25,7 +25,9 @@ export const claimAwaitsPod: Rule = {
       const storageClass = classOf(upgrade, claim);
       if (storageClass?.body.volumeBindingMode !== 'WaitForFirstConsumer' || valueAt(claim.body, 'spec.volumeName'))
         continue;
-      const users = rolloutsOf(upgrade).filter(({ workload }) => mounts(workload, claim));
+      const users = rolloutsOf(upgrade).filter(
+        ({ workload }) => workload.namespace === claim.namespace && usesClaim(workload, claim.name),
+      );
       const isInTime = users.some(
         ({ workload, replicas }) =>
           workload.kind !== 'CronJob' && replicas > 0 && (stepOf(upgrade, workload)?.moment ?? 0) < step.stageEnd,
@@ -47,11 +49,5 @@ function classOf(upgrade: Upgrade, claim: Resource): Resource | undefined {
     name === undefined
       ? annotationOf(candidate, 'storageclass.kubernetes.io/is-default-class') === 'true'
       : candidate.name === name,
-  );
-}
-
-function mounts(workload: Resource, { kind, namespace, name }: Resource): boolean {
-  return referencesOf(workload).some(
-    ({ target }) => target.kind === kind && target.namespace === namespace && target.name === name,
   );
 }

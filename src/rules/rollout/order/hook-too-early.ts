@@ -1,8 +1,8 @@
 import { isComputed } from '../../../analysis/hooks/kubectl-commands';
 import { jobsThatRun } from '../../../analysis/hooks/preparations';
 import { scriptOf } from '../../../analysis/hooks/scripts';
-import { hostsGivenTo } from '../../../analysis/hosts';
-import { hasPort } from '../../../analysis/ports';
+import { hostsGivenTo } from '../../../analysis/network/hosts';
+import { hasPort } from '../../../analysis/network/ports';
 import { accountNameOf, apisOf, grantsAt, permissionOn } from '../../../analysis/rights';
 import {
   type Step,

@@ -126,7 +126,7 @@ function lackingKeys(upgrade: Upgrade, found: Resource, step: Step, need: Need):
 
 function lackingObject(upgrade: Upgrade, rollout: Rollout, step: Step, need: Need, deadline: number): Lack | undefined {
   const [{ target }] = need;
-  if (isNoNews(upgrade, rollout, target)) return undefined;
+  if (wasThereBefore(upgrade, rollout, target)) return undefined;
   const absence = absenceOf(upgrade, target, step, deadline);
   return (
     absence && {
@@ -137,7 +137,7 @@ function lackingObject(upgrade: Upgrade, rollout: Rollout, step: Step, need: Nee
   );
 }
 
-function isNoNews(upgrade: Upgrade, { old, isHook, pods }: Rollout, target: Name): boolean {
+function wasThereBefore(upgrade: Upgrade, { old, isHook, pods }: Rollout, target: Name): boolean {
   const isIt = (other: Name): boolean => describeName(other) === describeName(target);
   // That the release drops an object of its own is a broken reference.
   if (objectAtStart(upgrade, target)) return !isHook && upgrade.old.resources.some(isIt);

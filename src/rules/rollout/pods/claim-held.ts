@@ -2,6 +2,7 @@ import { neighboursOf, nodesHeldBy } from '../../../analysis/pods/neighbours';
 import { nodesOf, placementNeeds, volumeOf, withVolumes } from '../../../analysis/pods/nodes';
 import { isPinned } from '../../../analysis/pods/placement';
 import { type PodStart, changedStartsOf, objectsAt, podSpecOf } from '../../../analysis/pods/starts';
+import { usesClaim } from '../../../analysis/storage/claims';
 import { constraintsOf } from '../../../kubernetes/pod/constraints';
 import { HOSTNAME, type Node, nodeObstacle } from '../../../kubernetes/pod/nodes';
 import { type Pod, namedClaimsOf } from '../../../kubernetes/pod/pod';
@@ -53,25 +54,21 @@ export const claimHeld: Rule = {
   },
 };
 
-function mounts(workload: Resource | undefined, claim: string): boolean {
-  return namedClaimsOf({ spec: podSpecOf(workload) }).some(({ name }) => name === claim);
-}
-
 /** Replicas that shared the claim before have found a way to. */
 function holdersOf(upgrade: Upgrade, start: PodStart, claim: string): Holder[] {
   const { workload, old, replicas, oldReplicas, oldPodsStay } = start;
-  const hadIt = mounts(old, claim);
+  const hadIt = old !== undefined && usesClaim(old, claim);
   const before = oldPodsStay && hadIt ? start.previous()?.pod : undefined;
   const multiplies =
     workload.kind === 'DaemonSet' ? !hadIt : replicas > 1 && workload.kind !== 'Job' && !(hadIt && oldReplicas > 1);
   const sharedBefore = (other: Resource): boolean =>
     hadIt &&
-    mounts(upgrade.old.resources.find((each) => keyOf(each) === keyOf(other)) ?? other, claim) &&
+    usesClaim(upgrade.old.resources.find((each) => keyOf(each) === keyOf(other)) ?? other, claim) &&
     (!upgrade.new.resources.includes(other) || upgrade.old.resources.some((each) => keyOf(each) === keyOf(other)));
   const neighbours = neighboursOf(upgrade, start).filter(
     (other) =>
       other.workload.namespace === workload.namespace &&
-      mounts(other.workload, claim) &&
+      usesClaim(other.workload, claim) &&
       (start.startsNow || !sharedBefore(other.workload)),
   );
   return [

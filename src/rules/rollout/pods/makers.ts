@@ -1,18 +1,15 @@
 // What may create an object at run time, other than a hook.
 import { type Name, objectsBeforeAndAfter } from '../../../analysis/objects';
 import type { PodStart } from '../../../analysis/pods/starts';
-import { SECRET_MAKERS } from '../../../analysis/reference-fields';
-import { referencesOf } from '../../../analysis/references';
-import { apiOf, grantsAt, permissionOn } from '../../../analysis/rights';
+import { referencesOf, secretMadeBy } from '../../../analysis/references';
+import { mayAt } from '../../../analysis/rights';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { runsOnce } from '../../../analysis/sequence/stages';
 import { claimTemplatesOf } from '../../../analysis/storage/claims';
-import { allowedBy } from '../../../kubernetes/rbac/permissions';
 import { isAddOn } from '../../../kubernetes/served-apis';
 import { type Resource, describeResource, isCrd } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
-import { asString } from '../../../util/json';
-import { scalarsOf, valueAt } from '../../../util/path';
+import { scalarsOf } from '../../../util/path';
 
 export interface Maker {
   readonly isCertain: boolean;
@@ -39,20 +36,17 @@ export function makerOf(upgrade: Upgrade, start: PodStart, target: Name): Maker 
 function declares(object: Resource, { kind, name }: Name): boolean {
   if (kind === 'PersistentVolumeClaim')
     return claimTemplatesOf(object).some((template) => name.replace(/\d+$/, '') === `${template}-${object.name}-`);
-  const path = kind === 'Secret' ? SECRET_MAKERS.get(object.kind) : undefined;
-  return path !== undefined && (asString(valueAt(object.body, path)) ?? object.name) === name;
+  return kind === 'Secret' && secretMadeBy(object) === name;
 }
 
 /** Operators name what they make after their custom resource, or are told the name in it. */
 function hints(object: Resource, { name }: Name): boolean {
-  if (SECRET_MAKERS.has(object.kind) || /(?:Monitor|PrometheusRule|Route|Policy|Dashboard)$/.test(object.kind))
-    return false;
+  if (secretMadeBy(object) || /(?:Monitor|PrometheusRule|Route|Policy|Dashboard)$/.test(object.kind)) return false;
   return name.includes(object.name) || [...scalarsOf(object.body.spec)].some(([, value]) => value === name);
 }
 
 /** A workload of the release that may create such objects, and can start without this one. */
 function operatorFor(upgrade: Upgrade, start: PodStart, target: Name): Resource | undefined {
-  const api = apiOf(upgrade, target);
   const waits = (workload: Resource): boolean =>
     referencesOf(workload).some(
       (each) => !each.optional && each.target.kind === target.kind && each.target.name === target.name,
@@ -60,7 +54,5 @@ function operatorFor(upgrade: Upgrade, start: PodStart, target: Name): Resource 
   return rolloutsOf(upgrade)
     .map(({ workload }) => workload)
     .filter((workload) => !runsOnce(workload) && !waits(workload))
-    .find(
-      (workload) => api && allowedBy(grantsAt(upgrade, start.deadline, workload))(permissionOn(api, 'create', target)),
-    );
+    .find((workload) => mayAt(upgrade, start.deadline, workload, ['create'], target));
 }

@@ -96,7 +96,7 @@ function* admissionNeeds(upgrade: Upgrade): Generator<Query> {
     if (isStanding) yield { kind: 'Pod', namespace: start.workload.namespace };
 }
 
-interface Finding extends Refusal {
+interface RefusedStart extends Refusal {
   readonly start: PodStart;
   /** The old pod has the fault too, so the operation only sets it off. */
   readonly isStanding: boolean;
@@ -104,7 +104,7 @@ interface Finding extends Refusal {
 
 const identityOf = ({ by, id }: Refusal): string => `${keyOf(by)} ${id}`;
 
-const refusalsOf = memoize((upgrade: Upgrade): Finding[] =>
+const refusalsOf = memoize((upgrade: Upgrade): RefusedStart[] =>
   startsToJudge(upgrade)
     .filter(({ deadline, workload }) =>
       Object.values(policiesAt(upgrade, deadline, workload))
@@ -124,7 +124,7 @@ const refusalsOf = memoize((upgrade: Upgrade): Finding[] =>
  * A fault that the old manifest has too may be put right by a mutating webhook. A running pod tells: if it has the
  * fault, it got in before the policy did. Undefined when no pod is in sight.
  */
-function isInRunningPod(upgrade: Upgrade, finding: Finding): boolean | undefined {
+function isInRunningPod(upgrade: Upgrade, finding: RefusedStart): boolean | undefined {
   const [pod] = finding.start.old ? runningPodsOf(upgrade, finding.start.old) : [];
   return pod && admissionAt(upgrade, 0, pod, 'old').refusals.map(identityOf).includes(identityOf(finding));
 }

@@ -8,8 +8,8 @@ import { counted, listOf } from '../../../model/words';
 import { groupBy } from '../../../util/collections';
 import type { Detection, Rule } from '../../rule';
 import { podFinding } from './findings';
-import { STRATEGY_KEYS, spareNodeWarnings, strategyFix, strategyOf } from './strategy';
-import { unseenNodeWarnings } from './unseen-nodes';
+import { STRATEGY_KEYS, strategyFix, strategyOf } from './strategy';
+import { spareNodeWarnings, unseenNodeWarnings } from './unseen-nodes';
 
 /** For each obstacle, what to do about it and how its values key may end. The nearest to fitting comes first. */
 const REMEDIES: Record<Obstacle['kind'], { fix: string; keys: string[] }> = {

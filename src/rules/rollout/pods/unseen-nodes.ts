@@ -1,6 +1,7 @@
 // With no node in sight, the old pods show something of the nodes that they ran on.
 import { neighboursOf } from '../../../analysis/pods/neighbours';
 import { nodesOf } from '../../../analysis/pods/nodes';
+import { stallsOf } from '../../../analysis/pods/placement';
 import { type PodStart, admissionAt, changedStartsOf, podSpecOf } from '../../../analysis/pods/starts';
 import { constraintsOf } from '../../../kubernetes/pod/constraints';
 import type { Pod } from '../../../kubernetes/pod/pod';
@@ -12,6 +13,7 @@ import { valueAt } from '../../../util/path';
 import type { Detection } from '../../rule';
 import { podFinding } from './findings';
 import { usersStringsOf } from './images';
+import { STRATEGY_KEYS, conflictOf, keptOldPodsBefore, strategyFix, strategyOf } from './strategy';
 
 export function unseenNodeWarnings(upgrade: Upgrade): Detection[] {
   if (nodesOf(upgrade).length > 0) return [];
@@ -71,4 +73,23 @@ function lostCompanion(upgrade: Upgrade, start: PodStart): Detection | undefined
       isDoubtful: true,
     })
   );
+}
+
+/** With no node in sight: the rollouts that need a spare node for the first time. */
+export function spareNodeWarnings(upgrade: Upgrade): Detection[] {
+  if (nodesOf(upgrade).length > 0) return [];
+  return changedStartsOf(upgrade).flatMap((start) => {
+    if (!start.oldPodsStay || stallsOf(upgrade).some((stall) => stall.start === start)) return [];
+    const before = start.previous()?.pod;
+    const conflict = before && conflictOf(start.next().pod, before);
+    if (!conflict || (conflictOf(before, before) && keptOldPodsBefore(start))) return [];
+    return podFinding(upgrade, start, {
+      path: conflict.path,
+      cause: `Because of ${conflict.says}, a new pod cannot join an old one, and with ${strategyOf(start)} no old pod goes first. It stays Pending unless there is a spare node.`,
+      fix: strategyFix(start),
+      keys: STRATEGY_KEYS,
+      isDoubtful: true,
+      isElsewhere: true,
+    });
+  });
 }

@@ -71,7 +71,9 @@ export const falseOrZeroLost: Rule = {
     for (const key of keys) {
       const [before, after] = [old.chart, next.chart];
       const loss = lossesOf(upgrade).find(
-        (one) => one.before === JSON.stringify(key.value) && isCause(before, after, key, one),
+        (one) =>
+          one.before === JSON.stringify(key.value) &&
+          (isCause(before, after, key, one) || isCauseInScope(before, after, key, one)),
       );
       if (!loss) continue;
       const outcome =
@@ -102,11 +104,29 @@ function isCause(old: Chart, next: Chart, { path }: Setting, { resource, name, a
   return mentionsOf(next)
     .actionsOn(path)
     .some(({ file, text }) => {
-      if (known.has(file + text) || !(file === resource.origin?.file || /(?:^|\/)_[^/]*$/.test(file))) return false;
+      if (known.has(file + text) || !mayRender(file, resource)) return false;
       // Many switches are called `enabled`, and a test of one says nothing about the others.
       if (LEAVES_OUT.test(text)) return isNamedAfter && !SWITCH.test(name);
-      return after !== undefined && FALLS_BACK.test(text) && (isNamedAfter || text.split(/[\s"()|}]+/).includes(after));
+      return after !== undefined && FALLS_BACK.test(text) && (isNamedAfter || wordsOf(text).includes(after));
     });
+}
+
+/** Inside a `with` only the key's last step shows, so the action must also hold the very default that is printed. */
+function isCauseInScope(old: Chart, next: Chart, { path }: Setting, { resource, after }: Loss): boolean {
+  const known = mentionsOf(old).actionsOnField(nameOf(path));
+  return mentionsOf(next)
+    .actionsOnField(nameOf(path))
+    .filter(({ file, text }) => mayRender(file, resource) && !known.some((one) => one.text === text))
+    .some(({ text }) => after !== undefined && FALLS_BACK.test(text) && wordsOf(text).includes(after));
+}
+
+/** The object's own template, or a file of helpers. */
+function mayRender(file: string, { origin }: Resource): boolean {
+  return file === origin?.file || /(?:^|\/)_[^/]*$/.test(file);
+}
+
+function wordsOf(action: string): string[] {
+  return action.split(/[\s"()|}]+/);
 }
 
 function stemOf(name: string): string {

@@ -1,11 +1,11 @@
 // The text that a release hands to its programs. Any of it may be a secret, so messages name the place and never quote it.
 import { predecessorOf } from '../../../analysis/removals';
-import { dataOf } from '../../../kubernetes/keyed-data';
 import { hooksThatRun } from '../../../kubernetes/hooks';
+import { dataOf, pathOfKey } from '../../../kubernetes/keyed-data';
 import { chartTree } from '../../../model/chart';
 import { type Resource, indexByKey, isCrd, keyOf, sameText } from '../../../model/resource';
 import type { Release, Upgrade } from '../../../model/upgrade';
-import { asObject, asString, own } from '../../../util/json';
+import { asString } from '../../../util/json';
 import { memoize } from '../../../util/memoize';
 import { type FieldPath, formatPath, scalarsOf, valueAt } from '../../../util/path';
 
@@ -29,9 +29,7 @@ export const changedObjects = memoize((upgrade: Upgrade): { old?: Resource; new:
 export const textsOf = memoize((resource: Resource): Text[] => {
   const { kind, body } = resource;
   if (kind === 'Secret' || kind === 'ConfigMap') {
-    const fieldOf = (key: string): string =>
-      own(asObject(body.stringData), key) === undefined ? 'data' : 'stringData';
-    return [...dataOf(resource)].map(([key, text]) => ({ path: [fieldOf(key), key], text, place: `key ${key}` }));
+    return [...dataOf(resource)].map(([key, text]) => ({ path: pathOfKey(resource, key), text, place: `key ${key}` }));
   }
   return [...scalarsOf(body)].flatMap(([path, text]) =>
     typeof text === 'string' ? [{ path, text, place: placeOf(resource, path) }] : [],

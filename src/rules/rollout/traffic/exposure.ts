@@ -1,7 +1,7 @@
+import { isService } from '../../../analysis/network/ports';
 import { restsOnPlaceholder } from '../../../analysis/placeholders';
-import { isService } from '../../../analysis/ports';
 import { removalsOf, workloadPairs } from '../../../analysis/removals';
-import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
+import { isUsersChoice, valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
 import { type ResourcePair, liveObject } from '../../../model/changes';
 import type { Effect } from '../../../model/finding';
 import { type Resource, describeResource } from '../../../model/resource';
@@ -11,7 +11,7 @@ import { asObject, asString, objectsIn, stringsIn } from '../../../util/json';
 import { type FieldPath, valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
 import { heldPortsOf, lostHostPorts, lostNodePorts } from './node-ports';
-import { continuedPairs, isUsersChoice } from './pairs';
+import { continuedPairs } from './pairs';
 
 /** Each type has all that those before it have. */
 const TYPES = ['ExternalName', 'ClusterIP', 'NodePort', 'LoadBalancer'];

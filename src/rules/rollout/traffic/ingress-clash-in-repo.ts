@@ -1,4 +1,4 @@
-import { clashingRoutes, describeRoute } from '../../../analysis/ingress-routes';
+import { clashingRoutes, describeRoute } from '../../../analysis/network/ingress-routes';
 import { isPlaceholder } from '../../../analysis/placeholders';
 import type { ClusterChange } from '../../../analysis/repo/cluster-index';
 import { locationOf } from '../../../declarations/fields';

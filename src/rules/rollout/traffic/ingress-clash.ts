@@ -1,3 +1,4 @@
+import { listAll } from '../../../analysis/lookup';
 import {
   type IngressRoute,
   clashingRoutes,
@@ -6,8 +7,7 @@ import {
   isDefaultClass,
   isIngress,
   routesOf,
-} from '../../../analysis/ingress-routes';
-import { listAll } from '../../../analysis/lookup';
+} from '../../../analysis/network/ingress-routes';
 import { objectsBeforeAndAfter } from '../../../analysis/objects';
 import { isPlaceholder } from '../../../analysis/placeholders';
 import { objectAt, stepOf } from '../../../analysis/sequence';

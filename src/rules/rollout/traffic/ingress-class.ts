@@ -1,15 +1,15 @@
-import { CLASS_ANNOTATION, ingressClassOf, isDefaultClass, isIngress } from '../../../analysis/ingress-routes';
 import { listAll } from '../../../analysis/lookup';
+import { CLASS_ANNOTATION, ingressClassOf, isDefaultClass, isIngress } from '../../../analysis/network/ingress-routes';
 import { dependantsOf, objectsBeforeAndAfter } from '../../../analysis/objects';
 import { isPlaceholder } from '../../../analysis/placeholders';
-import { valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
+import { isUsersChoice, valuesKeyBehind, valuesKeyFor } from '../../../analysis/values-keys';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import { uniqueBy } from '../../../util/collections';
 import { scalarsOf, valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
-import { earlierFormOf, isUsersChoice } from './pairs';
+import { earlierFormOf } from './pairs';
 
 const CLASSES = { kind: 'IngressClass' };
 const CLASS_FIELD = ['spec', 'ingressClassName'];

@@ -1,13 +1,13 @@
 import { commandLineOf } from '../../../analysis/container-settings';
+import { objectsInSight } from '../../../analysis/in-sight';
 import {
   type ServicePort,
   declaredPortFor,
   podPortFor,
   servicePortsOf,
   workloadsBehind,
-} from '../../../analysis/endpoints';
-import { objectsInSight } from '../../../analysis/in-sight';
-import { describePort, portsOf } from '../../../analysis/ports';
+} from '../../../analysis/network/endpoints';
+import { describePort, portsOf } from '../../../analysis/network/ports';
 import { stemOf } from '../../../analysis/removals';
 import { labelsOf } from '../../../analysis/selectors';
 import { stepOf } from '../../../analysis/sequence';

@@ -1,15 +1,13 @@
-import { objectsInSight } from '../../../analysis/in-sight';
-import { dependantsOf } from '../../../analysis/objects';
-import { isService } from '../../../analysis/ports';
-import { predecessorOf, workloadPairs } from '../../../analysis/removals';
 import { textGivenTo } from '../../../analysis/container-settings';
+import { objectsInSight } from '../../../analysis/in-sight';
+import { isService } from '../../../analysis/network/ports';
+import { dependantsOf } from '../../../analysis/objects';
+import { predecessorOf, workloadPairs } from '../../../analysis/removals';
 import { containersOf } from '../../../kubernetes/pods';
 import { type ResourcePair, changesOf } from '../../../model/changes';
 import type { Resource } from '../../../model/resource';
-import type { Release, Upgrade } from '../../../model/upgrade';
-import type { Json } from '../../../util/json';
+import type { Upgrade } from '../../../model/upgrade';
 import { memoize } from '../../../util/memoize';
-import { scalarsOf } from '../../../util/path';
 
 /** The release's objects on both sides, be it under a new name. */
 export const continuedPairs = memoize((upgrade: Upgrade): ResourcePair[] => {
@@ -47,11 +45,4 @@ export function isToldPort(upgrade: Upgrade, workload: Resource, port: number): 
   const { after } = objectsInSight(upgrade);
   const number = new RegExp(`(?<![\\w.])${port}(?![\\w.])`);
   return containersOf(workload).some((container) => number.test(textGivenTo(after, workload, container)));
-}
-
-/** Whether the user's values come to hold this value with the upgrade, so that the change is what they ask for. */
-export function isUsersChoice({ old, new: next }: Upgrade, value: Json | undefined): boolean {
-  const timesIn = ({ values }: Release): number =>
-    [...scalarsOf(values.merged)].filter(([, one]) => one === value).length;
-  return value !== undefined && timesIn(next) > timesIn(old);
 }

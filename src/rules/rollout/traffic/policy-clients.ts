@@ -1,7 +1,7 @@
-import { type Connection, connectionsAmong } from '../../../analysis/connections';
 import { objectsInSight } from '../../../analysis/in-sight';
+import { type Connection, connectionsAmong } from '../../../analysis/network/connections';
+import { describePort, portsOf } from '../../../analysis/network/ports';
 import { dependantsOf } from '../../../analysis/objects';
-import { describePort, portsOf } from '../../../analysis/ports';
 import { type Direction, policiesThatDeny } from '../../../kubernetes/network-policy';
 import { podTemplateOf } from '../../../kubernetes/pods';
 import { changesOf } from '../../../model/changes';

@@ -1,9 +1,9 @@
 // What a changed NetworkPolicy closes to everyone, so that no caller needs to be in sight.
-import type { Connection } from '../../../analysis/connections';
 import { textGivenTo } from '../../../analysis/container-settings';
-import { podPortFor, servicePortsOf, workloadsBehind } from '../../../analysis/endpoints';
 import { objectsInSight } from '../../../analysis/in-sight';
-import { type Port, describePort, isService, portsOf } from '../../../analysis/ports';
+import type { Connection } from '../../../analysis/network/connections';
+import { podPortFor, servicePortsOf, workloadsBehind } from '../../../analysis/network/endpoints';
+import { type Port, describePort, isService, portsOf } from '../../../analysis/network/ports';
 import { workloadPairs } from '../../../analysis/removals';
 import { ownBindingsOf } from '../../../analysis/rights/accounts';
 import { type Direction, type Peer, policiesThatDeny } from '../../../kubernetes/network-policy';

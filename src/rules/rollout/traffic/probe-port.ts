@@ -1,4 +1,4 @@
-import { describePort, hasPort, portsOf } from '../../../analysis/ports';
+import { describePort, hasPort, portsOf } from '../../../analysis/network/ports';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyBehind } from '../../../analysis/values-keys';
 import { type Part, containerPairs, containersOf, partsAt } from '../../../kubernetes/pods';

@@ -1,9 +1,9 @@
-import { MONITOR_KIND, ROUTE_KIND } from '../../../analysis/connections';
 import { objectsInSight } from '../../../analysis/in-sight';
 import { lookUp } from '../../../analysis/lookup';
+import { MONITOR_KIND, ROUTE_KIND } from '../../../analysis/network/connections';
+import { describePort, hasPort, portsOf } from '../../../analysis/network/ports';
 import { dependantsOf } from '../../../analysis/objects';
 import { isPlaceholder } from '../../../analysis/placeholders';
-import { describePort, hasPort, portsOf } from '../../../analysis/ports';
 import { type Reference, referencesOf } from '../../../analysis/references';
 import { matchesIn, selectionsOf } from '../../../analysis/selectors';
 import { valuesKeyBehind } from '../../../analysis/values-keys';

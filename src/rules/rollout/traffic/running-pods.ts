@@ -1,7 +1,7 @@
-import { servicePortsOf, podPortFor, workloadsBehind } from '../../../analysis/endpoints';
+import { servicePortsOf, podPortFor, workloadsBehind } from '../../../analysis/network/endpoints';
+import { isService } from '../../../analysis/network/ports';
 import { objectsBeforeAndAfter } from '../../../analysis/objects';
 import { restsOnPlaceholder } from '../../../analysis/placeholders';
-import { isService } from '../../../analysis/ports';
 import { labelsOf } from '../../../analysis/selectors';
 import { type Rollout, rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { describeRequirement, meets, requirementsOf } from '../../../kubernetes/label-selector';

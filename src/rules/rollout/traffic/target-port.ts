@@ -1,6 +1,6 @@
-import { declaredPortFor, servicePortsOf, workloadsBehind } from '../../../analysis/endpoints';
 import { objectsInSight } from '../../../analysis/in-sight';
-import { describePort, hasPort, isService, portsOf } from '../../../analysis/ports';
+import { declaredPortFor, servicePortsOf, workloadsBehind } from '../../../analysis/network/endpoints';
+import { describePort, hasPort, isService, portsOf } from '../../../analysis/network/ports';
 import { valuesKeyBehind } from '../../../analysis/values-keys';
 import { describeResource, keyOf } from '../../../model/resource';
 import { listOf } from '../../../model/words';

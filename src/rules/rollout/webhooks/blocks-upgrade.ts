@@ -1,5 +1,5 @@
 import { jobsThatRun } from '../../../analysis/hooks/preparations';
-import { hasPort } from '../../../analysis/ports';
+import { hasPort } from '../../../analysis/network/ports';
 import { type Step, isAwaited, objectAt, stepOf, stepsOf, stepsOn } from '../../../analysis/sequence';
 import { valuesKeyFor } from '../../../analysis/values-keys';
 import { certificatesIn, isTrusted } from '../../../kubernetes/certificates';

@@ -1,6 +1,6 @@
 // Which of the release's webhooks are in force at a moment, and which pods answer them.
-import { workloadsBehind } from '../../../analysis/endpoints';
 import { lookUp } from '../../../analysis/lookup';
+import { workloadsBehind } from '../../../analysis/network/endpoints';
 import { apiOf } from '../../../analysis/rights';
 import { labelsOf } from '../../../analysis/selectors';
 import { objectAt, shippedObject } from '../../../analysis/sequence';

@@ -2,13 +2,12 @@
 import type { X509Certificate } from 'node:crypto';
 import { preparationOf } from '../../../analysis/hooks/preparations';
 import { referencesOf } from '../../../analysis/references';
-import { apiOf, grantsAt, permissionOn } from '../../../analysis/rights';
+import { mayAt } from '../../../analysis/rights';
 import { objectAt } from '../../../analysis/sequence';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { runsOnce } from '../../../analysis/sequence/stages';
 import { certificatesIn } from '../../../kubernetes/certificates';
 import { dataOf } from '../../../kubernetes/keyed-data';
-import { allowedBy } from '../../../kubernetes/rbac/permissions';
 import type { Webhook } from '../../../kubernetes/webhooks';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
@@ -56,10 +55,9 @@ export function hasInjector({ owner }: Webhook): boolean {
 /** What writes the caBundle at run time: an injector, a hook, or a controller of the release that has the right to. */
 export function caSourceOf(upgrade: Upgrade, webhook: Webhook): CaSource | undefined {
   if (hasInjector(webhook)) return { name: 'the CA injector', isLate: false };
-  const api = apiOf(upgrade, webhook.owner);
-  const writes = ['patch', 'update'].flatMap((verb) => (api ? [permissionOn(api, verb, webhook.owner)] : []));
+
   const controller = rolloutsOf(upgrade).find(
-    ({ workload }) => !runsOnce(workload) && writes.some(allowedBy(grantsAt(upgrade, END, workload))),
+    ({ workload }) => !runsOnce(workload) && mayAt(upgrade, END, workload, ['patch', 'update'], webhook.owner),
   );
   if (controller) return { name: describeResource(controller.workload), isLate: false };
   const patch = preparationOf(upgrade, 'update', webhook.owner, END);

@@ -1,5 +1,5 @@
 import { lookUp } from '../../../analysis/lookup';
-import { hasPort } from '../../../analysis/ports';
+import { hasPort } from '../../../analysis/network/ports';
 import { stepsOn } from '../../../analysis/sequence';
 import { rolloutsOf } from '../../../analysis/sequence/rollouts';
 import { valuesKeyFor } from '../../../analysis/values-keys';

@@ -1,9 +1,9 @@
 // The hosts and paths that Ingresses claim. It takes any list of objects: one release's, or a whole cluster's.
-import { partsAt } from '../kubernetes/pods';
-import { type Resource, annotationOf, groupOf, keyOf } from '../model/resource';
-import { groupBy, uniqueBy } from '../util/collections';
-import { asObject, asString } from '../util/json';
-import { type FieldPath, valueAt } from '../util/path';
+import { partsAt } from '../../kubernetes/pods';
+import { type Resource, annotationOf, groupOf, keyOf } from '../../model/resource';
+import { groupBy, uniqueBy } from '../../util/collections';
+import { asObject, asString } from '../../util/json';
+import { type FieldPath, valueAt } from '../../util/path';
 
 export const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 

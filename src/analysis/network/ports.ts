@@ -1,7 +1,7 @@
-import { containersOf, partsAt } from '../kubernetes/pods';
-import { type Resource, groupKindOf } from '../model/resource';
-import { asString, objectsIn } from '../util/json';
-import { valueAt } from '../util/path';
+import { containersOf, partsAt } from '../../kubernetes/pods';
+import { type Resource, groupKindOf } from '../../model/resource';
+import { asString, objectsIn } from '../../util/json';
+import { valueAt } from '../../util/path';
 
 export interface Port {
   readonly name?: string;

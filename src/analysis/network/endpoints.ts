@@ -1,11 +1,11 @@
 // Which pods a Service leads to, and at which of their ports.
-import { requirementsOf } from '../kubernetes/label-selector';
-import { partsAt } from '../kubernetes/pods';
-import type { Resource } from '../model/resource';
-import { asObject, asString } from '../util/json';
-import type { FieldPath } from '../util/path';
+import { requirementsOf } from '../../kubernetes/label-selector';
+import { partsAt } from '../../kubernetes/pods';
+import type { Resource } from '../../model/resource';
+import { asObject, asString } from '../../util/json';
+import type { FieldPath } from '../../util/path';
+import { matchesIn } from '../selectors';
 import { type Port, portsOf } from './ports';
-import { matchesIn } from './selectors';
 
 export interface ServicePort extends Port {
   readonly path: FieldPath;

@@ -1,13 +1,13 @@
-import { dataOf } from '../kubernetes/keyed-data';
-import { containersOf } from '../kubernetes/pods';
-import { type Resource, isCrd } from '../model/resource';
-import { uniqueBy } from '../util/collections';
-import { asObject, asString, own } from '../util/json';
-import { memoize } from '../util/memoize';
-import { type FieldPath, scalarsOf, valueAt } from '../util/path';
-import { commandLineOf, filesReadBy } from './container-settings';
-import type { Name, Objects } from './objects';
-import type { Reference } from './references';
+import { dataOf, pathOfKey } from '../../kubernetes/keyed-data';
+import { containersOf } from '../../kubernetes/pods';
+import { type Resource, isCrd } from '../../model/resource';
+import { uniqueBy } from '../../util/collections';
+import { asString } from '../../util/json';
+import { memoize } from '../../util/memoize';
+import { type FieldPath, scalarsOf, valueAt } from '../../util/path';
+import { commandLineOf, filesReadBy } from '../container-settings';
+import type { Name, Objects } from '../objects';
+import type { Reference } from '../references';
 
 /** What stands before a host, the host, and its port. */
 const ADDRESS = /(:\/\/|@|(?<![\w./-]))([a-z\d][a-z\d.-]*)(?::(\d{1,5})(?![\w.-]))?/g;
@@ -69,8 +69,7 @@ function isHostSetting({ kind, body }: Resource, path: FieldPath): boolean {
 function stringsOf(source: Resource): [FieldPath, string][] {
   if (isCrd(source) || source.body.type === 'helm.sh/release.v1') return [];
   if (source.kind === 'Secret' || source.kind === 'ConfigMap') {
-    const fieldOf = (key: string): string => (own(asObject(source.body.stringData), key) ? 'stringData' : 'data');
-    return [...dataOf(source)].map(([key, text]) => [[fieldOf(key), key], text]);
+    return [...dataOf(source)].map(([key, text]) => [pathOfKey(source, key), text]);
   }
   return [...scalarsOf(source.body)].flatMap(([path, value]): [FieldPath, string][] => {
     const isSetting = !path.some((step) => ['metadata', 'status', 'image', 'dnsNames'].includes(String(step)));

@@ -1,14 +1,14 @@
 // Who calls which pods, as far as the objects show.
-import { podTemplateOf } from '../kubernetes/pods';
-import { type Resource, describeResource } from '../model/resource';
-import { asString } from '../util/json';
-import { valueAt } from '../util/path';
+import { podTemplateOf } from '../../kubernetes/pods';
+import { type Resource, describeResource } from '../../model/resource';
+import { asString } from '../../util/json';
+import { valueAt } from '../../util/path';
+import type { Objects } from '../objects';
+import { referencesOf } from '../references';
+import { matchesIn, selectionsOf } from '../selectors';
 import { type ServicePort, podPortFor, servicePortAt, servicePortsOf, workloadsBehind } from './endpoints';
 import { hostsGivenTo } from './hosts';
-import type { Objects } from './objects';
 import { type Port, isService, portsOf } from './ports';
-import { referencesOf } from './references';
-import { matchesIn, selectionsOf } from './selectors';
 
 export interface Connection {
   /** The workload that calls, or the route, monitor, webhook or Service through which others do. */
