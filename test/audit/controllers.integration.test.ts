@@ -137,7 +137,8 @@ describe('a HelmRelease', () => {
     expect((await change({ ...BASE, ...local({}) }, typo)).findings).toMatchObject([
       { rule: 'gitops-field-invalid', path: 'spec.value', message: expect.stringContaining('"values"') },
     ]);
-    expect((await change({ ...BASE, ...typo }, right)).verdict).toBe('pass');
+    const reading = { 'chart/templates/map.yaml': map({ a: 'is {{ .Values.a }}' }) };
+    expect((await change({ ...BASE, ...reading, ...typo }, right)).verdict).toBe('pass');
   });
 
   test('cannot find a chart that .sourceignore leaves out', async () => {
