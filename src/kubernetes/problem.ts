@@ -29,6 +29,8 @@ export interface Problem {
   readonly related?: readonly FieldPath[];
   /** The server stores the object, and refuses the pods or claims that are made from it. */
   readonly deferred?: boolean;
+  /** The feature gate with which the server accepts it. */
+  readonly liftedBy?: string;
 }
 
 /** The same for one fault in two versions of an object, even when list entries have moved. */

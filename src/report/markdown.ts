@@ -15,7 +15,7 @@ import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions'
 import type { FormatOptions } from './options';
 import { describeAudit, describeDecision, describeTarget, titleOf } from './summary';
 import { type TargetSummary, targetSummariesOf } from './target-summaries';
-import { capitalized, describeGap, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
+import { capitalized, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
 
 /** GitHub takes 65,536 characters in a comment and 1 MiB in a job summary. The rest is room for whoever posts it. */
 const COMMENT_BYTES = 60_000;
@@ -170,7 +170,8 @@ function block(text: string, language?: string): string {
 function gapEntries(gaps: readonly NotChecked[], namesTargets: boolean): string[] {
   return [...groupBy(gaps, ({ why }) => why)].map(([why, same]) => {
     const names = namesTargets ? unique(same.flatMap(({ target }) => target ?? [])).map(codeSpan) : [];
-    const what = listOf(unique(same.map((gap) => gap.what)), MOST_NAMED);
-    return ['-', listOf(names, MOST_NAMED), plain(describeGap({ what, why }))].filter(Boolean).join(' ');
+    const things = unique(same.filter(({ what, target }) => !namesTargets || what !== target).map(({ what }) => what));
+    const subject = [listOf(names, MOST_NAMED), plain(listOf(things, MOST_NAMED))].filter(Boolean).join(' ');
+    return `- ${subject}: ${plain(why)}`;
   });
 }

@@ -235,3 +235,20 @@ test('the report says what happens to each release, and its waiver lets a deleti
   const waived = await reportOf(['audit', repo, '--base', 'HEAD', '--mirror', `${CHARTS}=${repository.url}`]);
   expect([report.verdict, waived.verdict]).toEqual(['fail', 'pass']);
 });
+
+test('a refusal that a feature gate lifts has the config to paste, and the comment gives a shared gap once', async () => {
+  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
+  const metrics = [{ type: 'External', external: { metric: { name: 'up' }, target: { type: 'Value', value: '1' } } }];
+  const spec = { scaleTargetRef, metrics, minReplicas: 0, maxReplicas: 1 };
+  const change = {
+    'apps/web.yaml': yaml(deployment('web'), object('autoscaling/v2', 'HorizontalPodAutoscaler', 'web', { spec })),
+    'apps/all.yaml': yaml(helmRelease('one', '7.0.0'), helmRelease('two', '7.0.0')),
+  };
+  const refused = await audited(await repoOf(FLUX, change), { base: 'HEAD', offline: true });
+  expect(rulesOf(refused, 'rejected')).toEqual(['kustomization/team/apps invalid-object']);
+  expect(formatMarkdown(refused).match(/not in the cache/g)).toHaveLength(1);
+
+  const config = { '.hermes-check.yaml': refused.findings[0].fix.replace(/.*/, 'version: 1') };
+  const repo = await repoOf({ ...FLUX, ...config }, change);
+  expect(rulesOf(await reportOf(['audit', repo, '--base', 'HEAD', '--offline']), 'rejected')).toEqual([]);
+});

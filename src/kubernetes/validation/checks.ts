@@ -20,6 +20,7 @@ export interface Fault {
   readonly at: FieldPath;
   readonly says: string;
   readonly related?: readonly FieldPath[];
+  readonly liftedBy?: FeatureGate;
 }
 
 export type Check = (site: Site) => Iterable<Fault>;
@@ -174,7 +175,8 @@ export function withGate(gate: FeatureGate, ...checks: readonly Check[]): Check 
 
 /** The fault names the gate, where the server would accept the value with it on. */
 export function withoutGate(gate: FeatureGate, ...checks: readonly Check[]): Check {
-  return when(`unless the feature gate ${gate} is on`, (_, site) => !isOn(gate, site), ...checks);
+  const check = when(`unless the feature gate ${gate} is on`, (_, site) => !isOn(gate, site), ...checks);
+  return (site) => Array.from(check(site), (fault) => ({ ...fault, liftedBy: gate }));
 }
 
 export function onCreate(...checks: readonly Check[]): Check {

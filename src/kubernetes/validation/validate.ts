@@ -60,13 +60,14 @@ export function validate(
 ): Problem[] {
   const problems: Problem[] = [];
   const run = (check: Check, site: Site): void => {
-    for (const { at, says, related } of check(site)) {
+    for (const { at, says, related, liftedBy } of check(site)) {
       const path = [...site.path, ...at];
       const deferred = groupKind === 'StatefulSet.apps' && isUnread(path, minor);
       problems.push({
         kind: 'invalid',
         path,
         says,
+        liftedBy,
         related: related?.map((other) => [...site.path, ...other]),
         deferred,
       });

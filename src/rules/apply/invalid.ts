@@ -8,6 +8,9 @@ import type { Detection, Rule } from '../rule';
 import { type Prediction, predictionsOf } from './predictions';
 import { byField, placeToEdit, sentenceOf, traced } from './wording';
 
+const DECLARE_GATE =
+  'Or, if your API server has that gate on, say so in .hermes-check.yaml. Under audit --base, merge that first:';
+
 interface Wording {
   /** Follows the sentence that names the fault. */
   readonly consequence?: string;
@@ -49,8 +52,11 @@ export const invalidObject: Rule = {
   remedy: 'Correct the value that the finding names, or the template.',
   *check(upgrade) {
     yield* faultsOf(upgrade, 'refusals', ['type', 'invalid'], {
-      fix: (place, { says }) =>
-        /^must be a string, not a (number|boolean)/.test(says) ? `Put it in quotes, in ${place}.` : `Correct ${place}.`,
+      fix(place, { says, liftedBy }) {
+        if (liftedBy) return `Correct ${place}. ${DECLARE_GATE}\nfeatureGates:\n  ${liftedBy}: true`;
+        const isUnquoted = /^must be a string, not a (number|boolean)/.test(says);
+        return isUnquoted ? `Put it in quotes, in ${place}.` : `Correct ${place}.`;
+      },
     });
     for (const { resource, inherited, uncertain } of predictionsOf(upgrade)) {
       for (const problems of byField(uncertain)) {
