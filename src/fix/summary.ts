@@ -8,7 +8,7 @@ import { isWritten } from './changed-files';
 import { newFlags } from './flags';
 import { type FixPlan, sharesIn } from './plan';
 
-export function summaryOf(plan: FixPlan): FixSummary {
+export function summaryOf(plan: FixPlan, secrets: Results['secrets'] = []): FixSummary {
   const { values, holders, carried, declined } = plan;
   const changed = sharesIn(plan)
     .filter(isWritten)
@@ -28,7 +28,7 @@ export function summaryOf(plan: FixPlan): FixSummary {
     ? `the search stopped after ${carried.trials} trials`
     : 'no render showed a key that takes its place';
   const left = [...declined.flatMap(({ keys, why }) => keys.map(leftFor(why))), ...carried.left.map(leftFor(unproven))];
-  return { changed, flags: newFlags(holders, sharesIn(plan)), left: uniqueBy(left, ({ path }) => path) };
+  return { changed, flags: newFlags(holders, sharesIn(plan), secrets), left: uniqueBy(left, ({ path }) => path) };
 }
 
 /** `summaries` are by the names of the targets. */

@@ -50,7 +50,7 @@ async function fix(
   }));
   const evidence = { ...next.evidence, carried: carriedBy(plan) };
   const results = await checkUpgrade({ ...next, evidence }, cluster);
-  return { results: withSummaries(results, new Map([[request.target, summaryOf(plan)]])), files };
+  return { results: withSummaries(results, new Map([[request.target, summaryOf(plan, results.secrets)]])), files };
 }
 
 export async function planFor(request: CheckRequest, open: OpenFile, cluster?: Cluster): Promise<FixPlan> {

@@ -89,7 +89,12 @@ test('the example config is valid', () => {
 });
 
 test('every link in the manual leads to a file', () => {
-  const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((page) => `docs/${page}`)];
+  const pages = [
+    'README.md',
+    ...readdirSync(join(ROOT, 'docs'))
+      .filter((page) => page.endsWith('.md'))
+      .map((page) => `docs/${page}`),
+  ];
   const links = pages.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),
   );

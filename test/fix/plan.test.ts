@@ -9,13 +9,14 @@ import { withPinAt } from '../../src/fix/pins';
 import { planFix, sharesIn } from '../../src/fix/plan';
 import { replacementsFor } from '../../src/fix/replacements';
 import { filesOfRepo, namedFiles } from '../../src/fix/user-files';
+import { secretsOf } from '../../src/model/known-secrets';
 import { sourcesOf } from '../../src/model/values-edit';
 import { resolveValues } from '../../src/sources/helm/user-values';
 import { temporaryFolder } from '../support/files';
 import { at, commentOut, convert, move, set } from './rewriting';
 
 /** Plans some rewrites, each a list of edits, for `-f` files. */
-async function planned(texts, rewrites, stored = undefined) {
+async function planned(texts, rewrites, stored = undefined, known = []) {
   const folder = temporaryFolder({ ...texts });
   const files = Object.keys(texts).map((name) => ({ kind: 'file', path: join(folder, name) }));
   const inputs = [...(stored ? [{ kind: 'inline', values: stored }] : []), ...files];
@@ -24,7 +25,7 @@ async function planned(texts, rewrites, stored = undefined) {
   return {
     texts: changedFiles(sharesIn(plan)).map(({ text }) => text),
     declined: plan.declined.flatMap(({ keys }) => keys.map((key) => key.join('.'))),
-    flags: newFlags(plan.holders, sharesIn(plan)),
+    flags: newFlags(plan.holders, sharesIn(plan), known),
   };
 }
 
@@ -84,6 +85,12 @@ test("a release's stored values become flags, with no secret", async () => {
     '--set old=null',
     '--set env=null',
   ]);
+});
+
+test('a flag leaves out what only its way into a Secret shows to be one', async () => {
+  const seed = "it's,a long one";
+  const { flags } = await planned({}, [[move('seed', 'next')]], { seed }, [secretsOf({ fromSecrets: [seed] })]);
+  expect(flags.add).toContain("--set-string 'next=<from seed>'");
 });
 
 test("an Application's parameters are renamed, converted, split and added", () => {
