@@ -69,8 +69,8 @@ function valuesFor(chart, count) {
 
 export function fixValues(old, original) {
   const next = withKeysRenamed(original);
-  const text = formatYaml(valuesFor(old, 170));
-  assert(text.split('\n').length >= 300, 'the values have 300 lines');
+  let text = '';
+  for (let count = 150; text.split('\n').length <= 300; count += 10) text = formatYaml(valuesFor(old, count));
   const folder = temporaryFolder({ 'given.yaml': text, 'values.yaml': text });
   const file = join(folder, 'values.yaml');
   const verify = () => {

@@ -1,11 +1,12 @@
 // Finds successors whatever their names, by rendering the new chart with markers in its keys and its switches flipped.
 import type { ValuesEdit } from '../../model/values-edit';
 import { groupBy, unique } from '../../util/collections';
-import { type JsonObject, asArray, asObject, isObject } from '../../util/json';
-import { type FieldPath, formatPath, startsWithPath, valueAt, withValueAt } from '../../util/path';
+import { type JsonObject, asArray, asObject } from '../../util/json';
+import { type FieldPath, formatPath, valueAt, withValueAt } from '../../util/path';
 import { compare, extraIn, isNamesake } from '../../values/carry/comparison';
+import { applyEdits } from '../../values/carry/edits';
 import { type Effect, isSwitchValue, unmet } from '../../values/carry/effects';
-import { type Fact, isBoilerplate, prints } from '../../values/carry/facts';
+import { type Fact, prints } from '../../values/carry/facts';
 import {
   type Landing,
   type Reading,
@@ -19,9 +20,8 @@ import { type Marked, flippedSwitches, groupsOf, keysToSurvey, markersFor } from
 import { editFor, isSamePath, placeOf } from '../../values/carry/plan';
 import { isMended } from '../../values/carry/proof';
 import { type Proposal, proposalsAt, switchesAbove } from '../../values/carry/proposals';
-import { defaultsInUse, keysIn, shapeAt, shapeOf } from '../../values/carry/shape';
-import { parentsOf, withSettings } from '../../values/settings';
-import { likenessOf } from '../../values/successors';
+import { withSettings } from '../../values/settings';
+import { fillsFor, isWorthRestoring, neighboursFor } from './beside';
 import { type Search, type State, openEffects } from './state';
 
 /** How many parts of the chart that are switched off are switched on to be surveyed. */
@@ -29,7 +29,6 @@ const MOST_CLOSED_PARTS = 5;
 /** A switch that prints more facts than this is no single setting that a free-form key could take. */
 const FEW_FACTS = 4;
 const READINGS_OF_A_FACT = 4;
-const NEIGHBOURS = 6;
 
 export async function survey(search: Search, state: State): Promise<Proposal[]> {
   const open = openEffects(search, state);
@@ -39,7 +38,12 @@ export async function survey(search: Search, state: State): Promise<Proposal[]> 
   );
   const places = [...open, ...partial].map(({ path }) => placeOf(state.plan, path));
   if (places.length === 0) return [];
-  const keys = keysToSurvey(search.charts, state.values, places);
+  // A key that holds only a stand-in or a switch of the plan's is still free.
+  const ownValues = applyEdits(
+    search.values,
+    state.plan.flat().filter(({ op }) => op !== 'set'),
+  );
+  const keys = keysToSurvey(search.charts, ownValues, places);
   const near = open.length > 0 ? keys : keys.filter((key) => places.some((place) => place[0] === key[0]));
   const [landings, bySwitches] = await Promise.all([
     landingsOf(search, state, markersFor(near, state.values, search.charts)),
@@ -82,15 +86,6 @@ export async function survey(search: Search, state: State): Promise<Proposal[]> 
     .filter(({ kind }) => kind === 'adds')
     .flatMap((effect) => fillsFor(search, state, effect, readingsFor));
   return [...bySwitches, ...byMarkers, ...fills, ...open.flatMap((effect) => neighboursFor(search, state, effect))];
-}
-
-/** A new chart's labels, names and images are its own business. */
-function isWorthRestoring(fact: Fact): boolean {
-  return (
-    !isBoilerplate(fact) &&
-    fact.steps.at(-1) !== 'name' &&
-    !fact.steps.some((step) => /^image(?:PullPolicy)?$/.test(step))
-  );
 }
 
 async function landingsOf({ trials, charts }: Search, state: State, markers: readonly Marked[]): Promise<Landing[]> {
@@ -155,53 +150,6 @@ function proposalsFor(
   return [...direct, ...wider];
 }
 
-/** A value that the chart looks up or branches on prints no marker, so it is tried as it is at the new keys around it. */
-function neighboursFor(search: Search, { plan, comparison }: State, effect: Effect): Proposal[] {
-  const { old, next } = search.charts;
-  if (effect.kind !== 'adds' || isSwitchValue(effect.value) || effect.path.some((step) => typeof step === 'number'))
-    return [];
-  const home =
-    parentsOf(placeOf(plan, effect.path))
-      .filter((path) => isObject(valueAt(defaultsInUse(next), path)))
-      .at(-1) ?? [];
-  const isAlike = (path: FieldPath): boolean => {
-    const shape = shapeAt(shapeOf(next), path);
-    return (shape === null || typeof shape === typeof effect.value) && shapeAt(shapeOf(old), path) === undefined;
-  };
-  // What the old chart put beside the value, as `scheme=https`, the new one may demand as a key beside it.
-  const parentOf = ({ steps, value }: Fact): string =>
-    /^(--.*\.)\w+=/.exec(String(value))?.[1] ?? steps.slice(0, -1).join('.');
-  const beside = effect.facts
-    .slice(0, FEW_FACTS)
-    .flatMap((own) => own.object.facts.filter((fact) => parentOf(fact) === parentOf(own) && !comparison.holds(fact)));
-  const companionsOf = (to: FieldPath): ValuesEdit[] =>
-    unique(beside).flatMap((fact): ValuesEdit[] => {
-      const [, name = fact.steps.at(-1) ?? '', value = fact.value] = /(\w+)=(.+)/.exec(String(fact.value)) ?? [];
-      const path = [...to.slice(0, -1), name];
-      return name !== to.at(-1) && isAlike(path) && !isUsers(search, fact) ? [{ op: 'set', path, value }] : [];
-    });
-  return [...keysIn(shapeAt(shapeOf(next), home), 3, home)]
-    .filter(isAlike)
-    .toSorted((a, b) => likenessOf(effect.path, b) - likenessOf(effect.path, a))
-    .slice(0, NEIGHBOURS)
-    .map((to) => ({ step: [{ op: 'move', from: effect.path, to }, ...companionsOf(to)], prior: 0.5 }));
-}
-
-/** A switch that moved turned on things that the old chart's defaults shaped, such as a claim's size and its mount. */
-function fillsFor(search: Search, state: State, effect: Effect, readingsFor: (fact: Fact) => Reading[][]): Proposal[] {
-  const home = placeOf(state.plan, effect.path).slice(0, -1);
-  const lost = unmet(effect, state.comparison).filter((fact) => isWorthRestoring(fact) && !isUsers(search, fact));
-  return lost.flatMap((fact) =>
-    readingsFor(fact).flatMap(([reading, ...others]): Proposal[] => {
-      const isAtHome =
-        reading?.marker.form === 'scalar' && home.length > 0 && startsWithPath(reading.marker.path, home);
-      if (!isAtHome || others.length > 0 || reading.text === undefined) return [];
-      const value = reading.text === String(fact.value) ? fact.value : reading.text;
-      return [{ step: [{ op: 'set', path: reading.marker.path, value }], prior: 0.5 }];
-    }),
-  );
-}
-
 async function flip(
   { trials, charts, wanted }: Search,
   state: State,
@@ -233,13 +181,4 @@ async function flip(
       served.length > 0 && successors.length === 0 ? [[{ op: 'set' as const, path: to, value }, ...served]] : [];
     return [...successors.map((edit) => [edit]), ...needed].map((step) => ({ step, prior: 0.7 }));
   });
-}
-
-/** An edit must not quote it. */
-function isUsers({ effects, settings }: Search, fact: Fact): boolean {
-  return (
-    fact.object.kind === 'Secret' ||
-    effects.some((other) => other.kind === 'prints' && other.facts.includes(fact)) ||
-    settings.some(({ value }) => typeof value === 'string' && prints(fact, value))
-  );
 }

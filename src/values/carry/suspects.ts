@@ -3,7 +3,7 @@ import type { Chart } from '../../model/chart';
 import type { Setting } from '../../model/values-evidence';
 import { listOf } from '../../model/words';
 import { type Json, type JsonObject, isObject } from '../../util/json';
-import { type FieldPath, valueAt } from '../../util/path';
+import { type FieldPath, formatPath, valueAt } from '../../util/path';
 import { chartFileText } from '../../yaml/chart-values';
 import { isBlank, mountsOf, typeOf } from '../settings';
 import { actionsIn, literalIn } from '../templates/syntax';
@@ -84,14 +84,22 @@ export function shapeWantedAt(path: FieldPath, chart: Chart): string | undefined
     shapeOf(chart),
     path.map((step) => (typeof step === 'number' ? 0 : step)),
   );
-  return shape === undefined || shape === null ? undefined : `a ${describe(shape, '')}`;
+  return shape === undefined || shape === null ? undefined : `a ${describe(shape, '', path)}`;
 }
 
-function describe(shape: Json, plural: string): string {
+/** A map's keys are spelt out from `path` on, as they would be set. */
+function describe(shape: Json, plural: string, path: FieldPath = []): string {
   const [item = null] = Array.isArray(shape) ? shape : [];
   if (item !== null) return `list${plural} of ${describe(item, 's')}`;
   const keys = isObject(shape) ? Object.keys(shape).filter((key) => key !== ANY_KEY) : [];
   const entry = isObject(shape) && keys.length === 0 && entryOf(shape);
   if (entry) return `map${plural} of ${describe(entry, 's')}`;
-  return `${typeOf(shape)}${plural}${keys.length > 0 ? ` with ${listOf(keys, 5)}` : ''}`;
+  return `${typeOf(shape)}${plural}${
+    keys.length > 0
+      ? ` with ${listOf(
+          keys.map((key) => formatPath([...path, key])),
+          5,
+        )}`
+      : ''
+  }`;
 }
