@@ -164,7 +164,11 @@ describe('an ApplicationSet is generated or refused as by its controller', () =>
     const { refusals, objects, missing } = (await deployablesIn({ ...CHART, 'set.yaml': yaml(set) }))[
       `applicationset/${setName}`
     ].content;
-    expect([condition.status === 'True', refusals.length > 0, missing]).toEqual([isRefused, isRefused, []]);
+    expect([
+      condition.status === 'True',
+      refusals.some(({ rule }) => rule === 'application-set-refused'),
+      missing,
+    ]).toEqual([isRefused, isRefused, []]);
     if (isRefused) return;
     const made = (await get('applications')).items
       .map(({ metadata }) => metadata.name)

@@ -225,3 +225,44 @@ test('a new binding that only an install creates leaves the pods without its rig
   expect(judged({ old: onInstall, new: onInstall })).toEqual([]);
   expect(judged({ old: resources, new: { resources, hooks: rights('pre-install,pre-upgrade') } })).toEqual([]);
 });
+
+describe('the rule that speaks', () => {
+  const mounting = workload({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] });
+  const disk = {
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name: 'disk' },
+    volumeBindingMode: 'WaitForFirstConsumer',
+  };
+  const claimAsHook = { resources: mounting, hooks: hook(claim('data'), 'pre-install,pre-upgrade') };
+  const waiting = workload({
+    initContainers: [
+      { name: 'wait', image: 'tool:1', command: ['kubectl', 'wait', '--for=condition=complete', 'job/migrate'] },
+    ],
+  });
+
+  test.each([
+    [
+      'hook-runs-too-early',
+      {
+        new: {
+          resources: core('Service', 'db', { spec: { ports: [{ port: 5432 }] } }),
+          hooks: migration({ command: ['pg_isready', '-h', 'db'] }),
+        },
+      },
+    ],
+    [
+      'pod-waits-for-later-job',
+      { engine: 'flux', new: { resources: waiting, hooks: hook(job({}), 'post-install,post-upgrade') } },
+    ],
+    [
+      'claim-awaits-later-pod',
+      {
+        engine: 'argocd',
+        objects: disk,
+        new: [inWave(claim('data', '1Gi', { storageClassName: 'disk' }), -1), mounting],
+      },
+    ],
+    ['hook-deletes-state', { old: claimAsHook, new: claimAsHook }],
+  ])('is %s', (id, parts) => expect(findingsOf(orderRules, parts)).toMatchObject([{ rule: id }]));
+});

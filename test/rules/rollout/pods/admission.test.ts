@@ -130,3 +130,11 @@ test('without a cluster, the report lists what the new pods newly depend on', ()
     { what: expect.stringContaining('PriorityClass high'), limit: 'no-cluster' },
   ]);
 });
+
+test.each([
+  [100, ['pod-class-conflict regression']],
+  [1000, []],
+])('a pod with the priority %i, in a class of 1000', (priority, expected) => {
+  const objects = object('PriorityClass', 'high', { value: 1000 }, 'scheduling.k8s.io/v1');
+  expect(said({ ...bump({}, { pod: { priorityClassName: 'high', priority } }), objects })).toEqual(expected);
+});
