@@ -130,7 +130,7 @@ function editFor(text: string, owners: readonly Effect[], to: FieldPath, isNumbe
     );
     if (!next) return undefined;
     from.push(next.path);
-    rest = rest.slice(String(next.value as string).length);
+    rest = rest.slice(String(next.value).length);
     if (rest === '') return { op: 'convert', from, to, as: { kind: 'join', separators } };
     separators.push(SEPARATOR.exec(rest)?.[0] ?? '');
     rest = rest.slice(separators.at(-1)?.length);
