@@ -6,7 +6,7 @@ import { type FieldPath, formatPath, valueAt, withValueAt } from '../../util/pat
 import { compare, extraIn, isNamesake } from '../../values/carry/comparison';
 import { applyEdits } from '../../values/carry/edits';
 import { type Effect, isSwitchValue, unmet } from '../../values/carry/effects';
-import { type Fact, prints } from '../../values/carry/facts';
+import type { Fact } from '../../values/carry/facts';
 import {
   type Landing,
   type Reading,

@@ -1,7 +1,7 @@
 // Reads a render with markers: a marker at the place of a lost fact names the key that can bring the fact back.
 import type { Chart } from '../../model/chart';
 import type { Conversion, ValuesEdit } from '../../model/values-edit';
-import { type JsonObject, asArray, isObject } from '../../util/json';
+import { type JsonObject, asArray, asString, isObject } from '../../util/json';
 import { type FieldPath, formatPath, startsWithPath, valueAt } from '../../util/path';
 import { nameOf } from '../settings';
 import { likenessOf } from '../successors';
@@ -130,7 +130,7 @@ function editFor(text: string, owners: readonly Effect[], to: FieldPath, isNumbe
     );
     if (!next) return undefined;
     from.push(next.path);
-    rest = rest.slice(String(next.value).length);
+    rest = rest.slice(asString(convert([next.value], { kind: 'string' }))?.length);
     if (rest === '') return { op: 'convert', from, to, as: { kind: 'join', separators } };
     separators.push(SEPARATOR.exec(rest)?.[0] ?? '');
     rest = rest.slice(separators.at(-1)?.length);
