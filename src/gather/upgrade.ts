@@ -166,7 +166,7 @@ async function measure(
   request: CheckRequest,
   sides: RenderedSides,
   next: Release,
-): Promise<Pick<Evidence, 'values' | 'faults' | 'recordBytes' | 'unreadKeys'>> {
+): Promise<Pick<Evidence, 'values' | 'faults' | 'mayHaveMoreFaults' | 'recordBytes' | 'unreadKeys'>> {
   const { renderer, output, failure } = sides.new;
   if (renderer && failure !== undefined) return lookBehindFailure(request, sides.old, renderer, failure);
   if (!renderer || output === undefined) return {};

@@ -53,6 +53,8 @@ export interface Evidence {
   readonly renderFailure?: string;
   /** The keys behind that error, and behind those that it hides. */
   readonly faults?: readonly Fault[];
+  /** The search for them reached its limit. */
+  readonly mayHaveMoreFaults?: boolean;
   /** With `--fix`: how the values were rewritten before this check. */
   readonly carried?: CarriedValues;
   /** The status of the newest revision, when Helm refuses to upgrade from it. */

@@ -14,13 +14,13 @@ export async function lookBehindFailure(
   old: RenderedSide,
   renderer: Renderer,
   failure: string,
-): Promise<Pick<Evidence, 'faults' | 'values'>> {
+): Promise<Pick<Evidence, 'faults' | 'mayHaveMoreFaults' | 'values'>> {
   // With the old defaults, or with values that are not all known, the keys are not to blame.
   const { unknownValues = 'variables' } = request.circumstances ?? {};
   if (request.evidence?.reusesOldDefaults || unknownValues !== 'variables') return {};
   const oldChart = old.renderer?.chart;
-  const { faults, usable } = await findFaults(renderer, oldChart, failure);
-  if (!usable || !oldChart || faults.length === 0) return { faults };
+  const { faults, usable, isCutShort } = await findFaults(renderer, oldChart, failure);
+  if (!usable || !oldChart || faults.length === 0) return { faults, mayHaveMoreFaults: isCutShort };
 
   const withoutFaults = { ...renderer, values: { ...renderer.values, merged: usable.values } };
   const found = await gatherValuesEvidence({ ...request, evidence: undefined }, old, {

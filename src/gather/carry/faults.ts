@@ -14,6 +14,8 @@ import { withSchemasOf } from './trials';
 
 export interface Faults {
   readonly faults: readonly Fault[];
+  /** The search reached its limit, so there may be more. */
+  readonly isCutShort?: boolean;
   /** For the keys that the chart now requires. */
   readonly standIns: readonly Setting[];
   /** The user's values without the faults, and with the stand-ins. Absent when none were found that render. */
@@ -118,6 +120,7 @@ export async function findFaults(renderer: Renderer, old: Chart | undefined, fir
     const { values: left, output } = await attempt([...kept, ...passed]);
     return {
       faults,
+      isCutShort: runs > MOST_RUNS,
       standIns,
       usable: output === undefined || runs > MOST_RUNS ? undefined : { values: left, output },
     };

@@ -1,3 +1,4 @@
+import { objectsThatHeld } from '../../analysis/deployed-values';
 import type { Upgrade } from '../../model/upgrade';
 import { locateValue } from '../../model/values';
 import type { InertKey } from '../../model/values-evidence';
@@ -12,10 +13,11 @@ import { remedyFor } from './wording';
 
 type KeyStatus = 'lost' | 'unproven' | 'unlisted' | 'leftover' | 'unused';
 
-function statusOf(key: InertKey, { old }: Upgrade): KeyStatus {
+function statusOf(key: InertKey, upgrade: Upgrade): KeyStatus {
+  const { old } = upgrade;
   if (key.before === 'inert') return key.copied ? 'leftover' : 'unused';
   if (key.copied || key.successor?.adopted) return 'leftover';
-  if (key.before === 'alive') return 'lost';
+  if (key.before === 'alive' || objectsThatHeld(key, upgrade).length > 0) return 'lost';
   const defaults = old.chart && allDefaultsOf(old.chart);
   const inFreeFormMap = parentsOf(key.path)
     .map((path) => valueAt(defaults, path))
@@ -65,7 +67,9 @@ export const keyLost: Rule = {
   remedy: 'Move the value to the key that took over, or remove it if you can do without.',
   check: (upgrade) =>
     byRoot('lost', upgrade, (keys) => {
-      const shaped = unique(keys.flatMap((key) => key.shaped));
+      const heldIn = (key: InertKey): string[] =>
+        objectsThatHeld(key, upgrade).map(({ kind, name }) => `${kind} ${name}`);
+      const shaped = unique(keys.flatMap((key) => (key.before === 'alive' ? key.shaped : heldIn(key))));
       return {
         message: `${ignores(keys)}, which shaped ${listOf(shaped) || 'the old output'}.`,
         fix: remedyFor(keys, upgrade),

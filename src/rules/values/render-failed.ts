@@ -46,6 +46,8 @@ export const renderFailed: Rule = {
         fix: fixFor({ ...complaint, path }, upgrade),
       };
     }
+    if (upgrade.evidence.mayHaveMoreFaults)
+      yield { what: 'whether more keys are at fault', why: 'the search reached its limit', limit: 'rejected' };
     if (complaints.every((complaint) => mayBeDueToUnknownValues(complaint, upgrade))) return;
     yield {
       what: 'the new objects',

@@ -33,9 +33,21 @@ describe.each(['helm3', 'helm4'])('a release that %s stored', (engine) => {
     await succeed(HELM[engine], ['install', 'shop', old, '-n', engine, '--create-namespace', '-f', values], options());
   });
 
-  test("proves its own chart's keys, and a subchart's only with --old-chart", async () => {
+  test("proves its own chart's keys, and a subchart's short value only with --old-chart", async () => {
     expect((await upgrade()).raised).toEqual(['values-key-lost colour', 'values-key-unproven cache.ttl']);
     expect((await upgrade('--old-chart', old)).raised).toEqual(['values-key-lost cache.ttl', 'values-key-lost colour']);
+  });
+
+  test("shows in its manifest that a subchart's key worked", async () => {
+    const namespace = `${engine}-held`;
+    await succeed(
+      HELM[engine],
+      ['install', 'shop', old, '-n', namespace, '--create-namespace', '--set', 'cache.ttl=15m'],
+      options(),
+    );
+    expect(aboutValues(await reportOf(['upgrade', 'shop', next, '-n', namespace], options())).raised).toEqual([
+      'values-key-lost cache.ttl',
+    ]);
   });
 
   test('loses its values to a lone --set, unless the new chart ignores them or the user asks for it', async () => {
