@@ -8,7 +8,7 @@ export type SetFlag = (typeof SET_FLAGS)[number];
 /** Values as the user gave them. As in Helm, files and inline values merge in order, and every flag beats them. */
 export type ValuesInput =
   /** `content` stands in for what the file holds. */
-  | { kind: 'file'; path: string; content?: Buffer }
+  | { kind: 'file'; path: string; content?: Uint8Array }
   /** `layers` tells where the keys are written, when `values` was merged from several places. */
   | { kind: 'inline'; values: JsonObject; origin?: Origin; layers?: readonly ValuesLayer[] }
   | { kind: 'flag'; flag: SetFlag; expression: string; location?: Location };

@@ -241,17 +241,19 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 
     expect(stdout).toContain('[immutable-field-changed]');
   });
 
-  test('--server-dry-run brings in quotas', async () => {
+  test('a full quota is foreseen, and --server-dry-run has the server say so', async () => {
     const release = await installed(shop(deployment()));
     const quotas = `/api/v1/namespaces/${release.namespace}/resourcequotas`;
     const hard = { configmaps: '0' };
     const { body } = await cluster.request('POST', quotas, { metadata: { name: 'none' }, spec: { hard } });
     await cluster.request('PUT', `${quotas}/none/status`, { ...body, status: { hard, used: hard } });
     const next = shop(deployment(), '1.1.0', { 'templates/settings.yaml': configMapTemplate('a: b') });
-    expect((await release.check(next)).code).toBe(0);
-    expect((await release.check(next, ['--server-dry-run'])).findings).toMatchObject([
-      { effect: 'rejected', message: expect.stringContaining('exceeded quota') },
+    expect((await release.check(next)).findings).toMatchObject([
+      { effect: 'rejected', resource: { kind: 'ConfigMap' } },
     ]);
+    expect((await release.check(next, ['--server-dry-run'])).findings).toContainEqual(
+      expect.objectContaining({ rule: 'server-refuses', message: expect.stringContaining('exceeded quota') }),
+    );
   });
 });
 

@@ -87,7 +87,9 @@ spec: {type: NodePort, ports: [{port: 80, ${port}}], ${service}}
       `clusterIP: {{ ${found('Service')}.clusterIP }} `,
       `nodePort: {{ (first ${found('Service')}.ports).nodePort }} `,
     );
-    expect((await diff(chart(objects('', '', '')), chart(repeating))).findings).toEqual([]);
+    // On the way back, Helm 3's patch would take the volume's name away.
+    const notes = engine === 'helm3' ? [{ rule: 'no-way-back', path: 'spec.volumeName' }] : [];
+    expect((await diff(chart(objects('', '', '')), chart(repeating))).findings).toMatchObject(notes);
   });
 
   test('a password that lookup keeps is no change, and one that is generated again is', async () => {
