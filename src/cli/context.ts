@@ -9,7 +9,6 @@ import { readText } from '../sources/files';
 import { lazy } from '../util/memoize';
 import type { Config } from '../verdict/config';
 import { collect, collectPairs } from './options/collect';
-import type { Output } from './output';
 
 export interface ContextOptions {
   config?: string;
@@ -19,8 +18,6 @@ export interface ContextOptions {
   objects?: string[];
   kubeVersion?: string;
   apiVersions?: string[];
-  readonly showDiff?: boolean;
-  output?: Output[];
 }
 
 /** What the config file and the shared flags add up to. */
@@ -78,7 +75,6 @@ export function contextWith(options: ContextOptions, config: Config): Context {
     kubeVersion,
     apiVersions: [...(config.apiVersions ?? []), ...(options.apiVersions ?? [])],
     featureGates: config.featureGates,
-    showDiff: options.showDiff ?? options.output?.some(({ format }) => format === 'html'),
     knowledge: knowledgeOf({ registryFiles, versions, today: options.today ?? new Date().toISOString().slice(0, 10) }),
     objects: lazy(() => readUserObjects([...(config.objects ?? []), ...(options.objects ?? [])])),
   };

@@ -9,10 +9,11 @@ import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
 import { type FixOptions, printsPatch, replacementsIn } from './fixing';
-import { collectOutput, writeReport } from './output';
+import { type Output, collectOutput, writeReport } from './output';
 import { showProgress } from './progress';
 
 export interface ReportOptions extends ContextOptions, FixOptions, Omit<FormatOptions, 'color'> {
+  output?: Output[];
   failOn?: FailOn;
   baseline?: string;
   writeBaseline?: string;
@@ -45,7 +46,8 @@ export async function runReport(
   work: (context: Context, judgement: Judgement) => Promise<Outcome> | Outcome,
   { context, judgement, checkout } = settingsOf(options),
 ): Promise<void> {
-  const outcome = await work(context, judgement);
+  const showDiff = options.showDiff ?? options.output?.some(({ format }) => format === 'html');
+  const outcome = await work({ ...context, showDiff }, judgement);
   showProgress();
   const baseline = options.writeBaseline ? saveBaseline(options.writeBaseline, outcome, judgement) : judgement.baseline;
   const report = buildReport(command, outcome, { ...judgement, baseline });

@@ -9,7 +9,10 @@ test.each([
   ['users-own', []],
 ])('a pod comes to mount Secret %s, and only an install renders token', async (secretName, expected) => {
   const next = temporaryChart({
-    'templates/main.yaml': workload({ volumes: [{ name: 'token', secret: { secretName } }] }),
+    'templates/main.yaml': workload(
+      { volumes: [{ name: 'token', secret: { secretName } }] },
+      { container: { volumeMounts: [{ name: 'token', mountPath: '/token' }] } },
+    ),
     'templates/token.yaml': `{{ if .Release.IsInstall }}${JSON.stringify(core('Secret', 'token'))}{{ end }}`,
   });
   const report = await reportOf(['diff', temporaryChart({ 'templates/main.yaml': workload() }), next]);

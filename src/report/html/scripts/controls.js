@@ -1,4 +1,4 @@
-/* global document, addEventListener, matchMedia, getSelection, localStorage */
+/* global document, addEventListener, matchMedia, getSelection */
 // The theme switch and the Copy buttons.
 const THEME = 'hermes-check-theme';
 
