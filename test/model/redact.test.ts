@@ -175,3 +175,9 @@ test("of a chart's defaults, only those under a telling key are hidden", () => {
   const defaults = [{ password: 'xK29dj-1', token: 'changeme', flags: '-Xmx512m' }];
   expect(redactText('xK29dj-1 changeme -Xmx512m', [secretsOf({ defaults })])).toBe('[redacted] changeme -Xmx512m');
 });
+
+test("a target's name stays readable, though a value that could be a secret is a part of it", () => {
+  const notChecked = [{ target: 'media/player-2', what: 'media/player-2', why: 'it refuses player-2' }];
+  const secrets = known({ values: { folder: 'player-2' } });
+  expect(redact({ notChecked, secrets }).notChecked).toEqual([{ ...notChecked[0], why: 'it refuses [redacted]' }]);
+});
