@@ -1,17 +1,7 @@
 import { printable } from '../report/paint';
+import { alignedRows } from '../report/text-layout';
 
-/** Rows in aligned columns. The last column is not padded. */
+/** Rows in aligned columns, safe to print. */
 export function formatTable(rows: readonly (readonly string[])[]): string {
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const widths = (rows[0] ?? []).map((_, column) => widthOf(column));
-  return rows
-    .map((row) =>
-      printable(
-        row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join('  ')
-          .trimEnd(),
-      ),
-    )
-    .join('\n');
+  return alignedRows(rows).map(printable).join('\n');
 }
