@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../support/files';
 import {
   AWKWARD,
@@ -37,8 +39,22 @@ afterEach(async () => {
   expect(troubles.splice(0)).toEqual([]);
 });
 
-async function open(report, { hash = '', ...settings } = {}) {
-  const url = pathToFileURL(join(temporaryFolder({ 'report.html': FORMATS.html(report) }), 'report.html')).href;
+function open(report, options) {
+  const folder = temporaryFolder({ 'report.html': FORMATS.html(report) });
+  return visit(pathToFileURL(join(folder, 'report.html')).href, options);
+}
+
+/** The report's address on a web server, as CI shows it. */
+async function serve(report) {
+  const server = createServer((_, response) =>
+    response.setHeader('content-type', 'text/html').end(FORMATS.html(report)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}/`;
+}
+
+async function visit(url, { hash = '', ...settings } = {}) {
   const page = await browser.newPage(settings);
   page.setDefaultTimeout(120_000);
   page.on('request', (request) => request.url().startsWith(url) || troubles.push(request.url()));
@@ -206,7 +222,9 @@ test('search and filters add up, and the keyboard alone works them', async () =>
 
 test("it follows the system's theme until the button says otherwise, and keeps that choice", async () => {
   const background = (page) => page.evaluate('getComputedStyle(document.body).backgroundColor');
-  const [light, dark] = await Promise.all(['light', 'dark'].map((colorScheme) => open(FAILING, { colorScheme })));
+  // Browsers promise nothing of the storage of a file: address, and Chromium now and then shows a reloaded page none.
+  const url = await serve(FAILING);
+  const [light, dark] = await Promise.all(['light', 'dark'].map((colorScheme) => visit(url, { colorScheme })));
   expect(await background(dark)).not.toBe(await background(light));
   await dark.click('#theme');
   await dark.reload();

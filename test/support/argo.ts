@@ -17,6 +17,8 @@ const SHIPPED_PARAMS = parse(readFileSync(join(ROOT, 'deploy/argocd/params-patch
 /** On a loaded machine a render can miss its deadline. It is then tried again. */
 const TIMED_OUT = /no answer within|did not finish within|DeadlineExceeded/;
 
+const POLLS_PER_TOUCH = 80;
+
 /** Argo CD's types and settings, and the sidecar's shipped rights. It gives the sidecar's kubeconfig. */
 export async function prepareForArgo(cluster) {
   const apply = (items) => cluster.kubectl(['apply', '-f-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
@@ -173,12 +175,20 @@ function applicationsIn(cluster, redisPort, assertRunning) {
       const all = `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applications`;
       const path = `${all}/${name}`;
       const patch = (body) => cluster.request('PATCH', path, body, { 'content-type': 'application/merge-patch+json' });
-      const until = (what, test) =>
-        eventually(`${what} of ${name}`, async () => {
+      /**
+       * The controller writes the answers to its own patches into its cache, where a late one hides a newer request
+       * until the app changes again. So the app is touched now and then.
+       */
+      const until = (what, test) => {
+        let polls = 0;
+        const probe = async () => {
           assertRunning();
           const { body } = await cluster.request('GET', path);
-          return test(body) && body.status;
-        });
+          if (test(body)) return body.status;
+          if (++polls % POLLS_PER_TOUCH === 0) await patch({ metadata: { annotations: { touched: `${Date.now()}` } } });
+        };
+        return eventually(`${what} of ${name}`, probe, 240);
+      };
       const refresh = async () => {
         await patch({ metadata: { annotations: { 'argocd.argoproj.io/refresh': 'hard' } } });
         const status = await until(
