@@ -100,7 +100,7 @@ export function diffWithValues(old, original) {
 
 /** Booleans, numbers and texts from all over values.yaml, each set to something else. No component is switched off. */
 function changedDefaults(chart, count) {
-  const leaves = [...scalarsOf(parseYaml(readFileSync(join(chart, 'values.yaml'), 'utf8'), 'values.yaml'))];
+  const leaves = scalarsOf(parseYaml(readFileSync(join(chart, 'values.yaml'), 'utf8'), 'values.yaml'));
   const usable = leaves.filter(
     ([path, value]) =>
       value !== null &&

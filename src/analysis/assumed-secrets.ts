@@ -24,7 +24,7 @@ export function assumedSecrets(
     .flatMap(referencesOf)
     .filter(({ target, optional }) => target.kind === 'Secret' && !optional)
     .map(({ target, keys = [] }) => ({ namespace: target.namespace, name: target.name, keys }));
-  const named = [...scalarsOf(values)].flatMap(([path, name]) =>
+  const named = scalarsOf(values).flatMap(([path, name]) =>
     typeof name === 'string' && name && NAMES_A_SECRET.test(String(path.at(-1))) ? [{ namespace, name, keys: [] }] : [],
   );
   const unseen = [...read, ...named].filter(

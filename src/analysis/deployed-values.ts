@@ -14,8 +14,7 @@ const SHORTEST_VALUE = 3;
 export function objectsThatHeld({ path, value }: Setting, upgrade: Upgrade): Resource[] {
   const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
   if (text.length < SHORTEST_VALUE) return [];
-  const holdsIt = ({ body }: Resource): boolean =>
-    [...scalarsOf(body)].some(([, held]) => held === value || held === text);
+  const holdsIt = ({ body }: Resource): boolean => scalarsOf(body).some(([, held]) => held === value || held === text);
   return changesOf(upgrade)
     .kept.filter(({ old }) => old.origin?.file.startsWith(`charts/${path[0]}/`) && !isCrd(old))
     .filter((pair) => !sameText(pair.old, pair.new) && holdsIt(pair.old) && !holdsIt(pair.new))

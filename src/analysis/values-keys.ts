@@ -60,7 +60,6 @@ function simplified(text: string): string {
 
 /** Whether the user's values come to hold this value with the upgrade, so that the change is what they ask for. */
 export function isUsersChoice({ old, new: next }: Upgrade, value: Json | undefined): boolean {
-  const timesIn = ({ values }: Release): number =>
-    [...scalarsOf(values.merged)].filter(([, one]) => one === value).length;
+  const timesIn = ({ values }: Release): number => scalarsOf(values.merged).filter(([, one]) => one === value).length;
   return value !== undefined && timesIn(next) > timesIn(old);
 }

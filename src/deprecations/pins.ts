@@ -78,7 +78,7 @@ function chartPins(project: Project, install: Install): VersionPin[] {
 
 /** An image that is written in parts: `repository` and `tag` in values, `name` and `newTag` in a kustomization. */
 function splitImagePins(projects: readonly Project[], { values, origin, prefix = [] }: WrittenValues): VersionPin[] {
-  return [...scalarsOf(values)].flatMap(([path, tag]) => {
+  return scalarsOf(values).flatMap(([path, tag]) => {
     if (typeof tag !== 'string' || (path.at(-1) !== 'tag' && path.at(-1) !== 'newTag')) return [];
     const { repository, newName, name } = asObject(valueAt(values, path.slice(0, -1)));
     return imagePins(projects, `${asString(repository ?? newName ?? name)}:${tag}`, () =>

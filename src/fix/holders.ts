@@ -40,7 +40,7 @@ function holderOf({ values, origin }: ValuesLayer, open: OpenFile): Holder {
   if (!origin) return { kind: 'flags', values };
   const file = open(origin.file);
   if ('why' in file) return { kind: 'locked', values, why: file.why };
-  const leaves = [...scalarsOf(values)];
+  const leaves = scalarsOf(values);
   const likeness = ({ value }: Part): number =>
     leaves.filter(([path, leaf]) => sameJson(valueAt(value, path), leaf)).length;
   const [part] = file.parts

@@ -16,7 +16,7 @@ export function holdsSecret(
 ): boolean {
   const settings = [...keys.map((path) => [path, valueAt(values, path)] as const), ...written];
   const scalars = settings
-    .flatMap(([path, value]) => [...scalarsOf(value, path)])
+    .flatMap(([path, value]) => scalarsOf(value, path))
     .filter(([, value]) => typeof value !== 'boolean');
   const texts = scalars.map(([, value]) => (typeof value === 'string' ? value : JSON.stringify(value)));
   const clean = redactorFor(texts.join('\n'), [secretsOf({ values: [values] }), ...known]);

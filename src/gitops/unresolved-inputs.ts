@@ -40,7 +40,7 @@ export function joinUnresolved(parts: readonly Partial<UnresolvedInputs>[]): Unr
 }
 
 export function textsIn(value: Json): string[] {
-  return [...scalarsOf(value)].flatMap(([, scalar]) => (typeof scalar === 'string' ? [scalar] : []));
+  return scalarsOf(value).flatMap(([, scalar]) => (typeof scalar === 'string' ? [scalar] : []));
 }
 
 const byResource = new WeakMap<Resource, UnresolvedInputs>();

@@ -22,9 +22,8 @@ const RULE_KINDS = new Set(['PrometheusRule', 'VMRule', 'Rules', 'ClusterRules',
 
 /** The fields in which a kind holds a whole rule file or dashboard as text. */
 function embeddedFiles(resource: Resource): [FieldPath, Json][] {
-  if (resource.kind === 'ConfigMap') return [...scalarsOf(valueAt(resource.body, 'data'), ['data'])];
-  if (resource.kind === 'GrafanaDashboard')
-    return [...scalarsOf(valueAt(resource.body, 'spec.json'), ['spec', 'json'])];
+  if (resource.kind === 'ConfigMap') return scalarsOf(valueAt(resource.body, 'data'), ['data']);
+  if (resource.kind === 'GrafanaDashboard') return scalarsOf(valueAt(resource.body, 'spec.json'), ['spec', 'json']);
   return [];
 }
 
@@ -82,7 +81,7 @@ function ruleExpressions(file: Json | undefined, path: FieldPath): Expression[] 
 }
 
 function dashboardExpressions(dashboard: Json, prefix: FieldPath): Expression[] {
-  return [...scalarsOf(dashboard)].flatMap(([path, value]) => {
+  return scalarsOf(dashboard).flatMap(([path, value]) => {
     const text = typeof value === 'string' ? queryAt(path, value) : undefined;
     return text ? [{ text, path: [...prefix, ...path], source: 'dashboard' as const }] : [];
   });

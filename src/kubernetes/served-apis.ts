@@ -67,7 +67,9 @@ const apisOfCrd = memoize((crd: Resource): ApiResource[] => {
 
 /** Schemas are nearly all of a CRD's text, and discovery needs none of them. */
 function withoutSchemas(text: string): string {
-  return /: +[&*]\w+$/m.test(text) ? text : cutSchemas(text);
+  const rest = cutSchemas(text);
+  const hasAlias = /[\s[{,]\*\w/.test(rest);
+  return hasAlias ? text : rest;
 }
 
 function cutSchemas(text: string): string {

@@ -12,5 +12,5 @@ const STATEFUL_FIELD = /^(?:storage|persist|volumeClaim|dataVolume|disk|replicas
 export function standsForState({ kind, body }: Resource): boolean {
   if (STATEFUL_KIND.test(kind)) return true;
   // A policy or a template describes other objects, deep down.
-  return [...scalarsOf(body.spec)].some(([path]) => path.slice(0, 3).some((step) => STATEFUL_FIELD.test(String(step))));
+  return scalarsOf(body.spec).some(([path]) => path.slice(0, 3).some((step) => STATEFUL_FIELD.test(String(step))));
 }

@@ -32,7 +32,7 @@ function references({ resources, documents }: FilesInventory, moved: readonly En
     ...documents,
   ];
   return holders.flatMap(({ value: root, origin }) =>
-    [...scalarsOf(root)].flatMap(([path, value]) => {
+    scalarsOf(root).flatMap(([path, value]) => {
       if (typeof value !== 'string' || path.length < 2) return [];
       const parent = asObject(valueAt(root, path.slice(0, -1)));
       const kind = asString(parent.kind);

@@ -3,7 +3,7 @@ import { type Json, type JsonObject, asObject, asString } from '../util/json';
 import { memoize } from '../util/memoize';
 import { type FieldPath, scalarsOf, valueAt } from '../util/path';
 import { type Resource, isCrd } from './resource';
-import { couldBeSecret, isPlain, isSecretName } from './secret-values';
+import { couldBeSecret, isPlain, isSecretName, mayHoldSecretName } from './secret-values';
 import { isSecret, secretDataOf } from './secrets';
 
 export interface SecretSources {
@@ -136,13 +136,14 @@ function addSecretData(input: InputSecrets, key: string, text: string): void {
 }
 
 function addAssignments(input: InputSecrets, text: string, isValuesFile = false): void {
+  for (const credential of text.match(CREDENTIAL) ?? []) if (couldBeSecret('', credential)) add(input, '', credential);
+  if (!isValuesFile && !mayHoldSecretName(text)) return;
   for (const [, key = '', doubleQuoted, singleQuoted, bare = ''] of text.matchAll(ASSIGNMENT)) {
     const value = doubleQuoted ?? singleQuoted ?? bare;
     if (isSecretName(key) || (isValuesFile && couldBeSecret(key, value))) add(input, '', value);
   }
   for (const [, key = '', value = ''] of OTHER_ASSIGNMENTS.flatMap((pattern) => [...text.matchAll(pattern)]))
     if (isSecretName(key)) add(input, '', value);
-  for (const [credential] of text.matchAll(CREDENTIAL)) if (couldBeSecret('', credential)) add(input, '', credential);
 }
 
 function add({ secrets, words }: InputSecrets, key: string, value: Json): void {

@@ -59,7 +59,9 @@ function cleanersFor(whole: JsonObject, secrets: readonly KnownSecrets[]): (item
   };
   const cleaners = [...groupBy(Object.values(whole).flat(), targetOf)].map(([target, items]) => {
     const known = target === undefined ? secrets : [target, undefined].flatMap((name) => byTarget.get(name) ?? []);
-    const said = [...scalarsOf(items as Json)].map(([, scalar]) => scalar as string).join('\n');
+    const said = scalarsOf(items as Json)
+      .map(([, scalar]) => scalar as string)
+      .join('\n');
     const names = new Set(items.flatMap((item) => asString(asObject(item).target) ?? []));
     return [target, redactorFor(said, [...known, { inputs: [{ secrets: [], words: [], names }] }])] as const;
   });

@@ -3,6 +3,7 @@ import type { Json } from '../util/json';
 
 const SECRET_NAME =
   /pass(?:word|wd|phrase)?\b|pass(?:word|wd)|pwd|pw$|psk$|secret|token|credential|key$|dsn|salt|connection.?string|auth$/i;
+const SECRET_NAME_IN_TEXT = new RegExp(SECRET_NAME.source.replace(/\$|\\b/g, ''), 'i');
 /** Keys such as `existingSecret` and `secretName` hold the name of a Secret, not its content. */
 const REFERENCE_NAME = /^existing|(?:name|namespace|ref|path|file|topologyKey|pullSecret)s?$|^key$/i;
 /** Keys such as `tokenTTL` and `passwordLength` say something about a secret. */
@@ -29,6 +30,11 @@ const NAME = /^[a-z\d][a-z\d._/:@-]*$/;
 export function isSecretName(key: string): boolean {
   const name = key.replace(/^[a-z\d-]+(?:\.[a-z\d-]+)+\//, '');
   return SECRET_NAME.test(name) && !REFERENCE_NAME.test(name) && !PROPERTY_NAME.test(name);
+}
+
+/** False only when no key that is written in the text could be a secret's. */
+export function mayHoldSecretName(text: string): boolean {
+  return SECRET_NAME_IN_TEXT.test(text);
 }
 
 /** A word, a small number or a version: text that a sentence may hold by chance. */

@@ -50,10 +50,15 @@ export function samePath(a: FieldPath, b: FieldPath): boolean {
 }
 
 /** Every scalar below `value`, with its path. */
-export function* scalarsOf(value: Json | undefined, path: FieldPath = []): Generator<[FieldPath, Json]> {
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* scalarsOf(item, [...path, index]);
-  else if (isObject(value)) for (const [key, item] of Object.entries(value)) yield* scalarsOf(item, [...path, key]);
-  else if (value !== undefined) yield [path, value];
+export function scalarsOf(value: Json | undefined, prefix: FieldPath = []): [FieldPath, Json][] {
+  const scalars: [FieldPath, Json][] = [];
+  const visit = (node: Json | undefined, path: FieldPath): void => {
+    if (Array.isArray(node)) node.forEach((item, index) => visit(item, path.concat(index)));
+    else if (isObject(node)) Object.keys(node).forEach((key) => visit(node[key], path.concat(key)));
+    else if (node !== undefined) scalars.push([path, node]);
+  };
+  visit(value, prefix);
+  return scalars;
 }
 
 /** The deepest paths at which two values differ. Lists of different lengths differ as a whole. */

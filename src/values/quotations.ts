@@ -69,7 +69,7 @@ export function readableWords(chart: Chart, values: readonly JsonObject[], names
   // An escape or a verb of printf is no part of the word that follows it.
   const written = inChart.flatMap((text) => [text, text.replace(/\\[nt]|%[a-z]/g, ' ')]);
   const inValues = values.flatMap((each) =>
-    [...scalarsOf(each)].flatMap(([path, value]) => {
+    scalarsOf(each).flatMap(([path, value]) => {
       const [key = '', text] = [
         path.findLast((step) => typeof step === 'string'),
         asString(value) ?? JSON.stringify(value),

@@ -67,7 +67,7 @@ function printsAlike(old: Effect, next: Effect): boolean {
 
 /** Where each marked text of a probe shows whole, by its index in the value, and the characters on either side. */
 function printingsOf({ probe, lines }: Effect): { index: number; spot: string; around: string }[] {
-  const texts = [...scalarsOf(probe?.value)].map(([, scalar]) =>
+  const texts = scalarsOf(probe?.value).map(([, scalar]) =>
     unquoted(typeof scalar === 'string' ? scalar : JSON.stringify(scalar)),
   );
   return texts.flatMap((text, index) =>

@@ -65,7 +65,7 @@ function parsed(text: string): Json {
 /** The addresses that a bundled schema gives to its own parts. */
 function identifiersIn(schema: Json): string[] {
   const base = baseOf(schema, ROOT);
-  const parts = [...scalarsOf(schema)].filter(
+  const parts = scalarsOf(schema).filter(
     ([path]) =>
       /^\$?id$/.test(String(path.at(-1))) && [path[0], path.at(-3)].every((step) => HOLDS_SCHEMAS.test(String(step))),
   );

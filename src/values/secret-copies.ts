@@ -22,7 +22,7 @@ const MOST_EDITS = 1000;
  */
 export function withOtherSecrets(values: JsonObject, rendered: readonly Resource[]): JsonObject | undefined {
   const inSecrets = secretsOf({ resources: rendered.filter(isSecret) }).inputs.flatMap(({ secrets }) => secrets);
-  const settings = [...scalarsOf(values)].flatMap(([path, value]) => {
+  const settings = scalarsOf(values).flatMap(([path, value]) => {
     const [key, text] = [keyOfValue(values, path), asString(value) ?? JSON.stringify(value)];
     if (!couldBeSecret(key, value) || text.includes('{{')) return [];
     return isSecretName(key) || inSecrets.includes(text) ? [{ path, value: shifted(value, text) }] : [];

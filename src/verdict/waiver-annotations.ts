@@ -60,7 +60,7 @@ function valueThatAnnotates(
 ): { origin?: Origin; path: FieldPath } | undefined {
   const text = annotationOf(object, WAIVER_ANNOTATION)?.trim();
   return layers
-    .flatMap(({ values, origin }) => [...scalarsOf(values)].map(([path, value]) => ({ origin, path, value })))
+    .flatMap(({ values, origin }) => scalarsOf(values).map(([path, value]) => ({ origin, path, value })))
     .findLast(({ value }) => typeof value === 'string' && value.trim() === text);
 }
 

@@ -36,7 +36,7 @@ const options: LoadOptions & { maxDepth: number } = { schema, json: true, maxDep
 export function parseYaml(text: string, file: string, firstLine = 1): Json {
   try {
     const value = (loadAll(text, null, options)[0] ?? null) as Json;
-    return /<<|(?:^|[\s[{,:])&[^\s&]/.test(text) ? expand(value, 0, { nodes: 0 }) : value;
+    return mayHaveAliases(text) ? expand(value, 0, { nodes: 0 }) : value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new CheckError(messageOf(error), { file, line: firstLine });
     const hint = /alias|tag/.test(error.reason) ? '; text that starts with *, & or ! needs quotes' : '';
@@ -45,6 +45,10 @@ export function parseYaml(text: string, file: string, firstLine = 1): Json {
       line: firstLine + error.mark.line,
     });
   }
+}
+
+function mayHaveAliases(text: string): boolean {
+  return text.includes('<<') || (text.includes('&') && /(?:^|[\s[{,:])&[^\s&]/.test(text));
 }
 
 /** A long text counts as many nodes, so that repeating one cannot fill the memory either. */

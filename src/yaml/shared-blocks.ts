@@ -1,80 +1,129 @@
-// Two versions of a large CRD are nearly the same text, and each repeats itself. So a large document is cut along its
-// indentation, and each distinct block is parsed once. Equal blocks become one object, which also compares at once.
+// Two versions of a CRD or a values.yaml are nearly the same text, and each repeats itself. So a document is cut along
+// its indentation, and each distinct block is parsed once. Equal blocks become one object, which also compares at once.
 import { type Json, isObject } from '../util/json';
 import { parseYaml } from './parse';
 import { resolvePlainScalar } from './scalars';
 
 /** Below this size, a block is not cut further. */
-const BLOCK_SIZE = 6_000;
+const BLOCK_SIZE = 2_000;
 /** Deep enough for any schema, and far from the limit on nesting, which only the parser checks. */
 const DEEPEST_CUT = 40;
 /** The cache starts afresh after this much text, which bounds what an audit of many charts holds on to. */
 const CACHED_TEXT = 16_000_000;
 
-/** With these, a block may mean something else on its own: anchors, merge keys, directives, CR. */
-const UNSAFE_TO_CUT = [/: +[&*][\w-]+ *\n/, /<<:/, /\n(?:%|\.\.\.)/, /\r/];
+/** With these, a block may mean something else on its own: anchors, merge keys, directives, further documents. */
+const UNSAFE_TO_CUT = /: +[&*][\w-]+ *\n|<<:|(?:^|\n)(?:%|\.\.\.|---)/;
 const KEY_OVER_BLOCK = /^ *([A-Za-z][\w./-]*): *\n/;
-const LINE_START = /( *)(?=(-\s)|[^\s#])/y;
-const STARTS_COLLECTION = /^(?: *(?:#.*)?\n)*( *)(?:(- )|[A-Za-z][\w./-]*:\s)/;
+const DASH_BEFORE_KEY = /^ *- (?=[A-Za-z][\w./-]*:\s)/;
+const STARTS_COLLECTION = /- |[A-Za-z][\w./-]*:\s/y;
+const STARTS_ITEM = /-\s/y;
+const INDENT = / *(?=[^\s#])/y;
+
+/** The lines of a text that are neither blank nor a comment. Each other line goes with the one above it. */
+interface Lines {
+  readonly text: string;
+  readonly starts: number[];
+  readonly indents: number[];
+}
+
+/** The lines from `first` up to `end`. The block starts at `column`, which in a list's item is after the dash. */
+interface Block {
+  readonly lines: Lines;
+  readonly first: number;
+  readonly end: number;
+  readonly column: number;
+}
 
 let cache = { blocks: new Map<string, Json>(), size: 0 };
 
 /** The same value as `parseYaml` gives. Parts of it are shared, so it must not be changed. */
 export function parseSharingBlocks(text: string, file: string): Json {
-  if (UNSAFE_TO_CUT.some((pattern) => pattern.test(text))) return parseYaml(text, file);
+  if (text.includes('\r')) return parseYaml(text, file);
   if (cache.size > CACHED_TEXT) cache = { blocks: new Map(), size: 0 };
   cache.size += text.length;
   try {
-    return parseBlock(text, 0);
+    const lines = linesOf(text);
+    return parseCollection(blockOf(lines, 0, lines.starts.length), 0);
   } catch {
     // A cut went through a quoted string or a flow collection, or the document is broken and needs a proper message.
     return parseYaml(text, file);
   }
 }
 
-function parseBlock(text: string, depth: number): Json {
-  const entries = text.length > BLOCK_SIZE && depth < DEEPEST_CUT ? entriesOf(text) : undefined;
-  if (!entries) return parseYaml(text, '');
-  const parts = entries.map((entry) => parseEntryOnce(entry, depth + 1));
+function linesOf(text: string): Lines {
+  const lines: Lines = { text, starts: [], indents: [] };
+  for (let start = 0, next = 1; next > 0; start = next) {
+    INDENT.lastIndex = start;
+    if (INDENT.test(text)) {
+      lines.starts.push(start);
+      lines.indents.push(INDENT.lastIndex - start);
+    }
+    next = text.indexOf('\n', start) + 1;
+  }
+  return lines;
+}
+
+function blockOf(lines: Lines, first: number, end: number): Block {
+  return { lines, first, end, column: lines.indents[first] ?? 0 };
+}
+
+function startsWith({ lines, first, column }: Block, pattern: RegExp): boolean {
+  pattern.lastIndex = (lines.starts[first] ?? 0) + column;
+  return pattern.test(lines.text);
+}
+
+function textOf({ lines: { text, starts, indents }, first, end, column }: Block): string {
+  const whole = text.slice(starts[first], starts[end]);
+  return column === indents[first] ? whole : ' '.repeat(column) + whole.slice(column);
+}
+
+function parseCollection(block: Block, depth: number): Json {
+  if (!startsWith(block, STARTS_COLLECTION)) throw new Error('not a block collection');
+  const parts = entriesOf(block).map((entry) => parseEntryOnce(entry, depth + 1));
   if (parts.every((part) => Array.isArray(part))) return parts.flat();
   if (parts.every(isObject)) return Object.fromEntries(parts.flatMap((part) => Object.entries(part)));
   throw new Error('neither a list nor a map');
 }
 
-function parseEntryOnce(entry: string, depth: number): Json {
-  const value = cache.blocks.get(entry) ?? parseEntry(entry, depth);
-  cache.blocks.set(entry, value);
+/** The entries of a block map or list, each with all its lines. */
+function entriesOf(block: Block): Block[] {
+  const { lines, end, column } = block;
+  const isList = startsWith(block, STARTS_ITEM);
+  const entries: Block[] = [];
+  let first = block.first;
+  for (let line = first + 1; line < end; line++) {
+    const indent = lines.indents[line] ?? 0;
+    if (indent > column) continue;
+    if (indent < column) throw new Error('bad indentation');
+    // In a map, a dash at the same indent continues the entry above it.
+    if (!isList && startsWith(blockOf(lines, line, end), STARTS_ITEM)) continue;
+    entries.push({ lines, first, end: line, column });
+    first = line;
+  }
+  return [...entries, { lines, first, end, column }];
+}
+
+function parseEntryOnce(entry: Block, depth: number): Json {
+  const text = textOf(entry);
+  const known = cache.blocks.get(text);
+  if (known !== undefined) return known;
+  const mayCut = text.length > BLOCK_SIZE && depth < DEEPEST_CUT;
+  const value = (mayCut ? parseInParts(entry, text, depth) : undefined) ?? parseAlone(text);
+  cache.blocks.set(text, value);
   return value;
 }
 
-/** One `key: value` as a map, or one `- item` as a list. */
-function parseEntry(entry: string, depth: number): Json {
-  if (entry.length <= BLOCK_SIZE) return parseYaml(entry, '');
-  const [line, key] = KEY_OVER_BLOCK.exec(entry) ?? [];
-  const value = line && entry.slice(line.length);
-  if (key && value && resolvePlainScalar(key) === key && STARTS_COLLECTION.test(value))
-    return { [key]: parseBlock(value, depth) };
-  const dash = /^ *- (?=[A-Za-z][\w./-]*:\s)/.exec(entry)?.[0];
-  return dash ? [parseBlock(' '.repeat(dash.length) + entry.slice(dash.length), depth)] : parseYaml(entry, '');
+/** One `key: value` as a map, or one `- item` as a list. Undefined when it holds no block collection. */
+function parseInParts(entry: Block, text: string, depth: number): Json | undefined {
+  const dash = DASH_BEFORE_KEY.exec(text)?.[0];
+  if (dash) return [parseCollection({ ...entry, column: dash.length }, depth)];
+  const key = KEY_OVER_BLOCK.exec(text)?.[1];
+  if (!key || resolvePlainScalar(key) !== key || entry.first + 1 === entry.end) return undefined;
+  const value = blockOf(entry.lines, entry.first + 1, entry.end);
+  return startsWith(value, STARTS_COLLECTION) ? { [key]: parseCollection(value, depth) } : undefined;
 }
 
-/** The entries of a block map or list, each with all its lines. Undefined for anything else. */
-function entriesOf(text: string): string[] | undefined {
-  const [head, indent = '', dash] = STARTS_COLLECTION.exec(text) ?? [];
-  if (head === undefined) return undefined;
-  const entries: string[] = [];
-  let start = head.lastIndexOf('\n', head.length - 2) + 1;
-  for (let line = text.indexOf('\n', start) + 1; line > 0; line = text.indexOf('\n', line) + 1) {
-    // Nearly every line lies deeper. A misplaced one that slips through here fails the parsing of its entry.
-    if (text[line + indent.length] === ' ') continue;
-    LINE_START.lastIndex = line;
-    const match = LINE_START.exec(text);
-    if (!match) continue;
-    if (match[1] !== indent) throw new Error('bad indentation');
-    // In a map, a dash at the same indent continues the entry above it.
-    if (match[2] && !dash) continue;
-    entries.push(text.slice(start, line));
-    start = line;
-  }
-  return [...entries, text.slice(start)];
+function parseAlone(text: string): Json {
+  if (UNSAFE_TO_CUT.test(text)) throw new Error('it depends on the rest');
+  return parseYaml(text, '');
 }

@@ -3,7 +3,7 @@ import { hasWord } from '../../deprecations/uses/scripts';
 import { meetsAll } from '../../kubernetes/label-selector';
 import { podTemplateOf } from '../../kubernetes/pods';
 import type { Grant } from '../../kubernetes/rbac/access';
-import { allowedBy } from '../../kubernetes/rbac/permissions';
+import { allowedBy, thoseAllowing } from '../../kubernetes/rbac/permissions';
 import type { ApiResource } from '../../model/cluster';
 import type { Finding } from '../../model/finding';
 import { type Resource, describeResource } from '../../model/resource';
@@ -121,7 +121,7 @@ export function preparationBy(upgrade: Upgrade, hook: Resource, action: Action, 
   const signs = ACTIONS[action];
   const resource = signs.subresource ? `${api.plural}/${signs.subresource}` : api.plural;
   const wanted = signs.verbs.map((verb) => ({ ...permissionOn(api, verb, target), resource }));
-  const grants = grantsOfHook(upgrade, hook).filter((grant) => wanted.some(allowedBy([grant])));
+  const grants = thoseAllowing(wanted, grantsOfHook(upgrade, hook));
   if (grants.length === 0 && hasOnlyChartRights(upgrade, hook)) return undefined;
 
   const isNamed = hasWord(text, target.name) || grants.some(({ name }) => name === target.name);

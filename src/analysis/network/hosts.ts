@@ -71,7 +71,7 @@ function stringsOf(source: Resource): [FieldPath, string][] {
   if (source.kind === 'Secret' || source.kind === 'ConfigMap') {
     return [...dataOf(source)].map(([key, text]) => [pathOfKey(source, key), text]);
   }
-  return [...scalarsOf(source.body)].flatMap(([path, value]): [FieldPath, string][] => {
+  return scalarsOf(source.body).flatMap(([path, value]): [FieldPath, string][] => {
     const isSetting = !path.some((step) => ['metadata', 'status', 'image', 'dnsNames'].includes(String(step)));
     return typeof value === 'string' && isSetting ? [[path, value]] : [];
   });

@@ -38,7 +38,7 @@ export const stallsOf = memoize((upgrade: Upgrade): Stall[] =>
 
 export function isForTheScheduler({ spec }: Pod): boolean {
   const demands = [spec.nodeName, spec.nodeSelector, spec.tolerations, spec.affinity];
-  const isUnknown = demands.some((demand) => [...scalarsOf(demand)].some(([, value]) => isPlaceholder(value)));
+  const isUnknown = demands.some((demand) => scalarsOf(demand).some(([, value]) => isPlaceholder(value)));
   return spec.schedulerName === 'default-scheduler' && !spec.schedulingGates && !isUnknown;
 }
 

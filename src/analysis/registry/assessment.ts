@@ -95,7 +95,7 @@ function runsStrictly(project: Project, inventory: Inventory): boolean {
   const variable = project.policy?.strictVariable;
   if (!variable) return false;
   const setsIt = (root: Json | undefined): boolean =>
-    [...scalarsOf(root)].some(([path, value]) => {
+    scalarsOf(root).some(([path, value]) => {
       const parent = value === variable && valueAt(root, path.slice(0, -1));
       return isObject(parent) ? isTrue(parent.value) : path.at(-1) === variable && isTrue(value);
     });

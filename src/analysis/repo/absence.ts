@@ -112,13 +112,12 @@ function mayBeMade(index: ClusterIndex, target: Name): boolean {
   if (kind !== 'Secret' && kind !== 'ConfigMap') return false;
   const isCopied = index
     .find({ kind, name })
-    .some(({ object }) => [...scalarsOf(object.body)].some(([path]) => COPIED_BY.test(String(path.at(-1)))));
+    .some(({ object }) => scalarsOf(object.body).some(([path]) => COPIED_BY.test(String(path.at(-1)))));
   const readers = new Set(needsOf(index).flatMap((need) => (need.reference.target.name === name ? [need.object] : [])));
   const makes = (object: Resource): boolean =>
     object.name === name ||
     (kind === 'Secret' && name.startsWith(`${object.name}-`) && /Cluster$|User$|Claim$/.test(object.kind)) ||
-    (!readers.has(object) &&
-      [...scalarsOf(asObject(valueAt(object.body, 'spec')))].some(([, value]) => value === name));
+    (!readers.has(object) && scalarsOf(asObject(valueAt(object.body, 'spec'))).some(([, value]) => value === name));
   return (
     isCopied ||
     index.applied.some(

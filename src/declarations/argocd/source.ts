@@ -69,6 +69,6 @@ const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
 /** The tools that a source has settings for. Argo CD drops a block that sets nothing, and refuses more than one. */
 export function toolsNamedBy({ value }: ArgoSource): (typeof TOOLS)[number][] {
   return TOOLS.filter((tool) =>
-    tool === 'plugin' ? isObject(value.plugin) : [...scalarsOf(value[tool])].some(([, setting]) => setting),
+    tool === 'plugin' ? isObject(value.plugin) : scalarsOf(value[tool]).some(([, setting]) => setting),
   );
 }

@@ -45,7 +45,8 @@ export function coversMetadata({ entry }: Listed, { apiVersion, kind }: Resource
 
 export function* annotationUses({ resources }: Inventory, listed: readonly Listed[]): Generator<Use> {
   for (const resource of resources.filter((candidate) => !isCrd(candidate))) {
-    for (const item of listed.filter(({ entry }) => mayHold(resource, entry.name.split('*')[0] ?? ''))) {
+    const keys = annotationKeysOf(resource);
+    for (const item of listed.filter(({ entry }) => keys.some((key) => fitsWildcard(key, entry.name)))) {
       for (const part of partsFor(item, resource, coversMetadata(item, resource))) {
         for (const key of Object.keys(asObject(valueAt(part.value, 'metadata.annotations')))) {
           if (fitsWildcard(key, item.entry.name))
@@ -54,6 +55,14 @@ export function* annotationUses({ resources }: Inventory, listed: readonly Liste
       }
     }
   }
+}
+
+/** Of an object and its pod template. A large object of another kind is not parsed for this. */
+function annotationKeysOf(resource: Resource): string[] {
+  const written = asWritten(resource);
+  return [written.head ?? written.body, podTemplateOf(written)?.value].flatMap((part) =>
+    Object.keys(asObject(valueAt(part, 'metadata.annotations'))),
+  );
 }
 
 export function* volumeUses({ resources }: Inventory, listed: readonly Listed[]): Generator<Use> {

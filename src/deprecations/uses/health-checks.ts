@@ -41,7 +41,7 @@ function combinedChecksIn({ kind, body, origin = { file: '' } }: Resource): Docu
 }
 
 function checksIn(root: Json, origin: Origin | undefined, resource?: Resource): HealthCheck[] {
-  return [...scalarsOf(root)].flatMap(([path, text]) => {
+  return scalarsOf(root).flatMap(([path, text]) => {
     const subject = typeof text === 'string' ? subjectOf(root, path) : undefined;
     if (!subject || typeof text !== 'string') return [];
     return [{ ...subject, lines: linesOf(text, (line) => locateInText(origin, path, text, line), resource) }];

@@ -57,6 +57,6 @@ function obstacleTo(resource: Resource, key: string, path: FieldPath): string | 
     if (path[0] !== 'metadata') return `that part of a ${resource.kind} cannot change once it exists`;
   }
   const selector = podTemplateOf(resource) && valueAt(resource.body, 'spec.selector');
-  const selectsByIt = [...scalarsOf(selector)].some(([at, value]) => at.at(-1) === key || value === key);
+  const selectsByIt = scalarsOf(selector).some(([at, value]) => at.at(-1) === key || value === key);
   return selectsByIt ? "the workload's selector has it, and a selector cannot change" : undefined;
 }

@@ -20,7 +20,7 @@ interface WrittenQuery {
 
 /** Charts take whole Prometheus rules as values. */
 function rulesInValues({ values, origin, prefix, resource }: WrittenValues): Omit<WrittenQuery, 'query'>[] {
-  return [...scalarsOf(values, prefix)].flatMap(([path, text]) =>
+  return scalarsOf(values, prefix).flatMap(([path, text]) =>
     path.at(-1) === 'expr' && typeof text === 'string' ? [{ text, resource, locate: () => locate(origin, path) }] : [],
   );
 }

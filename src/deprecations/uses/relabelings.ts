@@ -50,7 +50,7 @@ function relabelingsIn(root: Json, origin: Origin | undefined, resource?: Resour
 }
 
 function rulePathsIn(root: Json): FieldPath[] {
-  const paths = [...scalarsOf(root)].flatMap(([path]) => {
+  const paths = scalarsOf(root).flatMap(([path]) => {
     const list = path.findIndex((step) => RELABEL_LIST.test(String(step)));
     return list < 0 ? [] : [path.slice(0, list + 2)];
   });

@@ -50,7 +50,7 @@ function scriptsInResource(resource: Resource): Line[][] {
     );
   }
   return containersOf(resource).map(({ value: { command, args, image }, path }) => {
-    const scripts = [...scalarsOf({ command, args }, path)].flatMap(([at, text]) =>
+    const scripts = scalarsOf({ command, args }, path).flatMap(([at, text]) =>
       typeof text === 'string' && /\s/.test(text) ? linesInField(resource, at, text) : [],
     );
     // An image whose entry point is kubectl gets only the arguments.

@@ -138,7 +138,7 @@ async function checkInPlace(wanted: Resource, installation: FetchedRelease, sett
 /** An operator's object in the same change, such as an ExternalSecret, names the Secret that it makes. */
 function whatMayBring({ name }: Reference, { dependsOn }: HelmRelease, { circumstances }: Extras): string | undefined {
   const maker = circumstances?.appliedFirst?.find(
-    (object) => isAddOn(object) && [...scalarsOf(object.body)].some(([, value]) => value === name),
+    (object) => isAddOn(object) && scalarsOf(object.body).some(([, value]) => value === name),
   );
   if (maker) return `${describeResource(maker)} may make it.`;
   return dependsOn.length > 0 ? 'A release in dependsOn may bring it.' : undefined;

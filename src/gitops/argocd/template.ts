@@ -35,9 +35,7 @@ function scalarText(value: Json | undefined): string | undefined {
 
 /** `{a: {b: [1]}}` as `{"a.b.0": "1"}`. */
 export function flattened(parameters: JsonObject): JsonObject {
-  return Object.fromEntries(
-    [...scalarsOf(parameters)].map(([path, value]) => [path.join('.'), scalarText(value) ?? '']),
-  );
+  return Object.fromEntries(scalarsOf(parameters).map(([path, value]) => [path.join('.'), scalarText(value) ?? '']));
 }
 
 /** `goTemplate: true`. A plain field is filled here, and whatever is more by Helm. */

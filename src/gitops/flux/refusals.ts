@@ -43,7 +43,7 @@ export function unsetVariables(
       message: `Nothing sets the variable ${name}, so ${outcome} (${flux.basis})${didYouMean(name, [...variables.keys()]) || '.'}`,
       fix: `Set it in postBuild, or write $\${${name}} to keep the text as it is.`,
       location: () =>
-        locationOf(written, [...scalarsOf(written.body)].find(([, value]) => use.test(asString(value) ?? ''))?.[0]),
+        locationOf(written, scalarsOf(written.body).find(([, value]) => use.test(asString(value) ?? ''))?.[0]),
       isTolerated: !flux.strictSubstitution,
     };
   });

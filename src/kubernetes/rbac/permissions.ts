@@ -60,6 +60,12 @@ export function allowedBy(held: readonly Permission[]): (wanted: Permission) => 
   };
 }
 
+/** Those of `held` that allow one of these permissions on resources. */
+export function thoseAllowing<Held extends Permission>(wanted: readonly Permission[], held: readonly Held[]): Held[] {
+  const keys = new Set(wanted.flatMap((permission) => Array.from(widenings(permission), permissionKey)));
+  return held.filter((permission) => keys.has(permissionKey(permission)));
+}
+
 function coversUrl(held: Permission, wanted: Permission): boolean {
   if (held.verb !== '*' && held.verb !== wanted.verb) return false;
   const prefix = held.resource.replace(/\*+$/, '');

@@ -187,7 +187,7 @@ export const customResourcePruned: Rule = {
   example: "The chart's Cart sets spec.limit, which only the new crds/ has, and Helm 3 prints a warning and goes on.",
   remedy: 'Apply the new CRD first, or change the values that produce the field.',
   *check(upgrade) {
-    const usersKeys = new Set([...scalarsOf(upgrade.new.values.merged)].flatMap(([path]) => path));
+    const usersKeys = new Set(scalarsOf(upgrade.new.values.merged).flatMap(([path]) => path));
     for (const detection of detect(upgrade, isLoss, 'the server drops it')) {
       const isUsers = usersKeys.has(detection.path.at(-1) ?? '');
       yield { ...detection, effect: detection.effect ?? (isUsers ? 'regression' : undefined) };

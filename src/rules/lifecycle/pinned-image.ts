@@ -48,7 +48,7 @@ export const flagAheadOfImage: Rule = {
 };
 
 const usersFlagsOf = memoize(({ new: next }: Upgrade) =>
-  flagsIn([...scalarsOf(next.values.merged)].flatMap(([, value]) => asString(value) ?? [])),
+  flagsIn(scalarsOf(next.values.merged).flatMap(([, value]) => asString(value) ?? [])),
 );
 
 function flagsOf({ value }: Part): string[] {
@@ -63,7 +63,7 @@ function flagsIn(words: readonly string[]): string[] {
 /** The values key that keeps an image at its version while the chart's default moves on. */
 function pinOf({ old, new: next, evidence }: Upgrade, image: string): FieldPath | undefined {
   const reused = evidence.reusesOldDefaults && old.chart ? defaultsOf(old.chart) : {};
-  return [...scalarsOf(mergeValues(reused, next.values.merged))].find(([path, value]) => {
+  return scalarsOf(mergeValues(reused, next.values.merged)).find(([path, value]) => {
     if (!givesVersion(value, image) || !path.some((step) => /image|tag|version|digest/i.test(String(step))))
       return false;
     const [before, after] = [defaultVersion(old.chart, path), defaultVersion(next.chart, path)];

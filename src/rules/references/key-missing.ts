@@ -79,7 +79,7 @@ function effectOf(upgrade: Upgrade, holder: Resource, missing: readonly Reading[
 
 /** Whether a workload of the release has the right to write the object, or a custom resource names it to its operator. */
 function mayBeFilled(upgrade: Upgrade, holder: Resource): boolean {
-  const namesIt = ({ body }: Resource): boolean => [...scalarsOf(body)].some(([, value]) => value === holder.name);
+  const namesIt = ({ body }: Resource): boolean => scalarsOf(body).some(([, value]) => value === holder.name);
   return upgrade.new.resources.some((one) =>
     podTemplateOf(one)
       ? mayAt(upgrade, Infinity, one, ['patch', 'update'], holder)

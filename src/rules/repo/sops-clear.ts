@@ -61,7 +61,7 @@ export function clearFieldsOf({ value: document }: Written, sign: SopsFile['sign
   const { sops, ...content } = document;
   const isClear = (text: string): boolean =>
     text !== '' && !isEncrypted(text) && !/\$\{|\{\{|^op:\/\/|^ref\+/.test(text);
-  const fields = [...scalarsOf(content)]
+  const fields = scalarsOf(content)
     .filter(([, value]) => typeof value === 'string' && isClear(value))
     .map(([path]) => path);
   const object = toResource(document);

@@ -31,7 +31,7 @@ const secretData = memoize((upgrade: Upgrade): string[] =>
 function isInSecret({ value }: Setting, upgrade: Upgrade): boolean {
   const isIn = (text: string): boolean =>
     secretData(upgrade).some((data) => data === text || (text.length >= SHORTEST_PART && data.includes(text)));
-  return [...scalarsOf(value)].some(([, scalar]) =>
+  return scalarsOf(value).some(([, scalar]) =>
     // Helm reads a file's numbers as floats, and prints a long one as 4.8291736e+07.
     typeof scalar === 'number'
       ? isIn(String(scalar)) || isIn(scalar.toExponential().replace(/e.*/, 'e+'))

@@ -9,7 +9,7 @@ const BLOCK = 512;
 /** Writes a chart to one scratch file, for Helm to render. That is far quicker than a folder of hundreds. */
 export function packChart(chart: Chart): string {
   const archive = Buffer.concat([...entriesOf(chart, 'chart'), Buffer.alloc(2 * BLOCK)]);
-  return scratchFile('chart.tgz', gzipSync(archive, { level: 0 }));
+  return scratchFile('chart.tgz', gzipSync(archive, { level: 0, chunkSize: 2 * archive.length }));
 }
 
 function* entriesOf(chart: Chart, folder: string): Generator<Uint8Array> {

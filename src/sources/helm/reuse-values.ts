@@ -29,7 +29,7 @@ export async function valuesForUpgrade(
   }
 
   // Passing the given values untouched keeps their number types, but a null or a list index then acts on stored values.
-  const touchesStored = [...scalarsOf(merged)].some(([path, value]) => {
+  const touchesStored = scalarsOf(merged).some(([path, value]) => {
     const index = path.findIndex((step) => typeof step === 'number');
     return (
       (value === null || index >= 0) && valueAt(deployed.config, index >= 0 ? path.slice(0, index) : path) !== undefined

@@ -70,7 +70,7 @@ function targetOf(patch: Json, target: Json | undefined): ((resource: Resource) 
 
 function merged(resource: Resource, part: Written): Resource | undefined {
   const { apiVersion, kind, name, namespace, body } = resource;
-  const hasNull = [body, part.value].some((value) => [...scalarsOf(value)].some(([, scalar]) => scalar === null));
+  const hasNull = [body, part.value].some((value) => scalarsOf(value).some(([, scalar]) => scalar === null));
   if (isBuiltInGroup(groupOf(apiVersion)) || hasNull || !agrees(part.value, body)) return undefined;
   const result = withValueAt({ ...mergeValues(body, part.value), apiVersion, kind }, ['metadata', 'name'], name);
   return toResource(withValueAt(result, ['metadata', 'namespace'], namespace), withPart(resource, part));

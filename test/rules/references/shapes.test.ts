@@ -20,7 +20,7 @@ const manifests = [
 
 /** The manifest with each of its fields in turn replaced by a value of the wrong shape. */
 function misshapen(manifest) {
-  const paths = [...scalarsOf(manifest)].flatMap(([path]) => path.map((_, end) => path.slice(0, end + 1)));
+  const paths = scalarsOf(manifest).flatMap(([path]) => path.map((_, end) => path.slice(0, end + 1)));
   const distinct = [...new Map(paths.map((path) => [path.join(), path])).values()];
   return distinct.flatMap((path) => [null, 'constructor', [{}]].map((value) => withValueAt(manifest, path, value)));
 }

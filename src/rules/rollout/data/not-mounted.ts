@@ -137,7 +137,7 @@ function describe(replacement: Mount | undefined, mayHoldCopy: boolean): string 
 
 function fixFor(upgrade: Upgrade, workload: Resource, { claim, storage }: Pick<Mount, 'claim' | 'storage'>): string {
   const { merged } = upgrade.new.values;
-  const [named] = [...scalarsOf(merged)].find(([path, value]) => value === claim && /claim/i.test(path.join())) ?? [];
+  const [named] = scalarsOf(merged).find(([path, value]) => value === claim && /claim/i.test(path.join())) ?? [];
   const switchKey = valuesKeyFor(upgrade, workload, 'persistence.enabled', 'persistentVolume.enabled');
   if (named) {
     const hint = switchKey && valueAt(merged, switchKey) !== true ? `set ${switchKey} to true, or ` : '';

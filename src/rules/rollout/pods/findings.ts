@@ -28,7 +28,7 @@ export function pathIn({ workload }: PodStart, path: FieldPath): FieldPath {
 }
 
 export function hasPlaceholderAt(start: PodStart, path: FieldPath): boolean {
-  return [...scalarsOf(valueAt(start.workload.body, pathIn(start, path)))].some(([, value]) => isPlaceholder(value));
+  return scalarsOf(valueAt(start.workload.body, pathIn(start, path))).some(([, value]) => isPlaceholder(value));
 }
 
 export function podFinding(upgrade: Upgrade, start: PodStart, draft: Draft): Detection {

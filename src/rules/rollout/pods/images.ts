@@ -34,7 +34,7 @@ export const oldPullsOf = memoize(({ old }: Upgrade): Pull[] =>
 );
 
 export const usersStringsOf = memoize(({ values }: Release): string[] =>
-  [...scalarsOf(values.merged)].flatMap(([, value]) => asString(value) || []),
+  scalarsOf(values.merged).flatMap(([, value]) => asString(value) || []),
 );
 
 /** Whether one of the user's values is this registry, or an address in it. */

@@ -27,7 +27,7 @@ export function makerOf(upgrade: Upgrade, start: PodStart, target: Name): Maker 
   const isFresh = (object: Resource): boolean => !object.live;
   const custom = around.filter(isFresh).find((object) => isAddOn(object) && !isCrd(object) && hints(object, target));
   if (custom) return { isCertain: false, says: `the controller of ${describeResource(custom)} creates it` };
-  const isUsersName = [...scalarsOf(upgrade.new.values.merged)].some(([, value]) => value === target.name);
+  const isUsersName = scalarsOf(upgrade.new.values.merged).some(([, value]) => value === target.name);
   const operator = isUsersName ? undefined : operatorFor(upgrade, start, target);
   return operator && { isCertain: false, says: `${describeResource(operator)}, which has the right to, creates it` };
 }
@@ -42,7 +42,7 @@ function declares(object: Resource, { kind, name }: Name): boolean {
 /** Operators name what they make after their custom resource, or are told the name in it. */
 function hints(object: Resource, { name }: Name): boolean {
   if (secretMadeBy(object) || /(?:Monitor|PrometheusRule|Route|Policy|Dashboard)$/.test(object.kind)) return false;
-  return name.includes(object.name) || [...scalarsOf(object.body.spec)].some(([, value]) => value === name);
+  return name.includes(object.name) || scalarsOf(object.body.spec).some(([, value]) => value === name);
 }
 
 /** A workload of the release that may create such objects, and can start without this one. */

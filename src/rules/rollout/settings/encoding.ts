@@ -45,7 +45,7 @@ export const secretGarbled: Rule = {
           const [how] = GARBLINGS.find(([, isSo]) => isSo(before, text)) ?? [];
           if (!how || isUsersEdit(upgrade, text)) continue;
           const [key] =
-            [...scalarsOf(upgrade.new.values.merged)].find(([, value]) => value === before || value === text) ?? [];
+            scalarsOf(upgrade.new.values.merged).find(([, value]) => value === before || value === text) ?? [];
           yield {
             resource,
             path,
@@ -68,9 +68,8 @@ function* encodedTwice(
   { path, place, text }: Text,
 ): Generator<Detection> {
   const [key] =
-    [...scalarsOf(next.values.merged)].find(
-      ([, value]) => typeof value === 'string' && value && encoded(value) === text,
-    ) ?? [];
+    scalarsOf(next.values.merged).find(([, value]) => typeof value === 'string' && value && encoded(value) === text) ??
+    [];
   if (!key || old.resources.filter(isSecret).some((one) => textsOf(one).some((had) => had.text === text))) return;
   yield {
     resource,
@@ -82,7 +81,7 @@ function* encodedTwice(
 }
 
 function isUsersEdit({ old, new: next }: Upgrade, text: string): boolean {
-  return [...scalarsOf(next.values.merged)].some(
+  return scalarsOf(next.values.merged).some(
     ([path, value]) =>
       value === text && valueAt(old.values.merged, path) !== undefined && valueAt(old.values.merged, path) !== text,
   );

@@ -153,7 +153,9 @@ function* lostFields(old: Resource, resource: Resource): Generator<Loss> {
 function* lostInTexts(old: Resource, resource: Resource): Generator<Loss> {
   const linesAt = (object: Resource, place: string): string[] =>
     textsOf(object).flatMap((one) => (one.place === place ? one.text.split('\n') : []));
-  for (const { place, text } of textsOf(old).filter((one) => one.text.search(FALSE_OR_ZERO) >= 0)) {
+  const kept = new Set(textsOf(resource).map(({ place, text }) => `${place}\n${text}`));
+  for (const { place, text } of textsOf(old)) {
+    if (text.search(FALSE_OR_ZERO) < 0 || kept.has(`${place}\n${text}`)) continue;
     const [had, has] = [new Set(linesAt(old, place)), new Set(linesAt(resource, place))];
     const arrived = [...has].filter((line) => !had.has(line));
     for (const line of text.split('\n').filter((one) => !has.has(one))) {

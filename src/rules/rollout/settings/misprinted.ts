@@ -70,6 +70,7 @@ export const valueMisprinted: Rule = {
 
 function misprintIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: string) => boolean): Detection | undefined {
   for (const { pattern, shown, cause, effect } of MISPRINTS) {
+    if (text.search(pattern) < 0) continue;
     // Templates often test for the bare words, so those count as written out only with what stands before them.
     const match = [...text.matchAll(pattern)].find(
       ({ 0: found, index }) =>
@@ -91,11 +92,7 @@ function misprintIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: stri
 /** Go prints a list as `[a b]`, with no commas. */
 function listIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: string) => boolean): Detection | undefined {
   const printed = text.includes('[')
-    ? settingsOf(upgrade.new.values.merged).find(({ value }) => {
-        const items = stringsIn(value);
-        const match = `[${items.join(' ')}]`;
-        return items.length > 1 && text.includes(match) && isNew(match);
-      })
+    ? listsOf(upgrade).find(({ match }) => text.includes(match) && isNew(match))
     : undefined;
   return (
     printed && {
@@ -105,6 +102,13 @@ function listIn(upgrade: Upgrade, { text, place }: Text, isNew: (match: string) 
     }
   );
 }
+
+const listsOf = memoize(({ new: next }: Upgrade) =>
+  settingsOf(next.values.merged).flatMap(({ path, value }) => {
+    const items = stringsIn(value);
+    return items.length > 1 ? [{ path, match: `[${items.join(' ')}]` }] : [];
+  }),
+);
 
 function exponentIn(
   upgrade: Upgrade,
@@ -126,7 +130,7 @@ function exponentIn(
 }
 
 const numbersOf = memoize(({ new: next }: Upgrade) =>
-  [...scalarsOf(valuesOf(next))].filter(([, value]) => typeof value === 'number'),
+  scalarsOf(valuesOf(next)).filter(([, value]) => typeof value === 'number'),
 );
 
 function keysOfNumber(upgrade: Upgrade, number: number): string {

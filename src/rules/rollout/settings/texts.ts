@@ -31,7 +31,7 @@ export const textsOf = memoize((resource: Resource): Text[] => {
   if (kind === 'Secret' || kind === 'ConfigMap') {
     return [...dataOf(resource)].map(([key, text]) => ({ path: pathOfKey(resource, key), text, place: `key ${key}` }));
   }
-  return [...scalarsOf(body)].flatMap(([path, text]) =>
+  return scalarsOf(body).flatMap(([path, text]) =>
     typeof text === 'string' ? [{ path, text, place: placeOf(resource, path) }] : [],
   );
 });
@@ -50,5 +50,5 @@ export function isWrittenOut({ chart, values }: Release, text: string): boolean 
   );
   const holds = ([, bytes]: [string, Uint8Array]): boolean =>
     Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(text);
-  return [...scalarsOf(values.merged)].some(([, value]) => asString(value)?.includes(text)) || files.some(holds);
+  return scalarsOf(values.merged).some(([, value]) => asString(value)?.includes(text)) || files.some(holds);
 }

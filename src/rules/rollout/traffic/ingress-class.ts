@@ -89,7 +89,7 @@ function* detect(upgrade: Upgrade, ingress: Resource): Generator<Detection> {
       ? `only a controller of the class ${after} serves it`
       : 'it is served only by a controller that takes Ingresses with no class';
     // A class that the user's values have had all along now reaches the Ingress.
-    const isIntended = !before && [...scalarsOf(upgrade.new.values.merged)].some(([, value]) => value === after);
+    const isIntended = !before && scalarsOf(upgrade.new.values.merged).some(([, value]) => value === after);
     yield {
       ...found,
       effect: isIntended ? 'note' : 'breaking',

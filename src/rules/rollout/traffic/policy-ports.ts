@@ -44,7 +44,7 @@ export function* closedPorts(upgrade: Upgrade, told: readonly Connection[]): Gen
       ),
     );
   const given = new Set(
-    [...scalarsOf(upgrade.new.values.merged)].flatMap(([path, value]) => (/port/i.test(path.join()) ? [value] : [])),
+    scalarsOf(upgrade.new.values.merged).flatMap(([path, value]) => (/port/i.test(path.join()) ? [value] : [])),
   );
   for (const pair of workloadPairs(upgrade)) {
     const used = [

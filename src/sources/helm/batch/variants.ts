@@ -158,7 +158,7 @@ function inRuns(group: readonly Job[], templateCount: number): Job[][] {
 
 /** The whole numbers that `--set` could have given. */
 export function integersIn(values: JsonObject): [FieldPath, number][] {
-  return [...scalarsOf(values)].flatMap(([path, value]): [FieldPath, number][] => {
+  return scalarsOf(values).flatMap(([path, value]): [FieldPath, number][] => {
     const isPlain = path.every((step) => typeof step === 'string' && /^[\w-]+$/.test(step));
     return isPlain && typeof value === 'number' && Number.isSafeInteger(value) ? [[path, value]] : [];
   });
