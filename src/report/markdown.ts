@@ -13,7 +13,7 @@ import { type Section, formatSection, tableHead, tableRow } from './markdown-sec
 import { codeBlock, codeSpan, plain } from './markdown-text';
 import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions';
 import type { FormatOptions } from './options';
-import { describeAudit, describeDecision, describeTarget, titleOf } from './summary';
+import { describeAssumptions, describeAudit, describeDecision, describeTarget, titleOf } from './summary';
 import { type TargetSummary, targetSummariesOf } from './target-summaries';
 import { capitalized, describeWaiver, labelOf, partsOfFix, subjectOf } from './wording';
 
@@ -86,6 +86,7 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
     (finding) => `${labelOf(finding)} ${finding.rule}`,
   );
   const minorGaps = gaps(false);
+  const assumptions = isFleet(summaries) ? describeAssumptions(report).map((line) => `- ${plain(line)}`) : [];
   const failing = report.findings.filter((finding) =>
     fails(finding, report.failOn === 'warning' ? 'warning' : 'error'),
   );
@@ -108,6 +109,7 @@ function sectionsOf(report: Report, options: FormatOptions): Section[] {
     })),
     { heading: `**${plain(MEANT_DELETIONS_HEADING)}**\n`, entries: waivers ? [block(waivers, 'yaml')] : [] },
     { summary: `❔ Not checked (${minorGaps.length})`, entries: minorGaps },
+    { summary: `💭 Assumptions (${assumptions.length})`, entries: assumptions },
   ];
 }
 

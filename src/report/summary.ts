@@ -5,7 +5,7 @@ import { type AuditSubject, type Report, type Scanned, type Target, shortCommit 
 import { counted, listOf } from '../model/words';
 import { bumpBetween, isAtLeastBump } from '../policy/calendar';
 import { allRules } from '../rules';
-import { unique } from '../util/collections';
+import { groupBy, unique } from '../util/collections';
 
 const ENGINES: Record<EngineName, string> = { helm3: 'Helm 3', helm4: 'Helm 4', argocd: 'Argo CD', flux: 'Flux' };
 
@@ -50,6 +50,16 @@ export function describeTarget(target: Target): string {
   return [name, versions, setting && `(${setting})`].filter(Boolean).join(' ');
 }
 
+/** For a table of targets: each assumption once, with its targets unless it holds for all. A list judges no release. */
+export function describeAssumptions({ targets, audit }: Report): string[] {
+  if (audit?.mode === '--list') return [];
+  const held = targets.flatMap(({ name, assumed = [] }) => assumed.map((what) => ({ name, what })));
+  return [...groupBy(held, ({ what }) => what)].map(([what, group]) => {
+    const names = unique(group.map(({ name }) => name));
+    return `Assumed${names.length < targets.length ? ` for ${listOf(names, 3)}` : ''}: ${what}`;
+  });
+}
+
 /** `scanned 3 Helm releases, 120 objects and 2 Nodes in all namespaces` */
 function describeScanned({ namespace, releases, objects, nodes }: Scanned): string {
   const counts = [counted(releases, 'Helm release'), counted(objects, 'object')];
@@ -84,7 +94,10 @@ export function describeCounts({ findings, notChecked }: Pick<Report, 'findings'
 /** The closing line, after the verdict's own word. */
 export function describeDecision(report: Report): string {
   const counts = describeCounts(report);
-  return `${decisionOf(report)}${counts && ` (${counts})`}.${describeBump(report)}`;
+  // A wrong base or folder passes too, and must not look like a change that was checked.
+  const isIdle = report.audit?.base && report.verdict === 'pass' && report.targets.length === 0;
+  const more = isIdle ? ' No target that was audited differs from the base.' : describeBump(report);
+  return `${decisionOf(report)}${counts && ` (${counts})`}.${more}`;
 }
 
 /** Under `policy`. Where the version is high enough, a failure has another reason, and must not seem to be this one. */

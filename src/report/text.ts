@@ -6,7 +6,7 @@ import { fixSections } from './fixes';
 import { MEANT_DELETIONS_HEADING, waiversForDeletions } from './meant-deletions';
 import type { FormatOptions } from './options';
 import { type Paint, type Style, painter } from './paint';
-import { describeDecision, describeTarget } from './summary';
+import { describeAssumptions, describeDecision, describeTarget } from './summary';
 import { changeBlocks } from './text-changes';
 import { findingBlocks } from './text-findings';
 import { noteLines } from './text-notes';
@@ -22,7 +22,7 @@ export function formatText(report: Report, options: FormatOptions = {}): string 
   const blocks = [
     added.length > 0 ? [paint('bold', ADDED_WAIVERS_HEADING), ...added] : [],
     targets.some((target) => target.pin ?? target.action)
-      ? pinTable(targets, paint)
+      ? [...pinTable(targets, paint), ...describeAssumptions(report).map((line) => paint('dim', line))]
       : targets.flatMap((target) => targetLines(target, paint)),
     ...fixSections(report).map(({ heading, lines }) => [
       paint('bold', heading),
@@ -64,7 +64,7 @@ function notCheckedLines({ notChecked, targets }: Report, paint: Paint): string[
     const names =
       targets.length > 1
         ? listOf(
-            entries.flatMap(({ target }) => target ?? []),
+            entries.flatMap(({ target, what }) => (target === what ? [] : (target ?? []))),
             3,
           )
         : '';

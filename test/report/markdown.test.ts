@@ -49,7 +49,7 @@ test("others' text makes no element, mention or quick action of its own", () => 
   expect(tagsIn(markdown)).toEqual(new Set(own));
   const outsideCode = marked.parse(markdown).replace(/<code.*?<\/code>|<summary>.*?<\/summary>/gs, '');
   expect(outsideCode).not.toMatch(/@team|#12\b|^\s*\/merge/m);
-  expect(outsideCode.match(/<\/details>/g)).toHaveLength(2);
+  expect(outsideCode.match(/<\/details>/g)).toHaveLength(3);
 });
 
 test('any text stays one plain paragraph', () => {

@@ -52,3 +52,19 @@ test('a long list loses its middle, and --verbose has all of it', () => {
   expect([shown({}).length, shown({ verbose: true }).length]).toEqual([6, 20]);
   expect(FORMATS.text(report)).toMatch(/14 more.*Move them/);
 });
+
+test.each(['text', 'markdown'])('in %s, a table of targets says once what was assumed, and for whom', (format) => {
+  const targets = [
+    { name: 'one', action: 'changed', assumed: ['Shared', 'Own'] },
+    { name: 'two', action: 'changed', assumed: ['Shared'] },
+  ];
+  const assumedIn = (mode) => FORMATS[format](reportWith({ targets, audit: { mode } })).match(/Assumed.*/g);
+  expect(assumedIn('--base')).toEqual(['Assumed: Shared', 'Assumed for one: Own']);
+  expect(assumedIn('--list')).toBeNull();
+});
+
+test('a change that touches no target does not read like one that was checked', () => {
+  const audit = { mode: '--base', base: { ref: 'main', commit: 'abcdef0' } };
+  expect(describeDecision(reportWith({ targets: [], audit }))).toMatch(/No target/);
+  expect(describeDecision(reportWith({ audit }))).not.toMatch(/No target/);
+});
