@@ -23,6 +23,8 @@ export interface Inventory {
   readonly servedApis?: readonly ApiResource[];
   /** The files and folders that it was read from, as `migrate` would be given them. */
   readonly paths?: readonly string[];
+  /** The flags without which `migrate` would not see the same uses. */
+  readonly flags?: readonly string[];
 }
 
 export interface Document {

@@ -107,6 +107,33 @@ test('--values-of says whose values a file holds', async () => {
   ]);
 });
 
+test('the migrate command that a finding prints makes the rewrite, with the data that the scan was given', async () => {
+  const registry = (name) => ({
+    registryVersion: 1,
+    project: 'shop',
+    deprecations: [{ surface: 'values-key', name, deprecatedIn: '1.0.0', replacement: `${name}2`, rewrite: true }],
+  });
+  const cwd = temporaryFolder({
+    'mine.yaml': 'a: 1\nb: 2\n',
+    'a.yaml': registry('a'),
+    'b.yaml': registry('b'),
+    'config.yaml': { version: 1, registries: ['b.yaml'] },
+  });
+  const scan = ['scan', 'mine.yaml', '--values-of', 'shop', '--registry', 'a.yaml', '--config', 'config.yaml'];
+  const { findings } = await reportOf(scan, { cwd });
+  expect(placesOf(findings).sort()).toEqual(['deprecated-values-key mine.yaml:1', 'deprecated-values-key mine.yaml:2']);
+  await hermesCheck(findings[0].fix.split('\n').at(-1).split(' ').slice(1), { cwd });
+  expect((await reportOf(scan, { cwd })).findings).toEqual([]);
+});
+
+test.each([
+  ['1.35', 1],
+  ['1.99', 2],
+])('a scan for Kubernetes %s says whether that is past what is known', async (version, count) => {
+  const { targets } = await scanIn({ 'a.yaml': CRON_JOB }, '.', '--kube-version', version);
+  expect(targets[0].assumed).toHaveLength(count);
+});
+
 test.each([
   [[], 'name files'],
   [['missing'], 'missing: no such file'],

@@ -34,6 +34,7 @@ export interface Assessment {
   /** In a scan of a cluster: the catalog without the user's targets, which gives the versions that run now. */
   readonly running?: DeprecationCatalog;
   readonly paths?: readonly string[];
+  readonly flags?: readonly string[];
   readonly notChecked: readonly NotChecked[];
 }
 

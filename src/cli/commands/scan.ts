@@ -81,7 +81,17 @@ async function scanPaths(
   const isEmpty = [resources, documents, scripts, charts, reading.notChecked].every(({ length }) => length === 0);
   // An empty pipe usually means that the program before it failed.
   const gaps = isEmpty ? [{ what: target, why: 'there is nothing in it to scan' }] : [];
-  return judge({ ...reading, notChecked: [...reading.notChecked, ...gaps] }, catalog, target, options);
+  const inventory = { ...reading.inventory, flags: flagsToMigrate(options) };
+  return judge({ inventory, notChecked: [...reading.notChecked, ...gaps] }, catalog, target, options);
+}
+
+/** Not `--target`: a finding may say to upgrade first. */
+function flagsToMigrate({ valuesOf: chart, config, registry = [] }: ScanOptions): string[] {
+  return [
+    ...(chart === undefined ? [] : ['--values-of', chart]),
+    ...(config === undefined ? [] : ['--config', config]),
+    ...registry.flatMap((file) => ['--registry', file]),
+  ];
 }
 
 /** With a version of Kubernetes to go to, it also tells whether the releases and the Nodes are ready for it. */

@@ -104,7 +104,7 @@ function sentences(...parts: (string | undefined)[]): string {
   return parts.flatMap((part) => (part ? [`${part}.`] : [])).join(' ');
 }
 
-function fixOf(use: JudgedUse, { paths }: Assessment): string | undefined {
+function fixOf(use: JudgedUse, { paths, flags = [] }: Assessment): string | undefined {
   const { project, entry, versions } = use;
   const rewrite = rewriteOf(use);
   const tooOld = tooOldFor(entry, versions);
@@ -117,5 +117,5 @@ function fixOf(use: JudgedUse, { paths }: Assessment): string | undefined {
   }
   const places = (paths ?? [rewrite.spot.origin.file]).map((path) => (path.startsWith('-') ? `./${path}` : path));
   const lead = [wait, entry.advice, 'This rewrites it:'].filter(isDefined).join(' ');
-  return `${lead}\n${shellCommand('hermes-check', 'migrate', ...places)}`;
+  return `${lead}\n${shellCommand('hermes-check', 'migrate', ...places, ...flags)}`;
 }

@@ -1,10 +1,12 @@
 import { type Assessment, earlyUses, judgedUses } from '../../analysis/registry/assessment';
 import { assessUpgrade } from '../../analysis/registry/comparison';
+import { KUBERNETES } from '../../deprecations/catalog';
 import type { Inventory } from '../../deprecations/inventory';
 import { catalogFor } from '../../deprecations/pins';
 import { versionsOf } from '../../deprecations/status';
 import { untiedValues } from '../../deprecations/uses/values';
 import { describePin } from '../../deprecations/wording';
+import { NEWEST_MINOR, minorOf } from '../../kubernetes/version';
 import type { DeprecationCatalog } from '../../model/catalog';
 import { secretsOf } from '../../model/known-secrets';
 import type { Results } from '../../model/report';
@@ -48,20 +50,30 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
   const uses = judgedUses(inventory, catalog);
   const early = earlyUses(inventory.resources, catalog);
   const running = inventory.servedApis && { ...catalog, versions: new Map() };
-  const assessment = { uses, early, running, today: catalog.today, paths: inventory.paths, notChecked };
+  const { paths, flags } = inventory;
+  const assessment = { uses, early, running, today: catalog.today, paths, flags, notChecked };
   const judged = runRules(RULES, assessment, target);
   const versions = catalog.projects().flatMap((project) => {
     const pins = uniqueBy(versionsOf(project, catalog), ({ name, version }) => `${name} ${version}`);
     return pins.map((pin) => describePin(project, pin));
   });
+  const assumed = [
+    ...(versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : []),
+    ...(isPastWhatIsKnown(catalog) ? [`Kubernetes removes no more than it had announced by 1.${NEWEST_MINOR}`] : []),
+  ];
   const gaps = [...notChecked, ...untiedValues(inventory, catalog.projects())];
   const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
   return {
-    targets: [
-      { name: target, assumed: versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : undefined },
-    ],
+    targets: [{ name: target, assumed: assumed.length > 0 ? assumed : undefined }],
     findings: judged.findings,
     notChecked: [...gaps.map((entry) => ({ ...entry, target })), ...judged.notChecked],
     secrets: [secretsOf({ values, resources: inventory.resources }, target)],
   };
+}
+
+function isPastWhatIsKnown(catalog: DeprecationCatalog): boolean {
+  const projects = catalog.projects().filter(({ name }) => name === KUBERNETES);
+  return projects.some((project) =>
+    versionsOf(project, catalog).some(({ version }) => minorOf(version) > NEWEST_MINOR),
+  );
 }
