@@ -1,5 +1,6 @@
 // What a change does to a target, in one line.
 import { specOf } from '../declarations/fields';
+import { HELMFILE } from '../declarations/helmfile';
 import type { Deployable } from '../gitops/deployable';
 import type { Results, Target } from '../model/report';
 import { listOf } from '../model/words';
@@ -8,20 +9,21 @@ import { unique } from '../util/collections';
 import { sameJson } from '../util/json';
 
 /** What these fields do shows in the versions and the objects. */
-const RENDERED_FIELDS = /^(?:chart|chartRef|values|valuesFrom|sources?|patches|images|postRenderers|postBuild)$/;
+const RENDERED_FIELDS =
+  /^(?:spec\.)?(?:chart|chartRef|version|values|valuesFrom|sources?|patches|images|postRenderers|postBuild)$/;
 
-/** The fields of the spec that differ between two revisions of a HelmRelease, a Kustomization or an Application. */
+/** The fields that differ between two revisions of a declaration, as they are written there. */
 export function editedFields({ declaration: old }: Deployable, { declaration: next }: Deployable): string[] {
   if (!old || !next) return [];
   const [before, after] = [specOf(old), specOf(next)];
-  return unique([before, after].flatMap((spec) => Object.keys(spec))).filter(
-    (field) => !sameJson(before[field], after[field]),
-  );
+  const prefix = next.apiVersion === HELMFILE ? '' : 'spec.';
+  return unique([before, after].flatMap((spec) => Object.keys(spec)))
+    .filter((field) => !sameJson(before[field], after[field]))
+    .map((field) => prefix + field);
 }
 
 export function describeEdits(fields: readonly string[]): string[] {
-  const paths = fields.map((field) => `spec.${field}`);
-  return paths.length > 0 ? [`edits ${listOf(paths, 3)}`] : [];
+  return fields.length > 0 ? [`edits ${listOf(fields, 3)}`] : [];
 }
 
 /** Results whose target has its summary. The changes that it is made from stay only where they were asked for. */

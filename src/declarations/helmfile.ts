@@ -7,6 +7,9 @@ import { type Json, type JsonObject, asArray, asObject, objectsIn, stringsIn } f
 import { valueAt } from '../util/path';
 import { textOf } from './fields';
 
+/** The `apiVersion` of the declaration that stands for a release's entry. */
+export const HELMFILE = 'helmfile';
+
 export interface HelmfileRelease {
   readonly name: string;
   readonly namespace: string;

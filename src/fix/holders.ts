@@ -70,5 +70,9 @@ async function parameterOf(
 }
 
 function notWrittenOut(values: JsonObject, { name }: UserFile): Holder {
-  return { kind: 'locked', values, why: `${name} sets it by a template, a patch's path or a targetPath` };
+  return {
+    kind: 'locked',
+    values,
+    why: `${name} sets it by a template, a patch's path, a targetPath or a helmfile's set`,
+  };
 }

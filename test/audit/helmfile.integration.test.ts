@@ -55,6 +55,7 @@ describe('with --helmfile', () => {
       pin('1.2.0'),
     );
     expect(targets).toMatchObject([{ name: 'deploy/helmfile/team/shop', from: '1.0.0', to: '1.2.0' }]);
+    expect(targets[0].summary).not.toContain('edits');
     expect(findings).toMatchObject([{ rule: 'values-key-lost', location: { file: 'deploy/shop.yaml', line: 2 } }]);
   });
 

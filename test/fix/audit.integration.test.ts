@@ -137,3 +137,23 @@ test('--to moves each pin to its highest version that passes after the fix', asy
     ['1.0.0', undefined],
   ]);
 });
+
+test("--to moves a helmfile's pins with their values, and a second run changes nothing", async () => {
+  const files = (version, values) => ({
+    'helmfile.yaml': yaml({
+      repositories: [{ name: 'ours', url: CHARTS }],
+      releases: [
+        { name: 'filed', chart: 'ours/shop', version, values: ['values.yaml'] },
+        { name: 'inline', chart: 'ours/shop', version, values: [{}, { ...values }] },
+      ],
+    }),
+    'values.yaml': yaml(values),
+  });
+  const cwd = await gitRepo(files('1.0.0', OLD));
+  const wanted = files('3.0.0', NEW);
+  for (const moved of ['3.0.0', undefined]) {
+    const report = await reportOf(['audit', '--helmfile', '--to', 'latest', '--fix', mirror], { cwd });
+    expect([leftOf(report), contentsOf(cwd, wanted), report.code]).toEqual([[], wanted, 0]);
+    expect(report.targets.map(({ fix }) => fix.pin?.version)).toEqual([moved, moved]);
+  }
+});

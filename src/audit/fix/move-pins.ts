@@ -89,7 +89,8 @@ function writtenPins(moves: ReadonlyMap<string, Move>, { open }: WorkingTree): C
   let files: ChangedFile[] = [];
   for (const move of [...moves.values()].filter(({ why }) => !why)) {
     const written = withPinAt(files, move.pin, move.version, open);
-    if ('why' in written) move.why = written.why;
+    if ('why' in written)
+      move.why = `${written.why}. Move the pin to ${move.version} yourself, then run --base HEAD --fix`;
     else files = written;
   }
   return files;
@@ -146,7 +147,7 @@ function outcomeOf(
   const targets = planned.targets.map((target): Target => {
     const { pin, version, why } = (target.pin && moves.get(placeOf(target.pin))) ?? {};
     const standing = { ...target, objects: undefined, changes: undefined, notes: undefined };
-    if (!pin || !version) return { ...standing, to: target.from };
+    if (!pin || !version) return { ...standing, to: target.from, fix: target.plan && { changed: [], left: [] } };
     if (why) return { ...standing, to: target.from, fix: { changed: [], left: [{ why, location: pin.location }] } };
     const { objects, changes, notes } = result.targets.find(({ name }) => name === target.name) ?? {};
     const fix = { changed: [], left: [], ...summaries.get(target.name), pin: { version, location: pin.location } };

@@ -1,5 +1,5 @@
 // A helmfile as deployables: one for each of its environments, and below that one for each release.
-import { type HelmfileRelease, releasesOfState } from '../../declarations/helmfile';
+import { HELMFILE, type HelmfileRelease, releasesOfState } from '../../declarations/helmfile';
 import { engineOf } from '../../model/engine';
 import type { NotChecked } from '../../model/finding';
 import type { Resource } from '../../model/resource';
@@ -115,7 +115,7 @@ function environmentDeployable(
   content: DeployableContent,
 ): Deployable {
   const [name, file] = [nameIn(tree, path), nameIn(tree, states[0] ?? path)];
-  const declaration: Resource = { apiVersion: 'helmfile', kind: 'Helmfile', name, body: {}, origin: { file } };
+  const declaration: Resource = { apiVersion: HELMFILE, kind: 'Helmfile', name, body: {}, origin: { file } };
   return {
     cluster: name.replace(/\.(?:d|ya?ml(?:\.gotmpl)?)$/, '') + (environment === DEFAULT ? '' : `/${environment}`),
     name: 'releases',

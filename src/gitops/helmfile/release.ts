@@ -1,6 +1,6 @@
 // One release of a helmfile as a deployable.
 import { dirname, relative, resolve } from 'node:path';
-import { type HelmfileRelease, releasesOfState } from '../../declarations/helmfile';
+import { HELMFILE, type HelmfileRelease, releasesOfState } from '../../declarations/helmfile';
 import { engineOf } from '../../model/engine';
 import type { Side } from '../../model/request';
 import { exists, isFolder, isInside, readText } from '../../sources/files';
@@ -45,7 +45,7 @@ export function releaseDeployable(release: HelmfileRelease, state: State, contex
   const content = attempt(() => contentOf(release, state, location, context));
   return {
     cluster: [parent.cluster, kubeContext].filter(Boolean).join('/'),
-    declaration: { apiVersion: 'helmfile', kind: 'Release', name, namespace, body: { spec: settings }, origin },
+    declaration: { apiVersion: HELMFILE, kind: 'Release', name, namespace, body: { spec: settings }, origin },
     parent,
     name: `${namespace}/${name}`,
     identity: identityOf(release),

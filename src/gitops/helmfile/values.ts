@@ -4,12 +4,12 @@ import type { HelmfileRelease } from '../../declarations/helmfile';
 import type { NotChecked } from '../../model/finding';
 import { ENCRYPTED } from '../../model/sops';
 import type { ValuesInput } from '../../model/values';
-import { exists, readText } from '../../sources/files';
+import { exists, isInside, readText } from '../../sources/files';
 import { type Place, existingPathIn, nameIn } from '../../sources/tree';
 import { CheckError, attempt } from '../../util/errors';
-import { type Json, type JsonObject, asObject } from '../../util/json';
-import type { Origin } from '../../util/location';
-import { parseMap } from '../../yaml/documents';
+import { type Json, type JsonObject, asArray, asObject, sameJson } from '../../util/json';
+import { type Origin, originBelow } from '../../util/location';
+import { parseDocuments, parseMap } from '../../yaml/documents';
 import { withPlaceholders } from '../flux/sops';
 import { type UnresolvedInputs, placeholderFor, textsIn } from '../unresolved-inputs';
 
@@ -45,7 +45,7 @@ export function readValues(release: HelmfileRelease, state: Place): ReleaseValue
     unresolved: { unknown, onlyVariables: true, secrets: textsIn(secrets) },
     inputs: [layers, assignments.map(({ input }) => input)],
     located(written) {
-      const origins = [written?.values, written?.secrets].flatMap((entries = []) => originsOf(entries, state));
+      const origins = [written?.values, written?.secrets].flatMap((entries = []) => originsOf(entries, release, state));
       const inState = { file: nameIn(tree, state.path) };
       const isAligned = origins.length === layers.length;
       return [
@@ -72,12 +72,31 @@ function withoutReferences(values: JsonObject): JsonObject {
 }
 
 /** helmfile may be told to pass over a file that is missing. A template that is no YAML has no lines to give. */
-function originsOf(entries: readonly Json[], { tree, path: state }: Place): Origin[] {
+function originsOf(entries: readonly Json[], release: HelmfileRelease, place: Place): Origin[] {
+  const { tree, path: state } = place;
   return entries.flatMap((entry) => {
-    if (typeof entry !== 'string') return { file: nameIn(tree, state) };
+    if (typeof entry !== 'string') return inlineOriginOf(entry, release, place);
     const path = resolve(dirname(state), entry);
     if (!exists(path)) return [];
     const parsed = attempt(() => parseMap(readText(path), nameIn(tree, path)));
     return parsed instanceof CheckError ? { file: nameIn(tree, path) } : parsed.origin;
   });
+}
+
+/** Inline values have lines only where one entry of the release's name spells them out, with no template. */
+function inlineOriginOf(values: Json, { name }: HelmfileRelease, { tree, path }: Place): Origin {
+  const file = nameIn(tree, path);
+  // helmfile may have fetched the state from elsewhere.
+  const documents =
+    exists(path) && isInside(tree.root, path) ? attempt(() => parseDocuments(readText(path), file)) : [];
+  const [found, second] = (documents instanceof CheckError ? [] : documents).flatMap(({ value, origin }) =>
+    asArray(asObject(value).releases)
+      .map(asObject)
+      .flatMap((entry, at) =>
+        asArray(entry.values).flatMap((layer, index) =>
+          entry.name === name && sameJson(layer, values) ? originBelow(origin, ['releases', at, 'values', index]) : [],
+        ),
+      ),
+  );
+  return found && !second ? found : { file };
 }
