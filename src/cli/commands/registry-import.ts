@@ -7,7 +7,7 @@ import { treeAt } from '../../gather/project/layout';
 import { counted } from '../../model/words';
 import { importRegistry } from '../../policy/import';
 import { printable } from '../../report/paint';
-import { onFile } from '../../sources/files';
+import { exists, onFile } from '../../sources/files';
 import { CheckError } from '../../util/errors';
 import type { Json } from '../../util/json';
 import { formatYaml } from '../../yaml/format';
@@ -47,6 +47,7 @@ async function runImport(folder: string, options: ImportOptions): Promise<void> 
   for (const warning of [...skipped, ...unrendered]) console.error(printable(`warning: ${warning}`));
   const file = options.write;
   if (file === undefined) return void process.stdout.write(text);
+  if (!options.force && exists(file)) throw new CheckError('it exists already; --force replaces it', { file });
   onFile(file, () => writeFileSync(file, text, { flag: options.force ? 'w' : 'wx' }));
   console.log(printable(`${file}: ${counted(registry.deprecations?.length ?? 0, 'entry', 'entries')}`));
 }

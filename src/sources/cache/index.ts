@@ -103,7 +103,10 @@ export class Sources {
     const address = this.mirrorOf(written) ?? written;
     // Any other scheme would run one of Helm's plugins, or read this machine's files.
     if (/^(?:https?|oci):\/\//.test(address)) return address;
-    throw new CheckError(`${withoutCredentials(repository)} is not an HTTP or OCI repository, so it is not read`);
+    const whose = address === written ? '' : 'the mirror of ';
+    throw new CheckError(
+      `${whose}${withoutCredentials(repository)} is not an HTTP or OCI repository, so it is not read`,
+    );
   }
 
   #pull(address: string, { version, reference, insecure }: RemoteChart): Promise<string> {
