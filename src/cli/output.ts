@@ -1,9 +1,12 @@
 import { writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { Report } from '../model/report';
 import { FORMATS, type Format } from '../report';
 import type { FormatOptions } from '../report/options';
-import { onFile } from '../sources/files';
+import { isFolder, onFile } from '../sources/files';
+import { isDefined } from '../util/collections';
+import { CheckError } from '../util/errors';
 import { didYouMean } from '../util/suggest';
 import { appendJobSummary, pathInRepository } from './ci';
 
@@ -28,6 +31,14 @@ export function collectOutput(value: string, earlier: Output[] = []): Output[] {
   if (!file && earlier.some((output) => !output.file))
     throw new InvalidArgumentError('Only one format can go to stdout; give the others a file, as FORMAT=FILE.');
   return [...earlier, { format: format as Format, file }];
+}
+
+/** It comes before the work: once `--fix` has written, its report cannot be made again. */
+export function assertPlacesExist(files: readonly (string | undefined)[]): void {
+  for (const file of files.filter(isDefined)) {
+    if (isFolder(file)) throw new CheckError('it is a folder; name a file', { file });
+    if (!isFolder(dirname(file))) throw new CheckError('its folder does not exist', { file });
+  }
 }
 
 /** Text goes to the stream unless another format does. */

@@ -9,7 +9,7 @@ import { type Baseline, baselineOf, parseBaseline } from '../verdict/baseline';
 import { EXIT_CODES, FAIL_ON, type FailOn, type Judgement, type Outcome, buildReport } from '../verdict/verdict';
 import { type Context, type ContextOptions, contextOf, withContextOptions } from './context';
 import { type FixOptions, printsPatch, replacementsIn } from './fixing';
-import { type Output, collectOutput, writeReport } from './output';
+import { type Output, assertPlacesExist, collectOutput, writeReport } from './output';
 import { showProgress } from './progress';
 
 export interface ReportOptions extends ContextOptions, FixOptions, Omit<FormatOptions, 'color'> {
@@ -46,6 +46,7 @@ export async function runReport(
   work: (context: Context, judgement: Judgement) => Promise<Outcome> | Outcome,
   { context, judgement, checkout } = settingsOf(options),
 ): Promise<void> {
+  assertPlacesExist([...(options.output ?? []).map(({ file }) => file), options.writeBaseline]);
   const showDiff = options.showDiff ?? options.output?.some(({ format }) => format === 'html');
   const outcome = await work({ ...context, showDiff }, judgement);
   showProgress();

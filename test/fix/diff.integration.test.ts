@@ -47,6 +47,15 @@ test('--dry-run writes nothing, and only its patch, which git takes, shows a sec
   expect(read(cwd, 'values.yaml')).toBe(`\uFEFFdatabase:\r\n  auth: ${PASSWORD}\r\nserver:\r\n  greeting: hi`);
 });
 
+test.each(['--output=json=missing/report.json', '--output=json=.', '--write-baseline=missing/baseline.json'])(
+  'nothing is rewritten when %s has nowhere to go',
+  async (flag) => {
+    const cwd = temporaryFolder({ 'values.yaml': 'greeting: hi\n' });
+    const { code } = await hermesCheck(['diff', v1, v2, '-f', 'values.yaml', '--fix', flag], { cwd });
+    expect([code, read(cwd, 'values.yaml')]).toEqual([2, 'greeting: hi\n']);
+  },
+);
+
 test('a refused key is commented out, and still fails the run', async () => {
   const cwd = temporaryFolder({ 'values.yaml': 'colour: blue\ngreeting: hi\n' });
   const report = await reportOf(['diff', v1, v3, '-f', 'values.yaml', '--fix'], { cwd });
