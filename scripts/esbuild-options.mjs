@@ -15,11 +15,22 @@ const rawImports = {
   },
 };
 
+/** Of Kubernetes' client only the kubeconfig reader is used. Its API classes and their HTTP library are a fifth of the bundle. */
+const withoutApiClasses = {
+  name: 'without-api-classes',
+  setup(build) {
+    build.onResolve({ filter: /^(?:\.\/gen\/index\.js|node-fetch)$/ }, ({ path, importer }) =>
+      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: 'left-out' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 export const esbuildOptions = {
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  plugins: [rawImports],
+  plugins: [rawImports, withoutApiClasses],
   logLevel: 'warning',
 };

@@ -19,8 +19,7 @@ export function displayName(path: string): string {
   return path === STDIN ? '<stdin>' : path;
 }
 
-export function readBytes(path: string): Buffer {
-  const stats = path === STDIN ? undefined : statOf(path);
+export function readBytes(path: string, stats = path === STDIN ? undefined : statOf(path)): Buffer {
   const bytes = stats?.isFile() ? undefined : drain(path);
   if ((bytes?.length ?? stats?.size ?? 0) <= LIMITS.fileBytes) return bytes ?? onFile(path, () => readFileSync(path));
   throw tooLarge(displayName(path));

@@ -1,6 +1,6 @@
 import type { Chart } from '../model/chart';
 import { type JsonObject, asObject } from '../util/json';
-import { parseYaml } from './parse';
+import { parseSharingBlocks } from './shared-blocks';
 import { decodeText } from './text';
 
 export function chartFileText(chart: Chart, path: string): string | undefined {
@@ -15,7 +15,7 @@ const parsedDefaults = new WeakMap<Uint8Array, JsonObject>();
 export function defaultsOf(chart: Chart): JsonObject {
   const bytes = chart.files.get('values.yaml');
   if (!bytes) return {};
-  const defaults = parsedDefaults.get(bytes) ?? asObject(parseYaml(decodeText(bytes), `${chart.name}/values.yaml`));
+  const defaults = parsedDefaults.get(bytes) ?? asObject(parseSharingBlocks(decodeText(bytes), `${chart.name}/values.yaml`));
   parsedDefaults.set(bytes, defaults);
   return defaults;
 }

@@ -69,7 +69,7 @@ function folderFiles(root: string, boundary: string, budget: Budget): Files {
       const stats = statOf(path);
       if (stats.isDirectory()) visit(name, [...ancestors, real]);
       else if ((budget.bytes -= stats.size) < 0) throw new CheckError(TOO_LARGE, { file: root });
-      else if (stats.isFile()) files.set(name, readBytes(path));
+      else if (stats.isFile()) files.set(name, readBytes(path, stats));
     }
   };
   visit('', []);
