@@ -12,7 +12,7 @@ import { secretsOf } from '../model/known-secrets';
 import { type Results, joinResults } from '../model/report';
 import type { Side } from '../model/request';
 import { objectsOf } from '../model/upgrade';
-import { scanInventory } from '../rules/registry';
+import { assumedOfRemovals, scanInventory } from '../rules/registry';
 import { groupBy } from '../util/collections';
 import { CheckError, badInputOnly, messageOf } from '../util/errors';
 import { once } from '../util/memoize';
@@ -99,6 +99,11 @@ async function scan(deployable: Deployable, knowledge: DeprecationCatalog, optio
   ];
   const found = { findings, notChecked, waivers, secrets };
   const isWorthARow = pins.length > 0 || !inventory.resources.every(isGitOpsObject) || findings.length > 0;
+  const row = { name: target.name, assumed: assumedOfRemovals(knowledge) };
   const substituted = { secrets: [secretsOf({ fromSecrets: unresolved.secrets }, target.name)] };
-  return joinResults([isWorthARow ? withTarget(target, found) : found, floatingNote(target), substituted]);
+  return joinResults([
+    isWorthARow ? withTarget(target, { ...found, targets: [row] }) : found,
+    floatingNote(target),
+    substituted,
+  ]);
 }

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { CommanderError } from 'commander';
 import { hideUrlCredentials } from '../model/secrets';
 import { printable } from '../report/paint';
+import { timeoutSeconds } from '../sources/process';
 import { CheckError, messageOf } from '../util/errors';
 import { EXIT_CODES } from '../verdict/verdict';
 import { mistypedCommand, normalizeArguments } from './arguments';
@@ -22,6 +23,8 @@ export async function main(args: readonly string[]): Promise<void> {
 
   const program = createProgram();
   try {
+    // A bad setting is named now, and not as the failure of each call.
+    timeoutSeconds();
     const normalized = normalizeArguments(args, program);
     if (normalized.includes('--debug') || process.env.HELM_DEBUG === 'true') logCalls();
     await program.parseAsync(normalized, { from: 'user' });

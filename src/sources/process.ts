@@ -36,13 +36,16 @@ function kill(child: ChildProcess): void {
 
 /** How long a program or a cluster may take to answer. */
 export function timeoutSeconds(): number {
-  return Number(process.env.HERMES_CHECK_TIMEOUT) || 120;
+  const given = process.env.HERMES_CHECK_TIMEOUT || '120';
+  if (!(Number(given) > 0)) throw new CheckError(`HERMES_CHECK_TIMEOUT must be a number of seconds, not "${given}"`);
+  return Number(given);
 }
 
 /** Runs a program, never through a shell. It throws when the program is missing, hangs or is killed. */
 export function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
   const name = basename(program);
   const { cwd, env, signsIn } = options;
+  const seconds = timeoutSeconds();
   debug(signsIn ? [name] : [name, ...args]);
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
@@ -57,8 +60,8 @@ export function run(program: string, args: readonly string[], options: RunOption
       reject(new SystemFailure(`${name} ${why}`));
     };
     const timer = setTimeout(
-      () => fail(`did not finish within ${timeoutSeconds()} s; HERMES_CHECK_TIMEOUT allows more`),
-      timeoutSeconds() * 1000,
+      () => fail(`did not finish within ${seconds} s; HERMES_CHECK_TIMEOUT allows more`),
+      seconds * 1000,
     );
 
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[], bytes: 0 };

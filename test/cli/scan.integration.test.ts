@@ -134,6 +134,13 @@ test.each([
   expect(targets[0].assumed).toHaveLength(count);
 });
 
+test('an audit for a Kubernetes past what is known says so', async () => {
+  const cwd = temporaryFolder({ 'kustomization.yaml': { resources: ['a.yaml'] }, 'a.yaml': CRON_JOB });
+  const assumedFor = async (version) =>
+    (await reportOf(['audit', '--kube-version', version], { cwd })).targets[0].assumed ?? [];
+  expect([await assumedFor('1.35'), await assumedFor('1.99')].map(({ length }) => length)).toEqual([0, 1]);
+});
+
 test.each([
   [[], 'name files'],
   [['missing'], 'missing: no such file'],

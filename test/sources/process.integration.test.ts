@@ -40,6 +40,11 @@ describe('a Helm that', () => {
   });
 });
 
+test('a time limit that is no number of seconds is refused', async () => {
+  const env = { HERMES_CHECK_TIMEOUT: '5m' };
+  expect(await hermesCheck(['diff', chart(), chart()], { env })).toEqual(oneLine('HERMES_CHECK_TIMEOUT.*"5m"'));
+});
+
 describe('output that cannot be written', () => {
   const inShell = (line) =>
     execute('bash', ['-c', line, HERMES_CHECK], { cwd: temporaryFolder({ 'a.json': deployment() }) });

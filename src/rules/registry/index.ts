@@ -59,7 +59,7 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
   });
   const assumed = [
     ...(versions.length > 0 ? [`The versions in use are ${listOf(versions)}`] : []),
-    ...(isPastWhatIsKnown(catalog) ? [`Kubernetes removes no more than it had announced by 1.${NEWEST_MINOR}`] : []),
+    ...assumedOfRemovals(catalog),
   ];
   const gaps = [...notChecked, ...untiedValues(inventory, catalog.projects())];
   const values = (inventory.installs ?? []).flatMap((install) => install.values.map((written) => written.values));
@@ -71,9 +71,11 @@ export function scanInventory(inventory: Inventory, given: DeprecationCatalog, t
   };
 }
 
-function isPastWhatIsKnown(catalog: DeprecationCatalog): boolean {
+/** What a scan for a Kubernetes past the newest known one rests on. */
+export function assumedOfRemovals(catalog: DeprecationCatalog): string[] {
   const projects = catalog.projects().filter(({ name }) => name === KUBERNETES);
-  return projects.some((project) =>
+  const isPastWhatIsKnown = projects.some((project) =>
     versionsOf(project, catalog).some(({ version }) => minorOf(version) > NEWEST_MINOR),
   );
+  return isPastWhatIsKnown ? [`Kubernetes removes no more than it had announced by 1.${NEWEST_MINOR}`] : [];
 }
