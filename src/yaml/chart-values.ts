@@ -15,7 +15,8 @@ const parsedDefaults = new WeakMap<Uint8Array, JsonObject>();
 export function defaultsOf(chart: Chart): JsonObject {
   const bytes = chart.files.get('values.yaml');
   if (!bytes) return {};
-  const defaults = parsedDefaults.get(bytes) ?? asObject(parseSharingBlocks(decodeText(bytes), `${chart.name}/values.yaml`));
+  const defaults =
+    parsedDefaults.get(bytes) ?? asObject(parseSharingBlocks(decodeText(bytes), `${chart.name}/values.yaml`));
   parsedDefaults.set(bytes, defaults);
   return defaults;
 }

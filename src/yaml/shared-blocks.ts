@@ -17,7 +17,7 @@ const KEY_OVER_BLOCK = /^ *([A-Za-z][\w./-]*): *\n/;
 const DASH_BEFORE_KEY = /^ *- (?=[A-Za-z][\w./-]*:\s)/;
 const STARTS_COLLECTION = /- |[A-Za-z][\w./-]*:\s/y;
 const STARTS_ITEM = /-\s/y;
-const INDENT = / *(?=[^\s#])/y;
+const INDENT = / *(?=[^ \n#])/y;
 
 /** The lines of a text that are neither blank nor a comment. Each other line goes with the one above it. */
 interface Lines {

@@ -69,6 +69,9 @@ test('so does one with a stray line anywhere, errors included', () => {
     'key: *a',
     'key: |+',
     '? key',
+    '--- {next: document}',
+    '<<: {merged: 1}',
+    '\ttab: 1',
     'a b c d e: f',
   );
   const edit = fc.tuple(
