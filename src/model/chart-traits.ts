@@ -7,6 +7,8 @@ export interface ChartTraits {
   readonly asksCluster: boolean;
   /** The names that they give `.Capabilities.APIVersions.Has` in so many words. */
   readonly testedApis: readonly string[];
+  /** The group versions of which they test for a kind that they compute. */
+  readonly testedGroupVersions: readonly string[];
   readonly usesRevision: boolean;
   readonly usesRandomness: boolean;
   /** The APIs that they use, look up or test for: `group/version` or `group/version/Kind`. */
@@ -15,6 +17,7 @@ export interface ChartTraits {
 
 export const ASKS_CLUSTER = /\blookup\s+["$(.]|APIVersions/;
 export const PLAIN_API_TEST = /APIVersions\.Has\s+"([^"\\]+)"/g;
+const COMPUTED_KIND_TEST = /APIVersions\.Has\s+\(printf\s+"([a-z\d.-]+\/\w+)\/%s"\s+[\w$.]+\s*\)/g;
 const RANDOMNESS =
   /\b(?:rand[A-Z]\w+|uuidv4|now|shuffle|htpasswd|bcrypt|encryptAES|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b/;
 const STOPS_RENDER = /(?:\{\{-?|[(|])\s*(?:fail|required)\b/;
@@ -36,8 +39,9 @@ const traitsOfFile = memoize((bytes: Uint8Array): ChartTraits & Record<'readsFil
   const actions = (text.match(/\{\{-?\s*(?![\s`-]|\/\*)[^]*?\}\}/g) ?? []).join('\n');
   const mentions = API_MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return {
-    asksCluster: ASKS_CLUSTER.test(actions.replace(PLAIN_API_TEST, '')),
+    asksCluster: ASKS_CLUSTER.test(actions.replace(PLAIN_API_TEST, '').replace(COMPUTED_KIND_TEST, '')),
     testedApis: [...actions.matchAll(PLAIN_API_TEST)].map(([, name = '']) => name),
+    testedGroupVersions: [...actions.matchAll(COMPUTED_KIND_TEST)].map(([, name = '']) => name),
     usesRevision: actions.includes('Release.Revision'),
     usesRandomness: RANDOMNESS.test(actions),
     mentionedApis: mentions.map(([, api, kind]) => (kind ? `${api}/${kind}` : `${api}`)),
@@ -51,6 +55,7 @@ export const traitsOf = memoize((chart: Chart): ChartTraits => {
   return {
     asksCluster: files.some((file) => file.asksCluster),
     testedApis: [...new Set(files.flatMap((file) => file.testedApis))],
+    testedGroupVersions: [...new Set(files.flatMap((file) => file.testedGroupVersions))],
     usesRevision: files.some((file) => file.usesRevision),
     usesRandomness: files.some((file) => file.usesRandomness),
     mentionedApis: [...new Set(files.flatMap((file) => file.mentionedApis))],

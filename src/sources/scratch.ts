@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rm, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { lazy } from '../util/memoize';
@@ -23,6 +23,12 @@ export function scratchFile(name: string, content: string | Uint8Array): string 
   const file = join(root(), `${made++}-${name}`);
   writeFileSync(file, content);
   return file;
+}
+
+/** Removes a scratch folder in the background, so that a long run neither fills the disk nor is slow to exit. */
+export function discard(folder: string): void {
+  // What cannot be removed now goes with the rest.
+  rm(folder, { recursive: true }, () => undefined);
 }
 
 /** Copies a file, or what a link leads to, and makes the folders on the way. */

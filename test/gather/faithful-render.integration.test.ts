@@ -40,6 +40,14 @@ describe.each(['helm3', 'helm4'])('with no cluster, on %s', (engine) => {
     expect(await evaluate(has, plain(), '--api-versions', 'route.openshift.io/v1')).toBe('[true true]');
   });
 
+  test('a kind that the chart computes is served only where the cluster has it', async () => {
+    const has = (api, kind) => `{{ $kind := "${kind}" }}{{ .Capabilities.APIVersions.Has (printf "${api}/%s" $kind) }}`;
+    const tests = [has('apps/v1', 'Deployment'), has('apps/v1', 'Job'), has('policy/v1beta1', 'PodSecurityPolicy')];
+    const next = chart(configMapTemplate(`a: "${[...tests, has('example.com/v1', 'Cart')].join(' ')}"`));
+    const { targets } = await diff(plain(), next, '--show-diff', '--api-versions', 'example.com/v1/Cart');
+    expect(targets[0].changes[0].fields).toMatchObject([{ after: 'true false false true' }]);
+  });
+
   test("lookup finds the old release's objects and the user's, except under Argo CD", async () => {
     const objects = temporaryFolder({ 'own.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: own}\n' });
     const count = 'len (default (list) (lookup "v1" "ConfigMap" .Release.Namespace "").items)';

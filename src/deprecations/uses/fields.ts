@@ -26,7 +26,8 @@ export function* fieldUses({ resources }: Inventory, listed: readonly Listed[]):
     const ownedKey = stepsOf(name.split('[]')[0] ?? '').findLast((step) => keys.includes(step)) ?? '';
     for (const resource of resources) {
       const covered = coversKind(item, resource);
-      if (!(covered || (item.entry.kinds?.includes('Pod') && podTemplateOf(resource))) || !mayHold(resource, word)) continue;
+      if (!(covered || (item.entry.kinds?.includes('Pod') && podTemplateOf(resource))) || !mayHold(resource, word))
+        continue;
       if (isOnlyDefaulted(resource, ownedKey)) continue;
       for (const part of partsFor(item, resource, covered)) {
         for (const { path, value } of matchesOf(part.value, name)) {

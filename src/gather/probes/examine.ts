@@ -23,13 +23,21 @@ export type ProbeResults = Map<Setting, ProbeResult>;
 export async function examine(prober: Prober, keys: readonly Setting[], expected?: 'silence'): Promise<ProbeResults> {
   const withdraw = (some: readonly Setting[]): Promise<ProbeResults> =>
     tryEach(prober, some, (key) => withdrawnProbe(prober, key));
-  const inState = (results: ProbeResults, ...states: Outcome['state'][]): Setting[] =>
-    [...results].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
   const [changed] = await Promise.all([tryEach(prober, keys, changedProbe), expected && withdraw(keys)]);
   const withdrawn = await withdraw(inState(changed, 'inert', 'failed'));
   // A template that trips over a missing key may still take an empty one.
   const blanked = await tryEach(prober, inState(withdrawn, 'failed'), blankProbe);
   return new Map([...changed].map(([key, first]) => [key, joined(first, blanked.get(key) ?? withdrawn.get(key))]));
+}
+
+/** For when it only matters which keys are inert. A refusal answers that, and each further one would cost a run of Helm. */
+export async function examineUntilRefused(prober: Prober, keys: readonly Setting[]): Promise<ProbeResults> {
+  const changed = await tryEach(prober, keys, changedProbe);
+  return new Map([...changed, ...(await examine(prober, inState(changed, 'inert')))]);
+}
+
+function inState(results: ProbeResults, ...states: Outcome['state'][]): Setting[] {
+  return [...results].filter(([, { state }]) => states.includes(state)).map(([key]) => key);
 }
 
 /** The results come in the order of the keys. */

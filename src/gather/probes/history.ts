@@ -2,6 +2,7 @@ import type { Engine } from '../../model/engine';
 import type { Side } from '../../model/request';
 import type { InertKey, Setting } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
+import { groupBy } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { changesOnlyDigests } from '../../values/digests';
 import type { ChangedLine } from '../../values/output';
@@ -12,6 +13,7 @@ import {
   confirmAlive,
   confirmSilent,
   examine,
+  examineUntilRefused,
   isOnlyTested,
   withoutSlicing,
 } from './examine';
@@ -47,10 +49,7 @@ export interface Histories {
 /** Asks the old chart about the keys that the new one did not answer to. `prober` and `results` are the new one's. */
 export async function historiesOf(sides: Sides, prober: Prober, results: ProbeResults): Promise<Histories> {
   const silent = [...results].filter(([key, result]) => isSilent(prober, key, result));
-  const { pasts, oldProber } = await askOldChart(
-    sides,
-    silent.map(([key]) => key),
-  );
+  const { pasts, oldProber } = await askOldChart(sides, new Map(silent));
   const matters = (key: Setting): boolean => pasts.get(key)?.before !== 'inert' && !sides.isCopied(key);
   const accused = silent.filter(([key, { state }]) => state === 'inert' && matters(key));
   const verdicts = new Map([...silent, ...(await withoutSlicing(prober, new Map(accused)))]);
@@ -89,22 +88,27 @@ async function feedsOnlyChecksum(prober: Prober, { path }: Setting, lines: reado
   return changesOnlyDigests(lines) && changesOnlyDigests((await alone(prober, stranger)).lines);
 }
 
+/** `silent` holds the new chart's answers. */
 async function askOldChart(
   sides: Sides,
-  keys: readonly Setting[],
+  silent: ProbeResults,
 ): Promise<{ pasts: Map<Setting, Past>; oldProber?: Prober }> {
+  const keys = [...silent.keys()];
   const isUnseen = mayFeedLostSubchart(sides.oldSide);
   for (const prober of keys.length > 0 ? oldProbersOf(sides.old, sides.next, sides.engine) : []) {
     const given = keys.filter(({ path }) => valueAt(prober.values, path) !== undefined);
+    // A key whose probes the new chart refused is never called lost.
+    const byRefusal = groupBy(given, (key) => silent.get(key)?.state === 'failed');
     // A named template that was lost with a subchart may have read any key, and only a render shows that it is missing.
-    const [results] = await Promise.all([
-      examine(prober, given, 'silence'),
+    const [results, ofRefused] = await Promise.all([
+      examine(prober, byRefusal.get(false) ?? [], 'silence'),
+      examineUntilRefused(prober, byRefusal.get(true) ?? []),
       sides.old.lacksSubcharts && prober.baseRender(),
     ]);
     if (prober.isRefused()) continue;
 
     const pastOf = async (key: Setting): Promise<Past> => {
-      const found = results.get(key);
+      const found = results.get(key) ?? ofRefused.get(key);
       if (!found) return { before: 'inert', lines: [] };
       const { state, lines, probe } =
         found.state === 'alive' && !sides.isCopied(key) ? await confirmAlive(prober, found) : found;

@@ -13,7 +13,7 @@ export async function cheapestFaithful(
   settings: TemplateSettings,
 ): Promise<{ chart: Chart; settings: TemplateSettings }> {
   const { view, kubeVersion } = settings;
-  const { asksCluster, testedApis } = traitsOf(chart);
+  const { asksCluster, testedApis, testedGroupVersions } = traitsOf(chart);
   if (
     !view ||
     ASKS_CLUSTER.test(JSON.stringify(values).replaceAll('\\', '')) ||
@@ -28,9 +28,11 @@ export async function cheapestFaithful(
   const claimed = testedApis.filter(
     (name) => !served.has(name) && name.split('/').length <= 2 && !isAddOn({ apiVersion: name }),
   );
+  const kinds = [...served].filter((name) => testedGroupVersions.some((tested) => name.startsWith(`${tested}/`)));
+  const apiVersions = [...testedApis.filter((name) => served.has(name)), ...kinds];
   return {
     chart: claimed.length > 0 ? failingTestsFor(chart, new Set(claimed)) : chart,
-    settings: { ...settings, view: undefined, apiVersions: testedApis.filter((name) => served.has(name)) },
+    settings: { ...settings, view: undefined, apiVersions },
   };
 }
 

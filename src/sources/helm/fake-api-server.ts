@@ -6,7 +6,7 @@ import type { ApiResource } from '../../model/cluster';
 import { groupOf, versionOf } from '../../model/resource';
 import { groupBy, unique } from '../../util/collections';
 import type { Json, JsonObject } from '../../util/json';
-import { scratchFolder } from '../scratch';
+import { discard, scratchFolder } from '../scratch';
 
 /** The cluster as a chart's templates see it. */
 export interface ClusterView {
@@ -46,15 +46,17 @@ export async function startFakeApiServer(view: ClusterView): Promise<FakeApiServ
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
+  const cache = scratchFolder();
   return {
     env: {
       HELM_KUBEAPISERVER: `http://127.0.0.1:${port}${prefix}`,
-      KUBECACHEDIR: scratchFolder(),
+      KUBECACHEDIR: cache,
       HELM_QPS: '1000',
       HELM_BURST_LIMIT: '1000',
     },
     close() {
       server.close().closeAllConnections();
+      discard(cache);
       if (failure) throw failure;
     },
   };
