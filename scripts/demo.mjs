@@ -3,15 +3,15 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installAndBuild } from './prepare.mjs';
-import { ROOT, binFolder, installConda, isOnPath } from './tools.mjs';
+import { ROOT, binFolder, findOnPath, installConda } from './tools.mjs';
 
 const ARGUMENTS =
   'diff shop-1.4.0 shop-2.0.0 --release shop -n team --kube-version 1.34.3 -f values.yaml --objects cart.yaml';
 const EXPECTED = ['crd regression', 'manifest rejected', 'rbac breaking', 'values regression'];
 
 installAndBuild();
-if (!isOnPath('helm')) installConda('helm4');
-const helm = isOnPath('helm') ? 'helm' : join(binFolder('helm4'), 'helm');
+if (!findOnPath('helm')) installConda('helm4');
+const helm = findOnPath('helm') ? 'helm' : join(binFolder('helm4'), 'helm');
 
 const reportFile = join(ROOT, 'dist/demo-report.json');
 console.log(`\n$ cd fixtures/demo\n$ hermes-check ${ARGUMENTS}\n`);

@@ -1,9 +1,8 @@
 // Writes the README's picture of the HTML report, from the demo: npm run screenshot
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { ROOT, installConda, pathWithTools } from './tools.mjs';
+import { ROOT, findOnPath, installConda, pathWithTools } from './tools.mjs';
 
 const DEMO =
   'diff shop-1.4.0 shop-2.0.0 --release shop -n team --kube-version 1.34.3 -f values.yaml --objects cart.yaml';
@@ -17,10 +16,7 @@ const { stdout: html, stderr } = spawnSync(join(ROOT, 'bin/hermes-check'), [...D
 });
 if (!html) throw new Error(stderr);
 
-const executablePath = PATH.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
-const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
+const browser = await chromium.launch({ executablePath: findOnPath('chromium'), args: ['--disable-quic'] });
 const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
 await page.setContent(html);
 await page.$$eval('.finding[open]', (findings) => findings.slice(1).forEach((finding) => (finding.open = false)));

@@ -31,8 +31,11 @@ export function pathWithTools() {
   return [...Object.keys(CONDA).map(binFolder), binFolder('registry/usr'), process.env.PATH].join(delimiter);
 }
 
-export function isOnPath(program) {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+export function findOnPath(program) {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
 }
 
 export function installConda(name, { program, packages } = CONDA[name]) {
@@ -53,7 +56,7 @@ export function apiServerFolder(version) {
 export function installTestTools() {
   for (const name of Object.keys(CONDA)) installConda(name);
   unpackRegistry();
-  const missing = Object.keys(SYSTEM).filter((program) => !isOnPath(program));
+  const missing = Object.keys(SYSTEM).filter((program) => !findOnPath(program));
   if (missing.length === 0) return;
   const packages = missing.map((program) => SYSTEM[program]);
   install(packages.join(' '), 'apt-get', ['update']);
@@ -62,7 +65,7 @@ export function installTestTools() {
 
 /** Debian's package would start a service, so it is only unpacked. That needs no root. */
 function unpackRegistry() {
-  if (isOnPath('docker-registry') || existsSync(join(binFolder('registry/usr'), 'docker-registry'))) return;
+  if (findOnPath('docker-registry') || existsSync(join(binFolder('registry/usr'), 'docker-registry'))) return;
   const cwd = join(FOLDER, 'registry');
   mkdirSync(join(cwd, 'lists/partial'), { recursive: true });
   const privateState = ['-o', `Dir::State::Lists=${cwd}/lists`, '-o', `Dir::Cache=${cwd}`];

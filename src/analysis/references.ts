@@ -87,5 +87,5 @@ function portIn({ port, servicePort }: JsonObject): string | number | undefined 
 /** The name of the Secret that an object's controller writes for it. */
 export function secretMadeBy({ kind, name, body }: Resource): string | undefined {
   const path = SECRET_MAKERS.get(kind);
-  return path && (asString(valueAt(body, path)) ?? name);
+  return path && (asString(valueAt(body, path)) || name);
 }

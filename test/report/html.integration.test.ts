@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { findOnPath } from '../../scripts/tools.mjs';
 import { temporaryFolder } from '../support/files';
 import {
   AWKWARD,
@@ -26,10 +26,7 @@ const troubles = [];
 let browser;
 
 beforeAll(async () => {
-  const executablePath = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find(existsSync);
-  browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
+  browser = await chromium.launch({ executablePath: findOnPath('chromium'), args: ['--disable-quic'] });
 });
 afterAll(() => browser.close());
 

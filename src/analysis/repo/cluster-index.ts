@@ -11,7 +11,7 @@ import type { Location } from '../../util/location';
 import { lazy } from '../../util/memoize';
 import { valueAt } from '../../util/path';
 import type { Name } from '../objects';
-import { SECRET_MAKERS } from '../reference-fields';
+import { secretMadeBy } from '../references';
 
 /** What applies objects as one: a HelmRelease, a Kustomization, an Application, or an entry point. */
 export interface Owner {
@@ -128,11 +128,11 @@ function finderAmong<Item>(items: readonly Item[], objectOf: (item: Item) => Res
 /** An object's own name, then those of what a controller makes from it. */
 export function namesOf(object: Resource): Name[] {
   const { kind, namespace, name } = object;
-  const secret = SECRET_MAKERS.get(kind);
+  const secret = secretMadeBy(object);
   const artifacts = kind === 'ArtifactGenerator' ? objectsIn(valueAt(object.body, 'spec.artifacts')) : [];
   return [
     { kind, namespace, name },
-    ...(secret ? [{ kind: 'Secret', namespace, name: textOf(valueAt(object.body, secret)) ?? name }] : []),
+    ...(secret ? [{ kind: 'Secret', namespace, name: secret }] : []),
     ...artifacts.map((artifact) => ({ kind: 'ExternalArtifact', namespace, name: textOf(artifact.name) ?? '' })),
   ];
 }

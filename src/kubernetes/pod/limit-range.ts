@@ -36,6 +36,11 @@ export function withLimitDefaults(pod: Pod, range: Resource, minor: number): Pod
   return { ...pod, spec: { ...pod.spec, initContainers, containers } };
 }
 
+/** The resources of which the range gives every container a request. The server derives one from its other bounds. */
+export function resourcesRequestedBy(range: Resource, minor: number): string[] {
+  return itemsOf(range, 'Container', minor).flatMap((item) => Object.keys(asObject(item.defaultRequest)));
+}
+
 /** For a pod that has its defaults. */
 export function limitRangeFaults(pod: Pod, range: Resource, minor: number): Fault[] {
   const containers = containersOfPod(pod).map((container) => ({

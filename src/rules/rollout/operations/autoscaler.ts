@@ -2,13 +2,13 @@ import { objectsInSight } from '../../../analysis/in-sight';
 import { listAll } from '../../../analysis/lookup';
 import type { Objects } from '../../../analysis/objects';
 import { valuesKeyFor } from '../../../analysis/values-keys';
+import { resourcesRequestedBy } from '../../../kubernetes/pod/limit-range';
 import { podTemplateOf } from '../../../kubernetes/pods';
+import { minorOf } from '../../../kubernetes/version';
 import { type Resource, describeResource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
 import { groupBy, unique } from '../../../util/collections';
-import { asObject, objectsIn } from '../../../util/json';
-import { valueAt } from '../../../util/path';
 import type { Detection, Rule } from '../../rule';
 import { obstaclesTo, targetOf } from './measures';
 
@@ -60,12 +60,8 @@ function autoscalersIn({ all, find }: Objects): Map<Resource, Resource[]> {
 
 function defaultRequestsIn(upgrade: Upgrade, namespace: string | undefined): string[] {
   const shipped = upgrade.new.resources.filter((one) => one.kind === 'LimitRange' && one.namespace === namespace);
-  return [...listAll(upgrade, { kind: 'LimitRange', namespace }).objects, ...shipped]
-    .flatMap(({ body }) => objectsIn(valueAt(body, 'spec.limits')))
-    .filter(({ type }) => type === 'Container')
-    .flatMap((limit) =>
-      ['defaultRequest', 'default', 'max', 'min'].flatMap((field) => Object.keys(asObject(limit[field]))),
-    );
+  const ranges = [...listAll(upgrade, { kind: 'LimitRange', namespace }).objects, ...shipped];
+  return ranges.flatMap((range) => resourcesRequestedBy(range, minorOf(upgrade.cluster.kubeVersion)));
 }
 
 function* detect(
