@@ -68,6 +68,7 @@ const apisOfCrd = memoize((crd: Resource): ApiResource[] => {
 /** Schemas are nearly all of a CRD's text, and discovery needs none of them. */
 function withoutSchemas(text: string): string {
   const rest = cutSchemas(text);
+  // Its anchor may have been in a schema.
   const hasAlias = /[\s[{,]\*\w/.test(rest);
   return hasAlias ? text : rest;
 }

@@ -3,6 +3,7 @@ import type { Json } from '../util/json';
 
 const SECRET_NAME =
   /pass(?:word|wd|phrase)?\b|pass(?:word|wd)|pwd|pw$|psk$|secret|token|credential|key$|dsn|salt|connection.?string|auth$/i;
+/** The same words anywhere in a text. It must match wherever the pattern above could, so that one may have no other anchors. */
 const SECRET_NAME_IN_TEXT = new RegExp(SECRET_NAME.source.replace(/\$|\\b/g, ''), 'i');
 /** Keys such as `existingSecret` and `secretName` hold the name of a Secret, not its content. */
 const REFERENCE_NAME = /^existing|(?:name|namespace|ref|path|file|topologyKey|pullSecret)s?$|^key$/i;

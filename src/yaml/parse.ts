@@ -47,7 +47,8 @@ export function parseYaml(text: string, file: string, firstLine = 1): Json {
   }
 }
 
-function mayHaveAliases(text: string): boolean {
+/** False only when the text has no anchor and no merge key. */
+export function mayHaveAliases(text: string): boolean {
   return text.includes('<<') || (text.includes('&') && /(?:^|[\s[{,:])&[^\s&]/.test(text));
 }
 

@@ -1,7 +1,7 @@
 // Two versions of a CRD or a values.yaml are nearly the same text, and each repeats itself. So a document is cut along
 // its indentation, and each distinct block is parsed once. Equal blocks become one object, which also compares at once.
 import { type Json, isObject } from '../util/json';
-import { parseYaml } from './parse';
+import { mayHaveAliases, parseYaml } from './parse';
 import { resolvePlainScalar } from './scalars';
 
 /** Below this size, a block is not cut further. */
@@ -11,8 +11,8 @@ const DEEPEST_CUT = 40;
 /** The cache starts afresh after this much text, which bounds what an audit of many charts holds on to. */
 const CACHED_TEXT = 16_000_000;
 
-/** With these, a block may mean something else on its own: anchors, merge keys, directives, further documents. */
-const UNSAFE_TO_CUT = /: +[&*][\w-]+ *\n|<<:|(?:^|\n)(?:%|\.\.\.|---)/;
+/** A key or a dash. Anything else, such as a tab, a bracket or a further document, may mean something else on its own. */
+const ORDINARY_START = /^ *(?!---|\.\.\.)[\w"'./$-]/;
 const KEY_OVER_BLOCK = /^ *([A-Za-z][\w./-]*): *\n/;
 const DASH_BEFORE_KEY = /^ *- (?=[A-Za-z][\w./-]*:\s)/;
 const STARTS_COLLECTION = /- |[A-Za-z][\w./-]*:\s/y;
@@ -124,6 +124,7 @@ function parseInParts(entry: Block, text: string, depth: number): Json | undefin
 }
 
 function parseAlone(text: string): Json {
-  if (UNSAFE_TO_CUT.test(text)) throw new Error('it depends on the rest');
+  // Anchors reach across blocks, and the limit on what aliases expand to is for the whole document.
+  if (mayHaveAliases(text) || !ORDINARY_START.test(text)) throw new Error('it depends on the rest');
   return parseYaml(text, '');
 }

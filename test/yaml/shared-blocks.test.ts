@@ -88,6 +88,20 @@ test('so does one with a stray line anywhere, errors included', () => {
   fc.assert(property, { seed: 2, numRuns: 300 });
 });
 
+const manyAliases = (key) =>
+  `${key}: [${[...'abcde'].map((name, index) => `&${name} [${Array(9).fill(index ? `*${'abcde'[index - 1]}` : 'x')}]`)}, [${Array(9).fill('*e')}]]\n`;
+
+test.each([
+  ['a byte order mark in the middle', 'b: 1\n\ufeffsize: large\n'],
+  ['a line that starts with a tab', 'b:\n\t# c\n  ? q\n'],
+  ['a flow map among the keys', 'b:\n{a: 1}\n'],
+  ['a flow list among the items', '- x\n[a]\n'],
+  ['a second document', 'b: 1\n--- {a: 1}\n'],
+  ['aliases that pass the limit only together', manyAliases('one') + manyAliases('two')],
+])('so does one with %s', (_, yaml) => {
+  expect(outcome(parseSharingBlocks, yaml)).toBe(outcome(parseYaml, yaml));
+});
+
 test('a block that two documents have in common is parsed once', () => {
   const common = { description: 'x'.repeat(4000) };
   const [a, b] = [1, 2].map((version) =>
