@@ -30,8 +30,11 @@ export async function examine(prober: Prober, keys: readonly Setting[], expected
   return new Map([...changed].map(([key, first]) => [key, joined(first, blanked.get(key) ?? withdrawn.get(key))]));
 }
 
-/** For when it only matters which keys are inert. A refusal answers that, and each further one would cost a run of Helm. */
-export async function examineUntilRefused(prober: Prober, keys: readonly Setting[]): Promise<ProbeResults> {
+/**
+ * For when it only matters which keys are inert. A key whose changed value is refused is not, so it gets no further
+ * probe: each refusal costs a run of Helm.
+ */
+export async function examineForInert(prober: Prober, keys: readonly Setting[]): Promise<ProbeResults> {
   const changed = await tryEach(prober, keys, changedProbe);
   return new Map([...changed, ...(await examine(prober, inState(changed, 'inert')))]);
 }

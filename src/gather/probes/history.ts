@@ -2,7 +2,6 @@ import type { Engine } from '../../model/engine';
 import type { Side } from '../../model/request';
 import type { InertKey, Setting } from '../../model/values-evidence';
 import type { Renderer } from '../../sources/helm/renderer';
-import { groupBy } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { changesOnlyDigests } from '../../values/digests';
 import type { ChangedLine } from '../../values/output';
@@ -13,7 +12,7 @@ import {
   confirmAlive,
   confirmSilent,
   examine,
-  examineUntilRefused,
+  examineForInert,
   isOnlyTested,
   withoutSlicing,
 } from './examine';
@@ -98,11 +97,12 @@ async function askOldChart(
   for (const prober of keys.length > 0 ? oldProbersOf(sides.old, sides.next, sides.engine) : []) {
     const given = keys.filter(({ path }) => valueAt(prober.values, path) !== undefined);
     // A key whose probes the new chart refused is never called lost.
-    const byRefusal = groupBy(given, (key) => silent.get(key)?.state === 'failed');
+    const refused = given.filter((key) => silent.get(key)?.state === 'failed');
+    const suspects = given.filter((key) => silent.get(key)?.state !== 'failed');
     // A named template that was lost with a subchart may have read any key, and only a render shows that it is missing.
     const [results, ofRefused] = await Promise.all([
-      examine(prober, byRefusal.get(false) ?? [], 'silence'),
-      examineUntilRefused(prober, byRefusal.get(true) ?? []),
+      examine(prober, suspects, 'silence'),
+      examineForInert(prober, refused),
       sides.old.lacksSubcharts && prober.baseRender(),
     ]);
     if (prober.isRefused()) continue;

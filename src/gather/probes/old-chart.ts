@@ -17,7 +17,7 @@ import { type Prober, createProber } from './prober';
 export function* oldProbersOf(old: Renderer, next: Renderer, engine: Engine): Generator<Prober> {
   const chart = old.lacksSubcharts ? withHelpersOf(old.chart, next.chart) : old.chart;
   // Argo CD renders every sync as a first install. Elsewhere, the new side's `lookup` finds the old release.
-  const upgrading = traitsOf(next.chart).asksCluster ? next : asUpgrade(old);
+  const upgrading = [chart, next.chart].some((each) => traitsOf(each).asksCluster) ? next : asUpgrade(old);
   const renderers = engine.name === 'argocd' ? [old] : [upgrading, old];
   const [before, both] = [old.values.merged, mergeValues(old.values.merged, next.values.merged)];
   for (const values of sameJson(before, both) ? [both] : [both, before]) {

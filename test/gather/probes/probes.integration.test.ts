@@ -183,6 +183,15 @@ describe('a working key stays quiet', () => {
     expect((await diff(chart({}, lines), chart({}, [...lines, 'more: text']), { seed: 'demo' })).raised).toEqual([]);
   });
 
+  test("when it only counted until the old chart's lookup found the release, and not the other way round", async () => {
+    const found = '(lookup "v1" "ConfigMap" .Release.Namespace "").items';
+    const raisedIf = async (test) =>
+      (await diff(chart({}, [`{{ if ${test} }}seed: {{ .Values.seed }}{{ end }}`]), chart({}, []), { seed: 'demo' }))
+        .raised;
+    expect(await raisedIf(`not ${found}`)).toEqual([]);
+    expect(await raisedIf(found)).toEqual(lost('seed'));
+  });
+
   test.each([{ ui: { theme: 'dark', enabled: false } }, { ui: { theme: 'dark' } }])(
     'when the user turns its parent off: %j',
     async (values) => {
