@@ -5,8 +5,9 @@ import { describeContainer } from '../../../kubernetes/pod/pod';
 import type { Resource } from '../../../model/resource';
 import type { Upgrade } from '../../../model/upgrade';
 import { listOf } from '../../../model/words';
-import { unique } from '../../../util/collections';
+import { groupBy, unique } from '../../../util/collections';
 import { asString, objectsIn } from '../../../util/json';
+import { memoize } from '../../../util/memoize';
 import type { Rule } from '../../rule';
 import { podFinding } from './findings';
 import { type Pull, namesRegistry, oldPullsOf, pullsOf, usersStringsOf } from './images';
@@ -98,12 +99,21 @@ function sourceOf({ registry, path }: Pull): string {
   return isPublicRegistry(registry) ? `${registry}/${path.split('/')[0]}` : registry;
 }
 
+/** By source: the pull secrets of the old pods, where each that pulled from there had one. */
+const secretsBySource = memoize((upgrade: Upgrade): Map<string, string[]> => {
+  const bySource = [...groupBy(oldPullsOf(upgrade), sourceOf)];
+  return new Map(
+    bySource.flatMap(([source, pulls]) => {
+      const used = pulls.map(({ workload }) => secretsOf(upgrade, 0, workload));
+      return used.every((names) => names.length > 0) ? [[source, unique(used.flat())] as const] : [];
+    }),
+  );
+});
+
 function lackOf(upgrade: Upgrade, start: PodStart, pull: Pull): { pull: Pull; secrets: string[] } | undefined {
-  const earlier = oldPullsOf(upgrade).filter((each) => sourceOf(each) === sourceOf(pull));
-  const used = earlier.map(({ workload }) => secretsOf(upgrade, 0, workload));
-  if (used.length === 0 || used.some((names) => names.length === 0)) return undefined;
-  if (secretsOf(upgrade, start.deadline, start.workload).length > 0) return undefined;
+  const secrets = secretsBySource(upgrade).get(sourceOf(pull));
+  if (!secrets || secretsOf(upgrade, start.deadline, start.workload).length > 0) return undefined;
   // A chart's own image on a public registry is open to all, and a secret there only lifts a rate limit.
   const isUsers = usersStringsOf(upgrade.new).some((value) => value.includes(pull.path));
-  return isPublicRegistry(pull.registry) && !isUsers ? undefined : { pull, secrets: unique(used.flat()) };
+  return isPublicRegistry(pull.registry) && !isUsers ? undefined : { pull, secrets };
 }
