@@ -159,10 +159,13 @@ async function renderCachedDuring(redisPort, name, work) {
       key?.includes(`|${name}|`) && value.replace(/\\(?:x(..)|.)/g, (all, hex) => (hex ? `\\u00${hex}` : all));
     if (quoted) render = JSON.parse(Buffer.from(JSON.parse(quoted), 'latin1').toString()).manifestResponse ?? render;
   });
-  try {
+  // A refresh that was already under way may answer the request, with a render from before it.
+  const outcome = async () => {
     const { conditions } = await work();
-    if (conditions?.some(({ type }) => type === 'ComparisonError')) return undefined;
-    return await eventually(`the render of ${name}`, () => render, 20);
+    return conditions?.some(({ type }) => type === 'ComparisonError') ? {} : render && { render };
+  };
+  try {
+    return (await eventually(`the render of ${name}`, outcome, 240)).render;
   } finally {
     socket.destroy();
   }
