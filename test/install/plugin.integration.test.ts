@@ -63,7 +63,7 @@ beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   releases = { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close() };
 }, BUILDS.timeout);
-afterAll(() => releases.stop());
+afterAll(() => releases?.stop());
 
 describe.each(['helm3', 'helm4'])('%s installs the plugin', (engine) => {
   // The first Helm finds nothing built, and the second finds the first one's build.
