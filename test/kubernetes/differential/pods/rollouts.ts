@@ -56,18 +56,19 @@ async function setUp(cluster, { name, nodes, objects, old }) {
   await create(cluster, undefined, { kind: 'Namespace', metadata: { name } });
   for (const node of nodes) await create(cluster, undefined, node);
   await eventually('the default account', async () => (await list(cluster, 'ServiceAccount', name)).length > 0);
-  for (const object of [...objects, ...(old ? [old] : [])]) await create(cluster, name, object);
+  for (const object of objects) await create(cluster, name, object);
+  // A pod that is made before the quota's first count slips past it, and is missing from its status.
+  await eventually('the quota to count the pods', async () =>
+    (await list(cluster, 'ResourceQuota', name)).every(({ status }) => status.used),
+  );
+  if (old) await create(cluster, name, old);
 }
 
 /** What the rules say with the cluster to read, and with only the nodes and the other objects in files. */
 async function predictions(cluster, { name, nodes, objects, old, new: next }) {
   const inNamespace = (object) => ({ ...object, metadata: { ...object.metadata, namespace: name } });
   const kinds = ['Pod', 'ResourceQuota', 'PersistentVolumeClaim', next.kind];
-  let live;
-  await eventually('the quota to count the pods', async () => {
-    live = (await Promise.all(kinds.map((kind) => list(cluster, kind, name)))).flat();
-    return live.every(({ kind, status }) => kind !== 'ResourceQuota' || status.used);
-  });
+  const live = (await Promise.all(kinds.map((kind) => list(cluster, kind, name)))).flat();
   const views = { cluster: { live: [...nodes, ...live] }, files: { objects: [...nodes, ...objects.map(inNamespace)] } };
   return Object.entries(views).map(([view, around]) => {
     const findings = findingsOf(rules, {

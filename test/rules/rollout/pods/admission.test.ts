@@ -75,6 +75,12 @@ describe('LimitRange and quota', () => {
       false,
     ],
     ['others have taken the room', bump(asking('1')), quota({ cpu: '4' }, { cpu: '3500m' }), true],
+    [
+      'the namespace is over its quota already',
+      bump(asking('1', { kind: 'StatefulSet' })),
+      quota({ cpu: '2' }, { cpu: '3' }),
+      true,
+    ],
     ['there is just enough', bump(asking('1')), quota({ cpu: '4' }, { cpu: '3' }), false],
     [
       'more replicas do not fit',
