@@ -3,7 +3,7 @@ import { type Resource, groupKindOf, groupOf, inNamespace, isCrd } from '../mode
 import { unique, uniqueBy } from '../util/collections';
 import { asObject, asString, objectsIn } from '../util/json';
 import { memoize } from '../util/memoize';
-import { parseYaml } from '../yaml/parse';
+import { mayHaveAlias, parseYaml } from '../yaml/parse';
 import { builtInApis, isBuiltInGroup } from './discovery';
 
 /** Charts test for these to learn which platform they are on, so a test is no sign that the cluster has them. */
@@ -68,9 +68,8 @@ const apisOfCrd = memoize((crd: Resource): ApiResource[] => {
 /** Schemas are nearly all of a CRD's text, and discovery needs none of them. */
 function withoutSchemas(text: string): string {
   const rest = cutSchemas(text);
-  // Its anchor may have been in a schema.
-  const hasAlias = /[\s[{,]\*\w/.test(rest);
-  return hasAlias ? text : rest;
+  // An alias's anchor may have been in a schema.
+  return mayHaveAlias(rest) ? text : rest;
 }
 
 function cutSchemas(text: string): string {

@@ -36,7 +36,7 @@ const options: LoadOptions & { maxDepth: number } = { schema, json: true, maxDep
 export function parseYaml(text: string, file: string, firstLine = 1): Json {
   try {
     const value = (loadAll(text, null, options)[0] ?? null) as Json;
-    return mayHaveAliases(text) ? expand(value, 0, { nodes: 0 }) : value;
+    return mayHaveAnchorOrMerge(text) ? expand(value, 0, { nodes: 0 }) : value;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new CheckError(messageOf(error), { file, line: firstLine });
     const hint = /alias|tag/.test(error.reason) ? '; text that starts with *, & or ! needs quotes' : '';
@@ -48,8 +48,13 @@ export function parseYaml(text: string, file: string, firstLine = 1): Json {
 }
 
 /** False only when the text has no anchor and no merge key. */
-export function mayHaveAliases(text: string): boolean {
+export function mayHaveAnchorOrMerge(text: string): boolean {
   return text.includes('<<') || (text.includes('&') && /(?:^|[\s[{,:])&[^\s&]/.test(text));
+}
+
+/** False only when the text has no alias. A part of a document that has one may not parse on its own. */
+export function mayHaveAlias(text: string): boolean {
+  return /[\s[{,]\*\w/.test(text);
 }
 
 /** A long text counts as many nodes, so that repeating one cannot fill the memory either. */

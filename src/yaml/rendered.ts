@@ -4,7 +4,7 @@ import { asObject, isObject } from '../util/json';
 import { lazy } from '../util/memoize';
 import { splitDocuments } from './documents';
 import { resourcesIn } from './manifests';
-import { parseYaml } from './parse';
+import { mayHaveAlias, parseYaml } from './parse';
 import { parseSharingBlocks } from './shared-blocks';
 
 /** From this size on, a document's body is parsed only if a rule reads it. */
@@ -40,7 +40,7 @@ function resourcesOf(text: string, file: string): Resource[] {
 function deferredResource(text: string, file: string): Resource | undefined {
   // Each block runs up to the next line that starts a top-level key.
   const blocks = text.match(/^(?:apiVersion|kind|metadata):[^]*?(?=^[^\s#]|(?![^]))/gm)?.join('\n') ?? '';
-  const head = /[\s[{,]\*\w/.test(blocks) ? undefined : toResource(asObject(parseYaml(blocks, file)));
+  const head = mayHaveAlias(blocks) ? undefined : toResource(asObject(parseYaml(blocks, file)));
   if (!head?.name || head.kind.endsWith('List')) return undefined;
   const parsed = lazy(() => asObject(parseSharingBlocks(text, file)));
   return {

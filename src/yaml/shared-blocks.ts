@@ -1,7 +1,7 @@
 // Two versions of a CRD or a values.yaml are nearly the same text, and each repeats itself. So a document is cut along
 // its indentation, and each distinct block is parsed once. Equal blocks become one object, which also compares at once.
 import { type Json, isObject } from '../util/json';
-import { mayHaveAliases, parseYaml } from './parse';
+import { mayHaveAnchorOrMerge, parseYaml } from './parse';
 import { resolvePlainScalar } from './scalars';
 
 /** Below this size, a block is not cut further. */
@@ -125,6 +125,6 @@ function parseInParts(entry: Block, text: string, depth: number): Json | undefin
 
 function parseAlone(text: string): Json {
   // Anchors reach across blocks, and the limit on what aliases expand to is for the whole document.
-  if (mayHaveAliases(text) || !ORDINARY_START.test(text)) throw new Error('it depends on the rest');
+  if (mayHaveAnchorOrMerge(text) || !ORDINARY_START.test(text)) throw new Error('it depends on the rest');
   return parseYaml(text, '');
 }

@@ -26,8 +26,7 @@ export function* fieldUses({ resources }: Inventory, listed: readonly Listed[]):
     const ownedKey = stepsOf(name.split('[]')[0] ?? '').findLast((step) => keys.includes(step)) ?? '';
     for (const resource of resources) {
       const covered = coversKind(item, resource);
-      if (!(covered || (item.entry.kinds?.includes('Pod') && podTemplateOf(resource))) || !mayHold(resource, word))
-        continue;
+      if (!(covered || coversPodsOf(item, resource)) || !mayHold(resource, word)) continue;
       if (isOnlyDefaulted(resource, ownedKey)) continue;
       for (const part of partsFor(item, resource, covered)) {
         for (const { path, value } of matchesOf(part.value, name)) {
@@ -37,6 +36,11 @@ export function* fieldUses({ resources }: Inventory, listed: readonly Listed[]):
       }
     }
   }
+}
+
+/** Whether an entry is about pods, and the object has a template for some. */
+export function coversPodsOf({ entry }: Listed, resource: Resource): boolean {
+  return entry.kinds?.includes('Pod') === true && podTemplateOf(resource) !== undefined;
 }
 
 /** Labels, annotations and finalizers go on other projects' objects, so the project's own groups do not narrow them. */

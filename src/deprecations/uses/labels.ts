@@ -3,7 +3,7 @@ import { type Resource, isCrd } from '../../model/resource';
 import { type FieldPath, scalarsOf, valueAt } from '../../util/path';
 import type { Inventory } from '../inventory';
 import { fitsWildcard } from '../patterns';
-import { coversMetadata } from './fields';
+import { coversMetadata, coversPodsOf } from './fields';
 import { type Listed, type Spot, type Use, mayHold, useInResource } from './use';
 import { asWritten } from './written';
 
@@ -44,10 +44,7 @@ export function* labelUses({ resources }: Inventory, listed: readonly Listed[]):
 }
 
 function covers(item: Listed, resource: Resource): boolean {
-  return (
-    coversMetadata(item, resource) ||
-    (item.entry.kinds?.includes('Pod') === true && podTemplateOf(resource) !== undefined)
-  );
+  return coversMetadata(item, resource) || coversPodsOf(item, resource);
 }
 
 function obstacleTo(resource: Resource, key: string, path: FieldPath): string | undefined {
